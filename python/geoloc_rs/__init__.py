@@ -1,0 +1,1 @@
+"""Tells which prefecture a Japanese text, or its author, is from."""

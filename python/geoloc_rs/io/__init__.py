@@ -1,0 +1,1 @@
+"""Tables, post formats and model files."""
