@@ -1,0 +1,64 @@
+"""How far a score can be trusted."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from geoloc_rs.regions.labels import as_list
+from geoloc_rs.regions.sphere import Indices
+
+_RESAMPLES = 2000
+_DRAWS_AT_ONCE = 1 << 22
+
+
+def sign_test(right_a: ArrayLike, right_b: ArrayLike) -> float:
+    """The exact two-sided p-value that two models, judged on the same rows, are equally good."""
+    from scipy.stats import binomtest
+
+    a, b = np.asarray(right_a), np.asarray(right_b)
+    if a.shape != b.shape:
+        raise ValueError(f"both models need the same rows, not {a.size:,} and {b.size:,}")
+    if not np.isin([a, b], (0, 1)).all():
+        raise ValueError("a sign test takes True or False for each row, such as y_pred == y_true")
+    wins, losses = int(np.sum(a > b)), int(np.sum(a < b))
+    return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+
+
+def interval(
+    values: ArrayLike, groups: Iterable[object] | None = None, seed: int = 0
+) -> tuple[float, float]:
+    """A 95% bootstrap interval for a mean, resampling whole groups if there are any.
+
+    Pass two models' differences, row by row, for a paired interval. Fewer than two rows or
+    groups say nothing about spread, and give NaN.
+    """
+    values = np.asarray(values, dtype=np.float64)
+    if values.ndim != 1 or not len(values) or not np.isfinite(values).all():
+        raise ValueError("an interval needs one column of finite numbers")
+    units = np.arange(len(values)) if groups is None else _number(groups)
+    if len(units) != len(values):
+        raise ValueError(f"got {len(values):,} values but {len(units):,} groups")
+    # A complex number carries a unit's sum and its size through one resampling.
+    totals = np.bincount(units, values) + 1j * np.bincount(units)
+    if len(totals) < 2:
+        return np.nan, np.nan
+    rng = np.random.default_rng(seed)
+    kinds, counts = np.unique(totals, return_counts=True)
+    # Scores repeat (most are 0 or 1), so drawing how often each kind comes up is far quicker.
+    batches = -(-_RESAMPLES * len(kinds) // _DRAWS_AT_ONCE)
+    sums = np.concatenate(
+        [
+            rng.multinomial(len(totals), counts / len(totals), len(batch))
+            @ np.column_stack([kinds.real, kinds.imag])
+            for batch in np.array_split(np.arange(_RESAMPLES), batches)
+        ]
+    )
+    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _number(groups: Iterable[object]) -> Indices:
+    groups = as_list(groups)
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    return np.fromiter(map(numbers.__getitem__, groups), np.intp, len(groups))

@@ -1,0 +1,77 @@
+"""Reading a region set from a user's file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from geoloc_rs.regions.labels import key, listing, repeated
+from geoloc_rs.regions.region_set import RegionSet
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from geoloc_rs.io.atomic import StrPath
+    from geoloc_rs.regions.sphere import Floats
+
+_HEADERS = {
+    "name": ("name", "region", "label", "group", "area", "名称", "名前", "地域", "地域名", "地方"),
+    "prefecture": ("prefecture", "pref", "都道府県", "都道府県名", "県", "県名"),
+    "lat": ("lat", "latitude", "緯度"),
+    "lon": ("lon", "lng", "long", "longitude", "経度"),
+    "population": ("population", "weight", "人口"),
+}
+
+
+def read_regions(path: StrPath, name_property: str | None = None) -> RegionSet:
+    """Read GeoJSON, a table of names with `lat` and `lon`, or one of `prefecture` and `region`."""
+    with Path(path).open("rb") as file:
+        if b'"FeatureCollection"' in (head := file.read(4096)) or b'"features"' in head:
+            return RegionSet.from_geojson(path, name_property)
+    if Path(path).suffix.lower() in (".geojson", ".topojson"):
+        return RegionSet.from_geojson(path, name_property)
+
+    from geoloc_rs.io.tables import read_table
+
+    table = read_table(path)
+    try:
+        return _from_table(table)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+def _from_table(table: pl.DataFrame) -> RegionSet:
+    headers = {key(header): header for header in table.columns}
+    found = {
+        role: table[matches[0]]
+        for role, spellings in _HEADERS.items()
+        if (matches := [headers[k] for k in map(key, spellings) if k in headers])
+    }
+    others = table.drop(column.name for column in found.values())
+    if "name" not in found and others.width == 1:
+        found["name"] = others.to_series()
+    if "lat" in found and "lon" in found and ("name" in found or "prefecture" in found):
+        return RegionSet.from_points(
+            found["name" if "name" in found else "prefecture"],
+            _numbers(found["lat"]),
+            _numbers(found["lon"]),
+            _numbers(found["population"], thousands=",") if "population" in found else None,
+        )
+    if "prefecture" in found and "name" in found:
+        # A dict would keep only the last of a prefecture's rows.
+        pairs = dict.fromkeys(zip(found["prefecture"], found["name"], strict=True))
+        if torn := repeated(prefecture for prefecture, _ in pairs):
+            raise ValueError(f"{listing(torn)} cannot belong to two regions; keep one")
+        return RegionSet.from_grouping(dict(pairs.keys()))
+    raise ValueError(
+        "a table of regions needs the columns 'prefecture' and 'region', or 'name', 'lat' and "
+        f"'lon'; this one has {listing(table.columns)}"
+    )
+
+
+def _numbers(column: pl.Series, thousands: str = "") -> Floats:
+    text = column.str.normalize("NFKC").str.strip_chars()
+    numbers = text.str.replace_all(thousands, "", literal=True).cast(float, strict=False)
+    if len(bad := column.filter(numbers.is_null() & (text != ""))):
+        raise ValueError(f"the column {column.name!r} must hold numbers, not {listing(bad)}")
+    return numbers.to_numpy()

@@ -1,0 +1,75 @@
+"""Points on the globe."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+EARTH_KM = 6371.0088
+SWAPPED = "latitude and longitude look swapped"
+
+# A point of a table claims twice the distance to its nearest neighbour, within these bounds.
+_REACH_KM = (50.0, 500.0)
+_NEIGHBOUR_CANDIDATES = 12
+
+
+def coordinates(lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
+    """Checked degrees as float arrays, with NaN where a value is missing."""
+    lat, lon = np.asarray(lat, dtype=np.float64), np.asarray(lon, dtype=np.float64)
+    if lat.shape != lon.shape:
+        raise ValueError(f"got {lat.size:,} latitudes but {lon.size:,} longitudes")
+    impossible = (np.abs(lat) > 90) | (np.abs(lon) > 180)
+    if impossible.any():
+        y, x = lat[impossible][0], lon[impossible][0]
+        if abs(x) <= 90 and abs(y) <= 180:
+            raise ValueError(f"{SWAPPED}: got latitude {y:g} and longitude {x:g}; exchange them")
+        raise ValueError(
+            f"latitude {y:g} and longitude {x:g} are not on the globe; give decimal degrees"
+        )
+    return lat, lon
+
+
+def great_circle_km(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats:
+    """Distances between points, broadcast as NumPy does."""
+    pairs = zip(_unit_vector(lat1, lon1), _unit_vector(lat2, lon2), strict=True)
+    return _arc_km(np.sqrt(sum((a - b) ** 2 for a, b in pairs)))
+
+
+def nearest(site_lat: Floats, site_lon: Floats, lat: Floats, lon: Floats) -> Indices:
+    """Each point's nearest site, or -1 if it lies beyond that site's reach."""
+    tree = _tree(site_lat, site_lon)
+    spacing = _arc_km(tree.query(tree.data, k=2)[0][:, 1])
+    chords, sites = tree.query(np.column_stack(_unit_vector(lat, lon)))
+    return np.where(_arc_km(chords) <= np.clip(2 * spacing, *_REACH_KM)[sites], sites, -1)
+
+
+def gabriel_graph(lat: Floats, lon: Floats) -> Mask:
+    """Which points are neighbours: near, with no third in the circle that the two span."""
+    tree = _tree(lat, lon)
+    chords, near = tree.query(tree.data, k=range(1, min(len(lat), _NEIGHBOUR_CANDIDATES + 1) + 1))
+    # A third point inside the circle sees the two at an obtuse angle.
+    offsets = tree.data[near] - tree.data[:, None]
+    products = offsets @ offsets.transpose(0, 2, 1)
+    blocked = (products > chords[:, None, :] ** 2 * (1 + 1e-9)).any(axis=2)
+    graph = np.zeros((len(lat), len(lat)), dtype=bool)
+    np.put_along_axis(graph, near, ~blocked, axis=1)
+    return graph
+
+
+def _unit_vector(lat: Floats, lon: Floats) -> tuple[Floats, Floats, Floats]:
+    lat, lon = np.radians(lat), np.radians(lon)
+    return np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
+
+
+def _arc_km(chord: Floats) -> Floats:
+    return np.asarray(2 * EARTH_KM * np.arcsin(np.minimum(chord / 2, 1)))
+
+
+def _tree(lat: Floats, lon: Floats) -> Any:
+    from scipy.spatial import KDTree
+
+    return KDTree(np.column_stack(_unit_vector(lat, lon)))
