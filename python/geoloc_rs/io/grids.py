@@ -1,0 +1,107 @@
+"""Rows of cells under a header, as in delimited text and workbooks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from .cells import as_text, series
+from .headers import column_names, filled, header_index, matching, names_text
+from .source import LINE, Frames, Source
+
+TOP = 100  # rows searched for the header
+
+
+def data_rows(source: Source, top: Sequence[Sequence[Any]], frames: Frames) -> Frames:
+    """Leave out empty rows, and the header and titles that a report repeats for each section.
+
+    `top` holds the title rows and then the header; `frames` hold the rest as strings.
+    """
+    *titles, header = top
+    source.skipped["title row"] += len(titles)
+    names = column_names(header)
+    cells = [pl.nth(at) for at in range(len(names))]
+    count = pl.sum_horizontal(cell.str.contains(r"\S") for cell in cells)
+    empty = count == 0
+    repeated = pl.all_horizontal(
+        cell.fill_null("").str.strip_chars() == str(name).strip()
+        for cell, name in zip(cells, header, strict=True)
+    ) & (len(names) > 1)
+    # A title is a lone cell between an empty row and a repeated header.
+    title = (
+        (count == 1)
+        & pl.when(count != 1).then(empty).forward_fill().fill_null(False)
+        & pl.when(count > 1).then(repeated).backward_fill().fill_null(False)
+        & bool(titles)
+    )
+    kinds = {"empty row": empty, "repeated header": repeated, "section title": title & ~repeated}
+    used = {name for name, cell in zip(names, header, strict=True) if str(cell).strip()}
+    for frame in _whole_sections(frames, count) if titles else frames:
+        skip = frame.lazy().select(**kinds).collect()
+        source.skipped.update(skip.sum().row(0, named=True))
+        kept = frame.filter(~skip.max_horizontal())
+        # An unnamed column counts once it holds a value; a trailing separator makes none.
+        used.update(name for name in names if kept[name].null_count() < len(kept))
+        yield kept.select(column for column in kept if column.name in {*used, LINE})
+
+
+def _whole_sections(frames: Frames, count: pl.Expr) -> Frames:
+    """Cut the frames anew, so that no title is parted from the header below it."""
+    rest = next(frames)
+    for frame in frames:
+        full = rest.select(count > 1).to_series().arg_true()
+        cut = max(len(rest) - TOP, full[-1] + 1 if len(full) else 0)
+        yield rest[:cut]
+        rest = pl.concat([rest[cut:], frame])
+    yield rest
+
+
+def read_workbook(source: Source) -> Frames:
+    """Read one sheet, whose cells keep their types."""
+    with CalamineWorkbook.from_filelike(source.file) as book:
+        sheet = _sheet_name(book, source)
+        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    source.unit = "row"
+    source.facts += ["Excel", f"sheet {sheet}"]
+    if not rows:
+        raise ValueError(f"{source.name}: sheet {sheet} is empty; choose another with --sheet")
+    start = header_index(rows[:TOP]) + 1
+    top = [["" if cell is None else cell for cell in map(_value, row)] for row in rows[:start]]
+    names = column_names(top[-1])
+    values = {name: [_value(row[at]) for row in rows[start:]] for at, name in enumerate(names)}
+    text = pl.DataFrame([as_text(series(*column)) for column in values.items()])
+    numbered = text.with_columns(pl.int_range(pl.len()).alias(LINE))
+    for frame in data_rows(source, top, iter([numbered])):
+        kept = frame[LINE].to_list()
+        typed = [series(name, [values[name][at] for at in kept]) for name in frame.columns[:-1]]
+        yield pl.DataFrame([*typed, frame[LINE] + start + 1])
+
+
+def _value(cell: object) -> object:
+    # A sheet stores 13 as 13.0.
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    return None if cell == "" else cell
+
+
+def _sheet_name(book: CalamineWorkbook, source: Source) -> str:
+    """The chosen sheet, else the only one with cells, else the only one with a text column."""
+    names = book.sheet_names
+    if source.sheet is not None:
+        given = str(source.sheet)
+        numbered = [name for number, name in enumerate(names, 1) if str(number) == given]
+        found = [given] if given in names else matching(names, given) or numbered
+        problem = f"has no sheet {given!r}"
+    else:
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if len(shown) == 1:
+            return shown[0]
+        tops = {name: book.get_sheet_by_name(name).to_python(nrows=TOP) for name in shown}
+        found = [name for name, top in tops.items() if any(map(filled, top))] or names[:1]
+        if len(found) > 1:
+            found = [name for name in found if names_text(tops[name][header_index(tops[name])])]
+        problem = "has several sheets"
+    if len(found) != 1:
+        raise ValueError(f"{source.name} {problem}; choose with --sheet from: {', '.join(names)}")
+    return found[0]

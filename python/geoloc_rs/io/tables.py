@@ -1,0 +1,163 @@
+"""Users' files as one table."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Literal, overload
+
+import polars as pl
+
+from . import formats
+from .atomic import StrPath
+from .cells import EXACT, agree, as_text
+from .headers import USUAL, matching, playing
+from .source import LINE, Source
+
+_BATCH = 1 << 14
+
+
+class Table:
+    """The rows of one or more files, in order.
+
+    Files are parsed once, into a temporary file. So a bad row is found before any work starts,
+    the types are settled by all rows and not the first few, and a pipe can be read twice.
+    """
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._sources: list[Source] = []
+        self._parts: list[tuple[Source, int, int, int]] = []  # with rows, offset and size
+        self._empty = pl.DataFrame()
+        self._mixed: set[str] = set()
+        self._long: set[str] = set()
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns of all files."""
+        return self._empty.columns
+
+    def count(self) -> int:
+        """The number of rows."""
+        return sum(rows for _, rows, _, _ in self._parts)
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """The rows in one or more frames of the same columns and types."""
+        if not self._parts:
+            yield self._empty
+        for _, _, offset, size in self._parts:
+            frame = self._load(offset, size)
+            frame = frame.with_columns(as_text(c) for c in frame if c.name in self._mixed)
+            yield pl.concat([self._empty, frame], how="diagonal_relaxed").drop(LINE)
+
+    def read(self) -> pl.DataFrame:
+        """All rows in one frame."""
+        return pl.concat(self.batches())
+
+    def describe(self) -> str:
+        """One line a file on how it was read and what was skipped."""
+        return "\n".join(source.describe() for source in self._sources)
+
+    def place(self, row_number: int) -> str:
+        """The file and line of a row, counted from 0 as in the frame that `read` gives."""
+        for source, rows, offset, size in self._parts:
+            if 0 <= row_number < rows:
+                return source.place(self._load(offset, size)[LINE][row_number])
+            row_number -= rows
+        raise IndexError(f"the table has {self.count()} rows")
+
+    @overload
+    def column(
+        self, role: str, given: str | None = None, *, required: Literal[True] = True
+    ) -> str: ...
+    @overload
+    def column(self, role: str, given: str | None = None, *, required: bool) -> str | None: ...
+    def column(self, role: str, given: str | None = None, *, required: bool = True) -> str | None:
+        """The column `given`, or else the one whose name says that it plays `role`."""
+        option = f"--{role}-column" if role in USUAL else f"--{role}"
+        if given is not None:
+            found = [given] if given in self.columns else matching(self.columns, given)
+        else:
+            found = playing(role, self.columns) if role in USUAL else []
+            if not found and not required:
+                return None
+        if len(found) != 1:
+            wanted = f"{role} column" if given is None else f"column {given!r}"
+            raise ValueError(
+                f"{self._sources[0].name} has {'more than one' if found else 'no'} {wanted}; "
+                f"choose with {option} from: {', '.join(found or self.columns)}"
+            )
+        for source in self._sources:
+            if source.columns and found[0] not in source.columns:
+                raise ValueError(
+                    f"{source.name} has no column {found[0]!r}; name it alike in every file"
+                )
+        return found[0]
+
+    def _add(self, source: Source) -> None:
+        self._sources.append(source)
+        rows = 0
+        for frame in formats.read(source):
+            source.columns.update(frame.drop(LINE).columns)
+            self._widen(frame.drop(LINE))
+            rows += len(frame)
+            for part in frame.iter_slices(_BATCH):
+                offset = self._spool.tell()
+                size = self._spool.write(part.write_ipc_stream(None).getbuffer())
+                self._parts.append((source, len(part), offset, size))
+        source.facts.append(f"{rows:,} row{'s' * (rows != 1)}")
+
+    def _widen(self, frame: pl.DataFrame) -> None:
+        """Make room for a frame's columns; one whose types conflict becomes text."""
+        schema = self._empty.schema
+        for column in frame:
+            name, dtypes = column.name, (column.dtype, schema.get(column.name, pl.Null()))
+            if column.dtype.is_integer() and not column.is_between(-EXACT, EXACT).all():
+                self._long.add(name)
+            if not agree(*dtypes) or (name in self._long and any(d.is_float() for d in dtypes)):
+                self._mixed.add(name)
+        both = [
+            empty.cast({name: pl.String for name in self._mixed if name in empty})
+            for empty in (self._empty, frame.clear())
+        ]
+        self._empty = pl.concat(both, how="diagonal_relaxed")
+
+    def _load(self, offset: int, size: int) -> pl.DataFrame:
+        self._spool.seek(offset)
+        return pl.read_ipc_stream(self._spool.read(size))
+
+
+@contextmanager
+def open_tables(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> Iterator[Table]:
+    """Open files of any supported format as one table; "-" is standard input.
+
+    Args:
+        paths: Files, or X archives as folders or zip files.
+        sheet: The name of a workbook's sheet, or its number from 1.
+        encoding: That of text files, if it is not to be detected.
+    """
+    names = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not names:
+        raise ValueError('no file to read; name one, or "-" for standard input')
+    with tempfile.TemporaryFile() as spool:
+        table = Table(spool)
+        for name in names:
+            for source in formats.sources(os.fspath(name), sheet, encoding):
+                table._add(source)
+        yield table
+
+
+def read_table(
+    path: StrPath | Iterable[StrPath],
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Read whole files into one frame; see `open_tables`."""
+    with open_tables(path, sheet=sheet, encoding=encoding) as table:
+        return table.read()
