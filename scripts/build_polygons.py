@@ -26,6 +26,13 @@ MUNICIPAL_POLYGONS = 1855
 ZIP_END = re.compile(b"PK\x05\x06.{18}", re.DOTALL)
 # About 3 m. A power of two leaves the low bytes of each double zero, which compresses well.
 GRID_DEGREES = 2.0**-15
+# Tokyo's islets that belong to no municipality, as latitude, longitude and radius in degrees.
+TOKYO_ISLETS = {
+    "ベヨネース列岩": (31.888, 139.918, 0.001),
+    "須美寿島": (31.440, 140.050, 0.001),
+    "鳥島": (30.484, 140.303, 0.012),
+    "孀婦岩": (29.794, 140.342, 0.001),
+}
 
 
 def municipalities(wheel: Path) -> Iterator[dict[str, Any]]:
@@ -56,6 +63,8 @@ def main() -> None:
     for feature in features:
         code = feature["properties"]["code"]
         members["01" if code == "hoppo" else code[:2]].append(shape(feature["geometry"]))
+    for lat, lon, radius in TOKYO_ISLETS.values():
+        members["13"].append(shapely.Point(lon, lat).buffer(radius, quad_segs=2))
     shapes = [dissolve(members[row["code"]]) for row in japan.table()]
     with replacing(arguments.output) as file:
         file.write(pack(shapely.set_precision(shapes, GRID_DEGREES)))

@@ -1,11 +1,12 @@
 """How far a score can be trusted."""
 
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoloc_rs.regions.labels import as_list
+from geoloc_rs.regions.labels import as_list, is_missing
 from geoloc_rs.regions.sphere import Indices
 
 _RESAMPLES = 2000
@@ -59,6 +60,11 @@ def interval(
 
 
 def _number(groups: Iterable[object]) -> Indices:
-    groups = as_list(groups)
-    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    return np.fromiter(map(numbers.__getitem__, groups), np.intp, len(groups))
+    """Number the groups from 0. A row without a group stands alone."""
+    groups = as_list(groups, "groups")
+    named = (group for group in dict.fromkeys(groups) if not is_missing(group))
+    numbers = {group: number for number, group in enumerate(named)}
+    units = np.fromiter(map(numbers.get, groups, repeat(-1)), np.intp, len(groups))
+    alone = np.flatnonzero(units < 0)
+    units[alone] = len(numbers) + np.arange(len(alone))
+    return units

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geoloc_rs.regions.labels import key, listing, repeated
+from geoloc_rs.io.headers import USUAL, matching
+from geoloc_rs.regions.labels import listing, repeated
 from geoloc_rs.regions.region_set import RegionSet
 
 if TYPE_CHECKING:
@@ -14,21 +15,21 @@ if TYPE_CHECKING:
     from geoloc_rs.io.atomic import StrPath
     from geoloc_rs.regions.sphere import Floats
 
+_HEAD_BYTES = 1 << 16
 _HEADERS = {
-    "name": ("name", "region", "label", "group", "area", "名称", "名前", "地域", "地域名", "地方"),
-    "prefecture": ("prefecture", "pref", "都道府県", "都道府県名", "県", "県名"),
-    "lat": ("lat", "latitude", "緯度"),
-    "lon": ("lon", "lng", "long", "longitude", "経度"),
-    "population": ("population", "weight", "人口"),
+    "name": "name region label group area 名称 名前 地域 地域名 地方",
+    "prefecture": USUAL["label"],
+    "lat": "lat " + USUAL["lat"],
+    "lon": "lon " + USUAL["lon"],
+    "population": "population weight 人口",
 }
 
 
 def read_regions(path: StrPath, name_property: str | None = None) -> RegionSet:
     """Read GeoJSON, a table of names with `lat` and `lon`, or one of `prefecture` and `region`."""
     with Path(path).open("rb") as file:
-        if b'"FeatureCollection"' in (head := file.read(4096)) or b'"features"' in head:
-            return RegionSet.from_geojson(path, name_property)
-    if Path(path).suffix.lower() in (".geojson", ".topojson"):
+        declared = b'"FeatureCollection"' in file.read(_HEAD_BYTES)
+    if declared or Path(path).suffix.lower() == ".geojson":
         return RegionSet.from_geojson(path, name_property)
 
     from geoloc_rs.io.tables import read_table
@@ -41,11 +42,10 @@ def read_regions(path: StrPath, name_property: str | None = None) -> RegionSet:
 
 
 def _from_table(table: pl.DataFrame) -> RegionSet:
-    headers = {key(header): header for header in table.columns}
     found = {
         role: table[matches[0]]
         for role, spellings in _HEADERS.items()
-        if (matches := [headers[k] for k in map(key, spellings) if k in headers])
+        if (matches := [c for s in spellings.split() for c in matching(table.columns, s)])
     }
     others = table.drop(column.name for column in found.values())
     if "name" not in found and others.width == 1:
@@ -70,7 +70,7 @@ def _from_table(table: pl.DataFrame) -> RegionSet:
 
 
 def _numbers(column: pl.Series, thousands: str = "") -> Floats:
-    text = column.str.normalize("NFKC").str.strip_chars()
+    text = column.cast(str).str.normalize("NFKC").str.strip_chars()
     numbers = text.str.replace_all(thousands, "", literal=True).cast(float, strict=False)
     if len(bad := column.filter(numbers.is_null() & (text != ""))):
         raise ValueError(f"the column {column.name!r} must hold numbers, not {listing(bad)}")

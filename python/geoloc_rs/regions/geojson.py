@@ -9,10 +9,11 @@ import numpy as np
 import shapely
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
+from shapely.geometry.base import BaseGeometry
 
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.regions.labels import listing, repeated
-from geoloc_rs.regions.outlines import dissolve, pack
+from geoloc_rs.regions.outlines import centre, dissolve, pack
 from geoloc_rs.regions.region_set import RegionSet, check_size
 from geoloc_rs.regions.sphere import coordinates
 
@@ -50,7 +51,7 @@ def read_geojson(path: StrPath, name_property: str | None) -> RegionSet:
     shapes = [dissolve(geometries[row] for row in rows) for rows in members.values()]
     if flat := [name for name, outline in zip(members, shapes, strict=True) if outline.is_empty]:
         raise ValueError(f"the polygons of {listing(flat)} enclose nothing")
-    lon, lat = shapely.get_coordinates([_centre(outline) for outline in shapes]).T
+    lon, lat = shapely.get_coordinates([centre(outline) for outline in shapes]).T
     neighbours = np.zeros((len(shapes), len(shapes)), dtype=bool)
     touching = shapely.STRtree(shapes).query(shapes, "dwithin", distance=_SLIVER_DEGREES)
     neighbours[tuple(touching)] = True
@@ -62,7 +63,7 @@ def read_geojson(path: StrPath, name_property: str | None) -> RegionSet:
     return RegionSet(tuple(members), lat, lon, weights, neighbours, outlines=pack(shapes))
 
 
-def _features(path: Path) -> tuple[list[Properties], list[shapely.Geometry]]:
+def _features(path: Path) -> tuple[list[Properties], list[BaseGeometry]]:
     if path.stat().st_size > MAX_BYTES:
         raise ValueError("the file is over 1 GiB; simplify its polygons")
     try:
@@ -118,10 +119,3 @@ def _populations(properties: list[Properties]) -> list[float] | None:
         return [float(row["population"]) for row in properties]
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError("'population' must be a number in every feature, or in none") from error
-
-
-def _centre(outline: shapely.MultiPolygon) -> shapely.Point:
-    """A point inside the largest piece, so that far islands do not drag it out to sea."""
-    mainland = max(outline.geoms, key=lambda part: part.area)
-    centroid = mainland.centroid
-    return centroid if mainland.contains(centroid) else mainland.representative_point()

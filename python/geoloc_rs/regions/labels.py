@@ -5,9 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 Key = str | int
+T = TypeVar("T")
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,18})(\.0*)?")
 # Separators, Latin accents, zero-width characters and variation selectors.
@@ -30,16 +33,22 @@ def key(label: object) -> Key | None:
     return _IGNORED.sub("", text).translate(_VARIANTS) if isinstance(label, str) else None
 
 
-def as_list(labels: Iterable[Any]) -> list[Any]:
+def is_missing(value: object) -> bool:
+    """Whether a cell is None, NaN or pandas' NA, which is neither equal nor unequal to itself."""
+    same = value == value
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def as_list(column: Iterable[Any], what: str = "labels") -> list[Any]:
     """Plain Python values from a list, an array or a data frame's column."""
-    if isinstance(labels, str | bytes):
-        raise TypeError(f"expected a list of labels, not the single string {listing([labels])}")
-    if len(shape := getattr(labels, "shape", (0,))) != 1:
-        raise ValueError(f"expected one column of labels, not a table of shape {shape}")
+    if isinstance(column, str | bytes):
+        raise TypeError(f"expected a list of {what}, not the single string {listing([column])}")
+    if len(shape := getattr(column, "shape", (0,))) != 1:
+        raise ValueError(f"expected one column of {what}, not a table of shape {shape}")
     for method in ("tolist", "to_list"):
-        if hasattr(labels, method):
-            return list(getattr(labels, method)())
-    return list(labels)
+        if hasattr(column, method):
+            return list(getattr(column, method)())
+    return list(column)
 
 
 def listing(values: Iterable[object]) -> str:
@@ -50,6 +59,6 @@ def listing(values: Iterable[object]) -> str:
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
-def repeated(values: Iterable[object]) -> list[object]:
+def repeated(values: Iterable[T]) -> list[T]:
     """The values that occur more than once."""
     return [value for value, count in Counter(values).items() if count > 1]

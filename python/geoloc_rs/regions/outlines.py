@@ -23,6 +23,13 @@ def dissolve(shapes: Iterable[shapely.Geometry]) -> shapely.MultiPolygon:
     return shapely.MultiPolygon([part for part in parts if isinstance(part, shapely.Polygon)])
 
 
+def centre(outline: shapely.MultiPolygon) -> shapely.Point:
+    """A point inside the largest piece, so that far islands do not drag it out to sea."""
+    mainland = max(outline.geoms, key=lambda part: part.area)
+    centroid = mainland.centroid
+    return centroid if mainland.contains(centroid) else mainland.representative_point()
+
+
 def pack(shapes: Iterable[shapely.Geometry]) -> bytes:
     """Shapes as one gzipped WKB collection."""
     wkb = shapely.to_wkb(shapely.GeometryCollection(list(shapes)), byte_order=1, output_dimension=2)
@@ -34,8 +41,7 @@ class Outlines:
 
     def __init__(self, packed: bytes) -> None:
         self.shapes: Shapes = shapely.get_parts(shapely.from_wkb(gzip.decompress(packed)))
-        self.shapes.flags.writeable = False
-        self._parts, self._owners = shapely.get_parts(self.shapes.copy(), return_index=True)
+        self._parts, self._owners = shapely.get_parts(self.shapes, return_index=True)
 
     def at(self, lat: Floats, lon: Floats, margin: float) -> Indices:
         """The shape at each point, else the nearest within `margin` degrees, else -1."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.regions import japan, sphere
-from geoloc_rs.regions.labels import Key, as_list, key, listing, repeated
+from geoloc_rs.regions.labels import Key, as_list, is_missing, key, listing, repeated
 from geoloc_rs.regions.sphere import Floats, Indices, Mask
 
 if TYPE_CHECKING:
@@ -257,7 +257,7 @@ def check_size(count: int) -> None:
 
 
 def _name(value: object) -> str:
-    return "" if value is None or value != value else str(value).strip()
+    return "" if is_missing(value) else str(value).strip()
 
 
 def _check(names: tuple[str, ...], lat: Floats, lon: Floats, weights: Floats) -> None:

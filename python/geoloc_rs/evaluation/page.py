@@ -1,0 +1,46 @@
+"""Self-contained HTML pages."""
+
+import base64
+import io
+import re
+
+import jinja2
+from fontTools.subset import Options, Subsetter
+from fontTools.ttLib import TTFont
+
+from geoloc_rs.evaluation.style import font_path
+
+# Halves of a cut emoji cannot be encoded, and controls would hide or reorder the text around.
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def render_page(template: str, **values: object) -> bytes:
+    """Fill in a template, escaping the values, and embed the Japanese glyphs that it uses."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("geoloc_rs.evaluation"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = "{:.1%}".format
+    environment.filters["thousands"] = "{:,.0f}".format
+    page = environment.get_template(template)
+    font = _font_for(page.render(values, font=""))
+    return _UNSHOWABLE.sub("\ufffd", page.render(values, font=font)).encode()
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    """A URL that holds `content` itself."""
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _font_for(text: str) -> str:
+    subsetter = Subsetter(Options(hinting=False, layout_features=[]))
+    subsetter.populate(unicodes=[ord(char) for char in set(text) if not char.isascii()])
+    buffer = io.BytesIO()
+    with TTFont(font_path(), recalcTimestamp=False) as font:
+        subsetter.subset(font)
+        font.flavor = "woff"
+        font.save(buffer)
+    return data_url("font/woff", buffer.getvalue())

@@ -1,0 +1,152 @@
+"""One page that shows how a model does on a test."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from geoloc_rs.evaluation import plots
+from geoloc_rs.evaluation.choropleth import inline_svg
+from geoloc_rs.evaluation.excerpts import excerpt
+from geoloc_rs.evaluation.maps import accuracy_map
+from geoloc_rs.evaluation.metrics import RADII_KM, Metrics
+from geoloc_rs.evaluation.outcomes import Outcomes
+from geoloc_rs.evaluation.page import data_url, render_page
+from geoloc_rs.evaluation.significance import interval
+from geoloc_rs.evaluation.style import render
+from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.regions.labels import as_list
+
+Spans = Callable[[int], Sequence[tuple[int, int]]]
+
+_CONFUSIONS = 12
+_SAMPLES = 12
+
+
+def write_report(
+    path: StrPath,
+    *,
+    regions: RegionSet,
+    y_true: Iterable[object],
+    y_pred: Iterable[object],
+    confidence: ArrayLike | None,
+    answered: ArrayLike | None,
+    texts: Iterable[str | None],
+    groups: Iterable[object] | None = None,
+    spans: Spans,
+    title: str,
+) -> None:
+    """Write a self-contained HTML page of scores, charts and sample errors.
+
+    Args:
+        path: Where to write.
+        regions: The regions that the labels name.
+        y_true: Each row's true region.
+        y_pred: Each row's predicted region, with the fallback where the model did not answer.
+        confidence: The probability of each prediction; None leaves out the charts that need it.
+        answered: Which rows the model answered from evidence; None for all.
+        texts: Each row's text. The page quotes those of the sampled errors.
+        groups: Each row's group, such as its author. Intervals resample whole groups.
+        spans: Gives the code-point spans of a row's mentions; called for sampled errors only.
+        title: The page's heading.
+    """
+    y_true, y_pred, texts = as_list(y_true), as_list(y_pred), as_list(texts, "texts")
+    groups = None if groups is None else as_list(groups, "groups")
+    outcomes = Outcomes(y_true, y_pred, regions=regions, answered=answered, confidence=confidence)
+    for name, column in ("texts", texts), ("groups", groups):
+        if column is not None and len(column) != len(outcomes):
+            raise ValueError(f"got {len(outcomes):,} labels but {len(column):,} {name}")
+
+    charts = {"error": plots.error_curve(y_true, y_pred, regions=regions)}
+    if confidence is not None and len(outcomes.rated()[0]):
+        charts["calibration"] = plots.calibration(y_true, y_pred, confidence, regions=regions)
+        charts["coverage"] = plots.coverage_curve(
+            y_true, y_pred, confidence, answered=answered, regions=regions
+        )
+    by_region = list(zip(regions.names, *outcomes.by_region(), strict=True))
+    tooltips = [
+        f"{name}: {accuracy:.1%} of {rows:,}" if rows else f"{name}: no rows"
+        for name, rows, accuracy in by_region
+    ]
+    page = render_page(
+        "report.html",
+        title=title,
+        n=len(outcomes),
+        unanswered=int(np.sum(~outcomes.answered)),
+        errors=int(np.sum(~outcomes.right)),
+        grouped=groups is not None,
+        scores={name: text for name, text in Metrics.of(outcomes).rows().items() if name != "Rows"},
+        intervals=_intervals(outcomes, groups),
+        map=inline_svg(accuracy_map(y_true, y_pred, regions=regions), tooltips),
+        by_region=by_region,
+        charts={name: data_url("image/svg+xml", render(f, "svg")) for name, f in charts.items()},
+        confusions=_confusions(outcomes),
+        samples=_samples(outcomes, texts, spans),
+    )
+    with replacing(path) as file:
+        file.write(page)
+
+
+def _intervals(outcomes: Outcomes, groups: list[object] | None) -> dict[str, str]:
+    """The 95% interval of each score that is a mean over rows, by its title."""
+    shares = {
+        "Accuracy": outcomes.right,
+        "Right or adjacent": outcomes.adjacent,
+        "Right area": outcomes.same_area,
+        **{f"Within {radius:g} km": outcomes.km <= radius for radius in RADII_KM},
+        "Coverage": outcomes.answered,
+    }
+    bounds = {name: interval(rows, groups) for name, rows in shares.items() if rows is not None}
+    if (answered := outcomes.answered).any():
+        theirs = None if groups is None else compress(groups, answered)
+        bounds["Accuracy when answered"] = interval(outcomes.right[answered], theirs)
+    texts = {
+        name: f"{100 * low:.1f}–{high:.1%}" for name, (low, high) in bounds.items() if low <= high
+    }
+    low, high = interval(outcomes.km, groups)
+    return texts | ({"Mean error": f"{low:,.0f}–{high:,.0f} km"} if low <= high else {})
+
+
+def _confusions(outcomes: Outcomes) -> list[dict[str, Any]]:
+    """The commonest wrong answers. A fallback is not an answer, so it is no confusion."""
+    names, totals = outcomes.regions.names, outcomes.by_region()[0]
+    wrong = np.flatnonzero(outcomes.answered & ~outcomes.right)
+    pairs = outcomes.truth[wrong] * len(names) + outcomes.guess[wrong]
+    _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
+    top = np.argsort(-counts, kind="stable")[:_CONFUSIONS]
+    return [
+        _describe(outcomes, row) | {"rows": count, "share": count / totals[outcomes.truth[row]]}
+        for row, count in zip(wrong[first[top]], counts[top], strict=True)
+    ]
+
+
+def _samples(outcomes: Outcomes, texts: list[object], spans: Spans) -> list[dict[str, Any]]:
+    """Random errors, wrong answers before missing ones, in the order of the rows."""
+    wrong = np.random.default_rng(0).permutation(np.flatnonzero(~outcomes.right))
+    chosen = wrong[np.argsort(~outcomes.answered[wrong], kind="stable")][:_SAMPLES]
+    confidence = outcomes.confidence
+    return [
+        _describe(outcomes, row)
+        | {
+            "number": row + 1,
+            "answered": outcomes.answered[row],
+            "confidence": None
+            if confidence is None or np.isnan(confidence[row])
+            else confidence[row],
+            "pieces": excerpt(text, spans(row)) if isinstance(text := texts[row], str) else [],
+        }
+        for row in sorted(chosen.tolist())
+    ]
+
+
+def _describe(outcomes: Outcomes, row: int) -> dict[str, Any]:
+    names = outcomes.regions.names
+    return {
+        "truth": names[outcomes.truth[row]],
+        "guess": names[outcomes.guess[row]],
+        "km": outcomes.km[row],
+        "adjacent": outcomes.adjacent[row],
+    }
