@@ -62,6 +62,13 @@ def test_count_map_per_head():
     assert figure._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(
+    ("top", "ticks"), [(6, [0, 1, 2, 4, 6]), (22_748, [0, 910, 3600, 8200, 15_000, 22_000])]
+)
+def test_the_colour_bar_has_whole_and_evenly_spaced_counts(top, ticks):
+    assert maps.count_map([0, top], regions=ODD).axes[-1].get_xticks().tolist() == ticks
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_every_region_is_in_view(name, tmp_path):
     regions = SETS[name]

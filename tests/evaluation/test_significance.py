@@ -13,8 +13,9 @@ def test_sign_test_ignores_ties():
     assert sign_test(a, a) == 1
 
 
-def test_interval_agrees_with_scipy():
-    values = np.random.default_rng(0).exponential(size=300)
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_interval_agrees_with_scipy(decimals):
+    values = np.random.default_rng(0).exponential(size=300).round(decimals)
     expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
     assert interval(values) == pytest.approx(expected, abs=0.01)
 

@@ -55,7 +55,8 @@ def paint(
     bar = ax.figure.colorbar(
         ScalarMappable(norm, SCALE), ax=ax, location="bottom", shrink=0.6, aspect=36, pad=0.01
     )
-    bar.set_ticks(_round_ticks(norm))
+    marks = _round_ticks(norm)
+    bar.set_ticks(marks if np.nansum(values % 1) else sorted({round(mark) for mark in marks}))
     bar.ax.xaxis.set_major_formatter(ticks)
     bar.ax.tick_params(length=2, color=RULE, labelsize=9, labelcolor=MUTED)
     bar.set_label(legend)
@@ -102,7 +103,7 @@ def _round_ticks(norm: Normalize) -> list[float]:
     """Round values that lie about evenly along the bar, even where its scale is not linear."""
     *steps, top = np.asarray(norm.inverse(np.linspace(0, 1, 6))).tolist()
     digit = 10.0 ** np.floor(np.log10(top) - 1)
-    return sorted({*(float(f"{step:.1g}") for step in steps), np.floor(top / digit + 1e-9) * digit})
+    return sorted({*(float(f"{step:.2g}") for step in steps), np.floor(top / digit + 1e-9) * digit})
 
 
 def _path(shape: shapely.MultiPolygon) -> Path:

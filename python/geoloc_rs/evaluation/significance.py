@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from itertools import repeat
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from geoloc_rs.regions.labels import as_list, is_missing
 from geoloc_rs.regions.sphere import Indices
 
 _RESAMPLES = 2000
-_DRAWS_AT_ONCE = 1 << 22
 
 
 def sign_test(right_a: ArrayLike, right_b: ArrayLike) -> float:
@@ -44,19 +44,21 @@ def interval(
     totals = np.bincount(units, values) + 1j * np.bincount(units)
     if len(totals) < 2:
         return np.nan, np.nan
-    rng = np.random.default_rng(seed)
-    kinds, counts = np.unique(totals, return_counts=True)
-    # Scores repeat (most are 0 or 1), so drawing how often each kind comes up is far quicker.
-    batches = -(-_RESAMPLES * len(kinds) // _DRAWS_AT_ONCE)
-    sums = np.concatenate(
-        [
-            rng.multinomial(len(totals), counts / len(totals), len(batch))
-            @ np.column_stack([kinds.real, kinds.imag])
-            for batch in np.array_split(np.arange(_RESAMPLES), batches)
-        ]
-    )
-    low, high = np.quantile(sums[:, 0] / sums[:, 1], [0.025, 0.975])
+    sums = _resample(totals, np.random.default_rng(seed))
+    low, high = np.quantile(sums.real / sums.imag, [0.025, 0.975])
     return float(low), float(high)
+
+
+def _resample(totals: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
+    """The sums of bootstrap samples of `totals`."""
+    size = len(totals)
+    kinds, counts = np.unique(totals, return_counts=True)
+    # Scores repeat (most are 0 or 1), and then drawing how often each comes up is far quicker.
+    if 10 * len(kinds) < size:
+        sums = [(rng.multinomial(size, counts / size) * kinds).sum() for _ in range(_RESAMPLES)]
+    else:
+        sums = [totals[rng.integers(size, size=size)].sum() for _ in range(_RESAMPLES)]
+    return np.array(sums)
 
 
 def _number(groups: Iterable[object]) -> Indices:

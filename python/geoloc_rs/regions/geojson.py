@@ -108,7 +108,7 @@ def _name_property(properties: list[Properties]) -> str:
             return name
     raise ValueError(
         f"different features share the {name} {listing(shared)}; give each a 'name' of its own, "
-        f"or merge them by setting name_property to one of {listing(choices)}"
+        f"or set name_property, which merges equal values, to one of {listing(choices)}"
     )
 
 
