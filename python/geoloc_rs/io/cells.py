@@ -34,6 +34,8 @@ def _dtype(values: Sequence[Any]) -> pl.DataType | None:
         if float in kinds:
             return pl.Float64() if largest < EXACT else None
         return pl.Int64() if largest < 2**63 else None
+    if kinds == {date, datetime}:  # a workbook gives a bare date for midnight
+        return _SCALARS[datetime]
     if kinds == {list}:
         inner = _dtype(list(chain.from_iterable(filter(None, values))))
         return None if inner is None else pl.List(inner)
@@ -59,7 +61,7 @@ def series(name: str, values: Sequence[Any]) -> pl.Series:
     dtype = _dtype(values)
     if dtype is None:
         return pl.Series(name, list(map(_text, values)), pl.String)
-    return pl.Series(name, values, dtype)
+    return pl.Series(name, values, dtype, strict=dtype != pl.Datetime)
 
 
 def mended(value: Any) -> Any:

@@ -40,17 +40,17 @@ class Layout:
         fits = [len(row) == len(rows[start - 1]) for row in rows[start:] if filled(row)]
         return cls(separator, rows[:start], sum(fits) / max(len(fits), 1))
 
-    def _merit(self) -> tuple[bool, float, int]:
+    def _merit(self) -> tuple[bool, float, int, int]:
         header = self.top[-1]
-        wide = len(header) > 1
-        return names_text(header), wide * (1 + self.fit) / len(self.top) ** 0.1, len(header)
+        return names_text(header), (len(header) > 1) * self.fit, -len(self.top), len(header)
 
     def is_table(self) -> bool:
         """Whether a file whose name does not tell holds a table and not plain lines."""
-        header = self.top[-1]
+        *titles, header = self.top
         if names_text(header):
-            return len(self.top) == 1 or (len(header) > 1 and self.fit > 0.5)
-        return len(self.top) == 1 and len(header) > 1 and self.fit > 0.9
+            return not titles or (len(header) > 1 and self.fit > 0.5)
+        framed = all(len(title) == len(header) for title in titles) or not filled(titles[-1])
+        return framed and len(header) > 1 and self.fit > 0.9
 
 
 def read_lines(source: Source) -> Frames:
@@ -69,16 +69,16 @@ def read_lines(source: Source) -> Frames:
 
 def read_delimited(source: Source, layout: Layout) -> Frames:
     """Read every cell as a string, and an empty one as null."""
-    source.facts.append(_FORMATS[layout.separator])
     separator = layout.separator if len(layout.top[-1]) > 1 else _NO_SEPARATOR
+    source.facts.append(_FORMATS.get(separator, "one column"))
     with source.text() as text:
-        head = "".join(islice(text, len(layout.top)))
-    spaced = 0 < head.count(f"{separator} ") >= len(layout.top[-1]) - 1
-    dialect = {"delimiter": separator, "skipinitialspace": spaced, "strict": True}
+        *_, header = islice(text, len(layout.top))
+    spaced = 0 < header.count(f"{separator} ") >= len(layout.top[-1]) - 1
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
     if separator == "\t" and not _is_quoted(source):
         dialect["quoting"] = csv.QUOTE_NONE
     with source.text() as text:
-        reader = csv.reader(text, **{**dialect, "strict": False})  # type: ignore[arg-type]
+        reader = csv.reader(text, **dialect)
         top = list(islice(reader, len(layout.top)))
         frames = _frames(source, text, reader.line_num + 1, column_names(top[-1]), dialect)
         yield from data_rows(source, top, frames)
@@ -105,9 +105,11 @@ def _frames(
     schema = dict.fromkeys(names, pl.String)
     yield pl.DataFrame(schema={**schema, LINE: pl.Int64})
     while chunk := text.read(CHUNK) + text.readline():
-        if usual and chunk[0] not in "\ufeffx(" and pl.Series([chunk]).str.contains(flawless)[0]:
+        if usual and pl.Series([chunk]).str.contains(flawless).item():
+            # The dummy header keeps Polars from taking a first cell for a compression's magic.
+            data = f"{separator * (len(names) - 1)}\n{chunk}".encode()
             frame = pl.read_csv(
-                chunk.encode(), has_header=False, separator=separator, schema=schema
+                data, has_header=False, skip_lines=1, separator=separator, schema=schema
             )
         else:
             rows = list(_rows(source, chunk, text, line, len(names), dialect))
@@ -125,7 +127,7 @@ def _rows(
 ) -> Iterator[list[str]]:
     """The rows that start in `chunk`; the last may run on into `rest`."""
     lines = io.StringIO(chunk, newline="").readlines()
-    reader = csv.reader(chain(lines, rest), **dialect)
+    reader = csv.reader(chain(lines, rest), strict=True, **dialect)
     while (done := reader.line_num) < len(lines):
         try:
             row = next(reader)

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
 from typing import IO, cast
 
@@ -21,13 +21,15 @@ from .records import OPENING, read_records
 from .source import CHUNK, LINE, Frames, Source
 
 _ARCHIVE_PART = re.compile(r"(?:^|/)tweets?(?:-part(\d+))?\.js$")
+# JSON under a code fence or a comment is to be refused as such, not read as plain lines.
+_JSON = re.compile(r"(?:(?:```|//).*\n)?" + OPENING.pattern + r'{\s*"')
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, CalamineError)
 _PARQUET_BATCH = 1 << 16
 
 
 def sources(path: str, sheet: str | int | None, encoding: str | None) -> Iterator[Source]:
     """The file at `path`, or each part of the X archive there, open until the next is asked for."""
-    with ExitStack() as stack:
+    with ExitStack() as stack, _naming(path):
         if path != "-" and Path(path).is_dir():
             names = [found.as_posix() for found in Path(path).rglob("tweet*.js")]
             for name in _archive_parts(path, names):
@@ -50,17 +52,19 @@ def sources(path: str, sheet: str | int | None, encoding: str | None) -> Iterato
 def _archive_parts(path: str, names: list[str]) -> list[str]:
     parts = [(int(part[1] or 0), name) for name in names if (part := _ARCHIVE_PART.search(name))]
     if not parts:
-        raise ValueError(f"{path} is not an X archive (it has no tweets.js); name the files in it")
+        raise ValueError(f"{path} is not an X archive (no tweets.js); name each file to read")
     return [name for _, name in sorted(parts)]
 
 
 def read(source: Source) -> Frames:
     """The rows of a file in any format."""
-    try:
+    with _naming(source.name):
         if source.head(2) == b"\x1f\x8b":
             source.file = cast(IO[bytes], gzip.GzipFile(fileobj=source.file, mode="rb"))
             source.facts.append("gzip")
         magic = source.head(4)
+        if not magic:
+            raise ValueError(f"{source.name} is empty")
         if magic == b"PAR1":
             yield from _read_parquet(source)
         elif magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
@@ -68,10 +72,16 @@ def read(source: Source) -> Frames:
         else:
             yield from _read_text(source)
             source.facts.append(str(source.encoding))
-    except (*_DAMAGE, pl.exceptions.PolarsError) as error:
-        raise ValueError(f"{source.name} is damaged or locked by a password ({error})") from error
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
-        raise ValueError(f"{source.name} has values nested too deeply") from None
+        raise ValueError(f"{name} has values nested too deeply") from None
+    except (*_DAMAGE, RuntimeError, pl.exceptions.PolarsError) as error:
+        raise ValueError(f"{name} is damaged or locked by a password ({error})") from error
 
 
 def _read_text(source: Source) -> Frames:
@@ -80,11 +90,9 @@ def _read_text(source: Source) -> Frames:
         raise ValueError(f"{source.name} is not a {suffix} file; give it the suffix of its format")
     with source.text() as text:
         head = text.read(CHUNK // 8)
-    if not head.strip():
+    if not re.search(r"[^\s,;]", head):
         raise ValueError(f"{source.name} is empty")
-    if suffix in (".json", ".jsonl", ".ndjson", ".js") or re.match(
-        OPENING.pattern + r'{\s*"', head
-    ):
+    if suffix in (".json", ".jsonl", ".ndjson", ".js") or _JSON.match(head):
         return read_records(source)
     layout = Layout.of(head)
     if suffix in (".csv", ".tsv") or layout.is_table():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from .cells import as_text, series
 from .headers import column_names, filled, header_index, matching, names_text
@@ -25,7 +25,7 @@ def data_rows(source: Source, top: Sequence[Sequence[Any]], frames: Frames) -> F
     count = pl.sum_horizontal(cell.str.contains(r"\S") for cell in cells)
     empty = count == 0
     repeated = pl.all_horizontal(
-        cell.fill_null("").str.strip_chars() == str(name).strip()
+        cell.fill_null("").str.strip_prefix("\ufeff").str.strip_chars() == str(name).strip()
         for cell, name in zip(cells, header, strict=True)
     ) & (len(names) > 1)
     # A title is a lone cell between an empty row and a repeated header.
@@ -36,14 +36,14 @@ def data_rows(source: Source, top: Sequence[Sequence[Any]], frames: Frames) -> F
         & bool(titles)
     )
     kinds = {"empty row": empty, "repeated header": repeated, "section title": title & ~repeated}
-    used = {name for name, cell in zip(names, header, strict=True) if str(cell).strip()}
+    # An unnamed column counts once it holds a value; a trailing separator makes none.
+    source.blank = {name for name, cell in zip(names, header, strict=True) if not filled([cell])}
     for frame in _whole_sections(frames, count) if titles else frames:
         skip = frame.lazy().select(**kinds).collect()
         source.skipped.update(skip.sum().row(0, named=True))
         kept = frame.filter(~skip.max_horizontal())
-        # An unnamed column counts once it holds a value; a trailing separator makes none.
-        used.update(name for name in names if kept[name].null_count() < len(kept))
-        yield kept.select(column for column in kept if column.name in {*used, LINE})
+        source.blank = {name for name in source.blank if kept[name].null_count() == len(kept)}
+        yield kept
 
 
 def _whole_sections(frames: Frames, count: pl.Expr) -> Frames:
@@ -61,7 +61,7 @@ def read_workbook(source: Source) -> Frames:
     """Read one sheet, whose cells keep their types."""
     with CalamineWorkbook.from_filelike(source.file) as book:
         sheet = _sheet_name(book, source)
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = _cells(book, sheet)
     source.unit = "row"
     source.facts += ["Excel", f"sheet {sheet}"]
     if not rows:
@@ -78,7 +78,14 @@ def read_workbook(source: Source) -> Frames:
         yield pl.DataFrame([*typed, frame[LINE] + start + 1])
 
 
+def _cells(book: CalamineWorkbook, name: str, rows: int | None = None) -> Sequence[Sequence[Any]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.to_python(skip_empty_area=False, nrows=rows, preserve_errors=True)
+
+
 def _value(cell: object) -> object:
+    if isinstance(cell, CellError):
+        return cell.value
     # A sheet stores 13 as 13.0.
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
@@ -97,7 +104,7 @@ def _sheet_name(book: CalamineWorkbook, source: Source) -> str:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if len(shown) == 1:
             return shown[0]
-        tops = {name: book.get_sheet_by_name(name).to_python(nrows=TOP) for name in shown}
+        tops = {name: _cells(book, name, TOP) for name in shown}
         found = [name for name, top in tops.items() if any(map(filled, top))] or names[:1]
         if len(found) > 1:
             found = [name for name in found if names_text(tops[name][header_index(tops[name])])]

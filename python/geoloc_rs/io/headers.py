@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from statistics import mode
 
 USUAL = {
     "text": "full_text tweet tweet_text post content body comment message review "
@@ -60,9 +61,12 @@ def header_index(rows: Sequence[Sequence[object]]) -> int:
         # Below an equally full row, "comment" is more likely a value than a name.
         if at == 0 or counts[at - 1] == 0 or counts[at] > max(counts[:at]):
             return at
-    for at, (row, count) in enumerate(zip(rows, counts, strict=True)):
+    # One row with stray separators must not pass for the header.
+    length = mode([len(row) for row in rows if filled(row) > 1] or [0])
+    most = max((filled(row) for row in rows if len(row) == length), default=0)
+    for at, row in enumerate(rows):
         # pandas and R leave the column of row labels unnamed.
-        if 3 * count > 2 * max(counts) or 0 < filled(row[1:]) == max(counts) - 1:
+        if 3 * counts[at] > 2 * most or 0 < filled(row[1:]) == most - 1:
             return at
     return 0
 

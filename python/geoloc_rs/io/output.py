@@ -92,9 +92,9 @@ def _defused(column: pl.Series) -> pl.Series:
     """A column for a spreadsheet, with an apostrophe before each would-be formula."""
     if column.dtype.is_numeric():
         return column
-    text = as_text(column)
+    text = as_text(column).alias("text")  # Polars takes a name like ^a$ for a pattern
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return ("'" + text).zip_with(risky, text).alias(column.name) if risky.any() else text
+    return ("'" + text).zip_with(risky, text).alias(column.name)
 
 
 def _delimited(put: Callable[[str], object], separator: str, line_end: str) -> Write:
@@ -137,4 +137,7 @@ def _parquet(file: IO[bytes]) -> Iterator[Write]:
             parts[-1].write_bytes(frame.write_ipc(None).getbuffer())
 
         yield write
-        (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(file)
+        try:
+            (pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(file)
+        except pl.exceptions.ComputeError as error:  # which is how Polars reports a full disk
+            raise OSError(errno.EIO, str(error).rpartition("IO error: ")[2]) from error

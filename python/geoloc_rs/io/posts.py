@@ -21,18 +21,16 @@ def _unwrapped(record: Record) -> list[Any]:
 
 def is_from_x(record: Record) -> bool:
     """Whether a record bears X's marks; a user's own table of ids and texts does not."""
-    return any(
-        isinstance(post, dict)
-        and ("text" in post or "full_text" in post)
-        and (
-            "edit_history_tweet_ids" in post
-            or any(isinstance(post.get(key), dict) for key in ("note_tweet", "extended_tweet"))
-            or ("id" in post and post is not record)
-            or ("id_str" in post and (post is not record or isinstance(post.get("user"), dict)))
-            or any(isinstance(post.get(key), dict) for key in ("geo", "coordinates"))
-            and ("id_str" in post or "author_id" in post)
-        )
-        for post in _unwrapped(record)[:1]
+    post = next(iter(_unwrapped(record)), None)
+    if not isinstance(post, dict) or not post.keys() & {"text", "full_text"}:
+        return False
+    objects = {key for key, value in post.items() if isinstance(value, dict)}
+    return bool(
+        "edit_history_tweet_ids" in post
+        or objects & {"note_tweet", "extended_tweet"}
+        or ("id_str" in post and (post is not record or objects & {"user", "geo", "coordinates"}))
+        or ("author_id" in post and (post is not record or "geo" in objects))
+        or (post is not record and (post.keys() == {"id", "text"} or "meta" in record))
     )
 
 

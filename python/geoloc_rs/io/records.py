@@ -15,8 +15,9 @@ from .source import CHUNK, LINE, MAX_ROW, Frames, Source
 Record = dict[str, Any]
 
 OPENING = re.compile(r"\s*(window\.YTD\.[\w.]+\s*=)?\s*(\[)?\s*")
-_GAP = re.compile(r"[\s,]*")
+_NEXT = re.compile(r"[^\s,\ufeff]")
 _BATCH = 4096
+MAX_KEYS = 2000
 
 
 def read_records(source: Source) -> Frames:
@@ -27,19 +28,28 @@ def read_records(source: Source) -> Frames:
     if any(is_from_x(record) for _, record in first):
         source.facts.append("X posts")
         records = _posts(source, records)
+    elif len(first) == 1 and all(isinstance(v, dict | list) for v in first[0][1].values()):
+        raise ValueError(
+            f"{source.name} is one nested document; save a list of records like "
+            '{"text": "..."} (in pandas, orient="records")'
+        )
     else:
         source.facts.append("JSON")
     while batch := list(islice(records, _BATCH)):
         lines, rows = zip(*batch, strict=True)
         try:
-            columns = _columns(rows)
+            columns = _columns(source, rows)
         except UnicodeEncodeError:
-            columns = _columns(mended(rows))
+            columns = _columns(source, mended(rows))
         yield pl.DataFrame([*columns, pl.Series(LINE, lines)])
 
 
-def _columns(rows: tuple[Record, ...]) -> list[pl.Series]:
+def _columns(source: Source, rows: tuple[Record, ...]) -> list[pl.Series]:
     keys = dict.fromkeys(chain.from_iterable(rows))
+    if len(source.columns | keys.keys()) > MAX_KEYS:
+        raise ValueError(
+            f"{source.name} has over {MAX_KEYS:,} different keys; give records the same"
+        )
     return [series(key, [row.get(key) for row in rows]) for key in keys]
 
 
@@ -54,6 +64,16 @@ def _posts(source: Source, records: Iterator[tuple[int, Record]]) -> Iterator[tu
             yield line, post
 
 
+def _one_to_a_line(chunk: str) -> list[Record]:
+    """The records of flawless JSON Lines, or none; one call is twice as fast as one a record."""
+    lines = chunk.rstrip().split("\n")
+    try:
+        rows = json.loads(f"[{','.join(lines)}]")
+    except json.JSONDecodeError:
+        return []
+    return rows if len(rows) == len(lines) and set(map(type, rows)) == {dict} else []
+
+
 def _records(source: Source) -> Iterator[tuple[int, Record]]:
     """Each object with its first line, whether they stand one to a line, indented or in a list."""
     decode = json.JSONDecoder(strict=False).raw_decode
@@ -63,9 +83,14 @@ def _records(source: Source) -> Iterator[tuple[int, Record]]:
         assert opening
         line, start, end, in_list = 1, 0, opening.end(), bool(opening[2])
         while True:
-            at = _GAP.match(chunk, end).end()  # type: ignore[union-attr]
+            fresh = end == 0
+            at = found.start() if (found := _NEXT.search(chunk, end)) else len(chunk)
             line += chunk.count("\n", start, at)
             start = at
+            if fresh and (rows := _one_to_a_line(chunk[start:])):
+                yield from enumerate(rows, line)
+                end = len(chunk)
+                continue
             try:
                 record, end = decode(chunk, start)
             except json.JSONDecodeError as error:

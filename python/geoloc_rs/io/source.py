@@ -13,7 +13,7 @@ import polars as pl
 LINE = "\0line"  # the column in which readers say where each row starts
 CHUNK = 1 << 20  # characters read at a time
 MAX_ROW = 1 << 26  # characters; a longer cell or record is the sign of an unclosed quote
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "euc-jp"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp", "iso-2022-jp"]
 
 Frames = Iterator[pl.DataFrame]
 
@@ -30,6 +30,7 @@ class Source:
     facts: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     columns: set[str] = field(default_factory=set)
+    blank: set[str] = field(default_factory=set)  # columns with neither name nor value
 
     def place(self, line: int) -> str:
         """Name a line, or a row in formats without lines."""
@@ -52,7 +53,7 @@ class Source:
         """The file as text from its start, with line ends as they are and no byte-order mark."""
         if self.encoding is None:
             found = chardet.detect(
-                self.head(CHUNK), include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+                self.head(200_000), include_encodings=_ENCODINGS, no_match_encoding="utf-8"
             )
             self.encoding = (found["encoding"] or "utf-8").upper().removesuffix("-SIG")
         self.file.seek(0)

@@ -48,7 +48,7 @@ class Table:
         for _, _, offset, size in self._parts:
             frame = self._load(offset, size)
             frame = frame.with_columns(as_text(c) for c in frame if c.name in self._mixed)
-            yield pl.concat([self._empty, frame], how="diagonal_relaxed").drop(LINE)
+            yield pl.concat([self._empty, frame], how="diagonal_relaxed")[:, : self._empty.width]
 
     def read(self) -> pl.DataFrame:
         """All rows in one frame."""
@@ -92,6 +92,10 @@ class Table:
                 raise ValueError(
                     f"{source.name} has no column {found[0]!r}; name it alike in every file"
                 )
+        if role in USUAL and self._empty.schema[found[0]].is_nested():
+            raise ValueError(
+                f"column {found[0]!r} holds nested values; choose another with {option}"
+            )
         return found[0]
 
     def _add(self, source: Source) -> None:
@@ -105,6 +109,9 @@ class Table:
                 offset = self._spool.tell()
                 size = self._spool.write(part.write_ipc_stream(None).getbuffer())
                 self._parts.append((source, len(part), offset, size))
+        source.columns -= source.blank
+        wanted = set().union(*(known.columns for known in self._sources))
+        self._empty = self._empty.drop(source.blank - wanted)
         source.facts.append(f"{rows:,} row{'s' * (rows != 1)}")
 
     def _widen(self, frame: pl.DataFrame) -> None:
@@ -112,7 +119,7 @@ class Table:
         schema = self._empty.schema
         for column in frame:
             name, dtypes = column.name, (column.dtype, schema.get(column.name, pl.Null()))
-            if column.dtype.is_integer() and not column.is_between(-EXACT, EXACT).all():
+            if column.dtype.is_integer() and (column.cast(float).alias("n").abs() >= EXACT).any():
                 self._long.add(name)
             if not agree(*dtypes) or (name in self._long and any(d.is_float() for d in dtypes)):
                 self._mixed.add(name)

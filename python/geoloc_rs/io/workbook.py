@@ -3,7 +3,7 @@
 import math
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from typing import IO, Any
 
@@ -33,11 +33,14 @@ def workbook(file: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]]:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)
         sheet = _Sheet(book)
-        yield sheet.append
         try:
+            yield sheet.append
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
+        finally:
+            with suppress(OSError):  # Windows cannot delete the rows while they are open
+                sheet.sheet.row_data_fh.close()
 
 
 class _Sheet:
@@ -78,7 +81,7 @@ class _Sheet:
             return self._float, column.cast(pl.String).cast(pl.Float64).to_list()
         if dtype == pl.Date or (isinstance(dtype, pl.Datetime) and dtype.time_zone is None):
             return self._date, column.to_list()
-        text = as_text(column)
+        text = as_text(column).alias("text")
         units = text.str.len_chars() + text.str.count_matches(r"[^\x00-\uffff]")
         if len(long := (units > MAX_CELL).arg_true()):
             raise ValueError(
