@@ -1,0 +1,64 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs.linear.rows import Rows
+from geoloc_rs.linear.weights import Stream, Weights
+
+_Floats = NDArray[np.float32]
+_Numbers = NDArray[np.uint32]
+# Words or characters, the shortest and longest n-gram, and whether contacts are kept.
+_Settings = tuple[bool, int, int, bool]
+# For each run of texts: the rows' lengths, the columns and the values.
+_Blocks = list[tuple[_Numbers, _Numbers, _Floats]]
+
+FEATURES: list[str]
+TAGS: list[str]
+VERSION: str
+
+def stride(classes: int) -> int: ...
+def is_canonical(rows: Rows) -> bool: ...
+def canonicalize(bounds: NDArray[np.uintp], columns: _Numbers, values: _Floats) -> None: ...
+def sample(stream: Stream, count: int) -> NDArray[np.uintp]: ...
+def train(
+    weights: Weights,
+    rows: Rows,
+    stream: Stream,
+    margins: _Floats,
+    cap: float,
+    steps: int,
+    report: Callable[[int], None] | None,
+) -> float: ...
+def score(rows: Rows, weights: _Floats, classes: int, threads: int) -> _Floats: ...
+def normalize(texts: list[str], contacts: bool, threads: int) -> list[str]: ...
+
+class Census:
+    def __new__(cls, texts: list[str], settings: _Settings, threads: int) -> Census: ...
+    def frequencies(self) -> _Numbers: ...
+    def spell(self, numbers: _Numbers) -> str: ...
+    def matrix(self, numbers: _Numbers, weights: _Floats | bool) -> _Blocks: ...
+
+class Vocabulary:
+    def __new__(cls, lines: str) -> Vocabulary: ...
+    def matrix(
+        self, texts: list[str], settings: _Settings, weights: _Floats | bool, threads: int
+    ) -> _Blocks: ...
+
+class Names:
+    def __new__(cls, lines: str) -> Names: ...
+    def of_line(self) -> _Numbers: ...
+    def find(self, text: str) -> int | None: ...
+
+class Linker:
+    def __new__(
+        cls,
+        names: Names,
+        cues: list[tuple[str, list[int]]],
+        tags: bytes,
+        tables: dict[str, Any],
+    ) -> Linker: ...
+    def link(
+        self, texts: list[str], tag: Callable[[list[str]], list[str]]
+    ) -> dict[str, NDArray[Any]]: ...

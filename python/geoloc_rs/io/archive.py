@@ -1,0 +1,109 @@
+"""Model and gazetteer files: a ZIP of one JSON document and raw arrays, with no pickle."""
+
+import json
+import math
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+import numpy as np
+
+from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.resources import free_memory
+
+VERSION = 1
+
+_MANIFEST = "geoloc.json"
+_BLOB = "$blob"
+_SMALL_BYTES = 2**26
+_DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, zlib.error)
+_NONSENSE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError)
+
+
+def save(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
+    """Write a nested dict of JSON values, numeric arrays and bytes, atomically."""
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+
+        def write(name: str, data: bytes | memoryview, compress: bool = True) -> None:
+            # A fixed date, so that the same model gives the same file.
+            method = ZIP_DEFLATED if compress else ZIP_STORED
+            archive.writestr(ZipInfo(name), data, method, compresslevel=3)
+
+        def blob(value: object) -> dict[str, Any]:
+            name = str(len(archive.filelist))
+            if isinstance(value, bytes):
+                write(name, value)
+                return {_BLOB: name}
+            if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
+                raise TypeError(f"a {kind} file cannot hold a {type(value).__name__}")
+            # Weights hardly compress, and trying would take longer than training them.
+            weights = value.dtype.kind == "f" and value.ndim > 1
+            write(name, np.ravel(value).view(np.uint8).data, compress=not weights)
+            return {_BLOB: name, "dtype": value.dtype.str, "shape": value.shape}
+
+        manifest = {"kind": kind, "version": VERSION, "state": state}
+        write(_MANIFEST, json.dumps(manifest, default=blob).encode())
+
+
+def load(path: StrPath, kind: str) -> dict[str, Any]:
+    """Read what `save` wrote. The arrays are read-only."""
+    with Path(path).open("rb") as file, understanding(path, kind):
+        if file.read(2) != b"PK":
+            raise ValueError(f"not a geoloc_rs {kind} file")
+        try:
+            with ZipFile(file) as archive:
+                return _read(archive, kind)
+        except (*_DAMAGE, OSError) as error:
+            raise ValueError("the file is cut off or damaged; copy or make it again") from error
+
+
+@contextmanager
+def understanding(path: StrPath, kind: str) -> Iterator[None]:
+    """Name the file in any error that comes from making sense of its contents."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
+    except _NONSENSE as error:
+        raise ValueError(f"{path}: the contents are not those of a {kind} ({error!r})") from error
+
+
+def _read(archive: ZipFile, kind: str) -> dict[str, Any]:
+    if _MANIFEST not in archive.namelist():
+        raise ValueError(f"not a geoloc_rs {kind} file")
+    size = sum(member.file_size for member in archive.infolist())
+    if size > _SMALL_BYTES and size > (free := free_memory()):
+        raise ValueError(f"opening it takes {size / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free")
+    unread = set(archive.namelist())
+
+    def member(name: str) -> bytes:
+        unread.remove(name)  # Read twice, a member could take more memory than was counted.
+        with archive.open(name) as file:
+            return file.read(archive.getinfo(name).file_size)
+
+    text = member(_MANIFEST)
+    header = json.loads(text)
+    if header["version"] > VERSION:
+        raise ValueError(
+            f"its format is version {header['version']}, and this geoloc_rs reads up to "
+            f"{VERSION}; upgrade geoloc_rs"
+        )
+    if header["kind"] != kind:
+        raise ValueError(f"this is a {header['kind']} file, not a {kind} file")
+
+    def revive(value: dict[str, Any]) -> Any:
+        if _BLOB not in value:
+            return value
+        data = member(value[_BLOB])
+        if "dtype" not in value:
+            return data
+        dtype, shape = np.dtype(value["dtype"]), value["shape"]
+        if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != len(data):
+            raise ValueError("an array does not match its description")
+        return np.frombuffer(data, dtype).reshape(shape)
+
+    state: dict[str, Any] = json.loads(text, object_hook=revive)["state"]
+    return state

@@ -1,0 +1,1 @@
+"""The Distance-Sensitive Multiclass Passive-Aggressive learner and its search."""

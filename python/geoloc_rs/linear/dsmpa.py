@@ -1,0 +1,196 @@
+"""The learner as a scikit-learn classifier."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from geoloc_rs import progress
+from geoloc_rs.linear.rows import Matrix, Rows, as_rows
+from geoloc_rs.linear.weights import Floats, Stream, Weights, room_for
+from geoloc_rs.regions.costs import Cost
+from geoloc_rs.regions.labels import listing
+from geoloc_rs.resources import threads
+
+Labels = NDArray[Any]
+Costs = Cost | ArrayLike | None
+
+
+class DSMPA(ClassifierMixin, BaseEstimator):
+    """Distance-Sensitive Multiclass Passive-Aggressive learning, with averaged weights.
+
+    Args:
+        cost: What each mistake costs: a labelled `Cost`, or a square array indexed by integer
+            labels. None makes every mistake cost 1, which is plain MPA.
+        C: The longest step allowed.
+        n_steps: The examples that `fit` draws.
+        sampling: "balanced" draws a class and then an example, "uniform" draws an example, and
+            "sequential" cycles through the rows.
+        random_state: Seeds the draws.
+        n_jobs: Threads for prediction. They never change a result.
+
+    Attributes:
+        classes_: The labels that have had examples, sorted.
+        weights_: The state of training.
+    """
+
+    def __init__(
+        self,
+        cost: Costs = None,
+        *,
+        C: float = 1.0,
+        n_steps: int = 10**6,
+        sampling: str = "balanced",
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cost = cost
+        self.C = C
+        self.n_steps = n_steps
+        self.sampling = sampling
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Take `n_steps` steps from zero weights."""
+        for fitted in ("weights_", "classes_"):
+            vars(self).pop(fitted, None)
+        rows, classes, codes = self._examples(X, y)
+        weights = Weights.zeros(rows.width, len(classes))
+        costs = cost_matrix(self.cost, classes)
+        refuse_free_mistakes(costs)
+        seed = draw_seed(self.random_state)
+        with progress.task("Training", self.n_steps) as advance:
+            stream = Stream(codes, self.sampling, seed)
+            weights.train(rows, stream, costs, self.C, int(self.n_steps), advance)
+        self.classes_, self.weights_, self._declared = classes, weights, []
+        self._costs, self._seed = costs, seed
+        return self
+
+    def partial_fit(self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Take `len(X)` steps on a batch, continuing the weights, the average and the draws.
+
+        A label must be in the cost, in `classes`, or in the first batch.
+        """
+        first = not self.__sklearn_is_fitted__()
+        rows, present, codes = self._examples(X, y)
+        declared: list[Any] = [] if first else self._declared
+        if classes is not None:
+            declared = np.asarray(classes).tolist()
+        seen = present[:0] if first else self.classes_
+        if new := set(present.tolist()).difference(seen.tolist()):
+            if self.cost is None and (declared or not first) and (new := new.difference(declared)):
+                raise ValueError(
+                    f"the label {listing(sorted(new))} is new to this model; "
+                    "name every label in `classes`"
+                )
+            labels = np.union1d(seen, present)
+            room_for(rows.width, len(labels))
+            costs = cost_matrix(self.cost, labels)
+            weights = Weights.zeros(0, 0) if first else self.weights_
+            weights = weights.grown(rows.width, len(labels), labels.searchsorted(seen))
+        else:
+            labels, costs, weights = seen, self._costs, self.weights_
+        seed = draw_seed(self.random_state) if first else self._seed
+        codes = labels.searchsorted(present).astype(np.uint16)[codes]
+        position = 0 if self.sampling == "sequential" else weights.steps
+        weights.train(rows, Stream(codes, self.sampling, seed, position), costs, self.C, len(codes))
+        self.classes_, self.weights_, self._declared = labels, weights, declared
+        self._costs, self._seed = costs, seed
+        return self
+
+    @property
+    def coef_(self) -> Floats:
+        """The averaged weights: a row for each class, even with two."""
+        check_is_fitted(self)
+        return self.weights_.mean()[:, : len(self.classes_)].T
+
+    def decision_function(self, X: Matrix) -> Floats:
+        """Each class's score; with two classes, as in scikit-learn, the second's lead."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Matrix) -> Labels:
+        """The class with the highest score."""
+        best = self._scores(X).argmax(axis=1)
+        labels: Labels = self.classes_[best]
+        return labels
+
+    def _scores(self, X: Matrix) -> Floats:
+        check_is_fitted(self)
+        return self.weights_.score(as_rows(self._checked(X)), threads(self.n_jobs))
+
+    def _checked(self, X: Matrix) -> Matrix:
+        # The core checks the values, in a pass that it makes anyway.
+        reset = not self.__sklearn_is_fitted__()
+        return validate_data(self, X, reset=reset, accept_sparse=True, ensure_all_finite=False)
+
+    def _examples(self, X: Matrix, y: ArrayLike) -> tuple[Rows, Labels, NDArray[np.uint16]]:
+        check_settings(self.C, self.n_steps)
+        if y is None:
+            raise ValueError("DSMPA requires y to be passed, but the target y is None")
+        return as_rows(self._checked(X), canonical=True), *encode(y)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "weights_" in vars(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def check_settings(C: float, n_steps: int) -> None:
+    """Refuse settings that would learn nothing."""
+    if not (isinstance(C, Real) and C > 0):
+        raise ValueError(f"C must be a positive number, not {C!r}")
+    whole = int(n_steps) if isinstance(n_steps, float) and n_steps.is_integer() else n_steps
+    check_scalar(whole, "n_steps", Integral, min_val=1, max_val=2**53)
+
+
+def draw_seed(random_state: int | np.random.RandomState | None) -> int:
+    """The seed of the core's generator."""
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def encode(y: ArrayLike) -> tuple[Labels, NDArray[np.uint16]]:
+    """The sorted labels, and each row's position among them."""
+    labels = column_or_1d(y, warn=True)
+    try:
+        classes = np.unique(labels)
+    except TypeError as error:
+        raise ValueError("y has missing labels, or mixes strings and numbers") from error
+    # Repeated, or scikit-learn warns that so many distinct labels look like a regression.
+    if (kind := type_of_target(classes.repeat(3), "y")) not in ("binary", "multiclass"):
+        raise ValueError(f"Unknown label type: {kind}; y must hold strings or whole numbers")
+    return classes, classes.searchsorted(labels).astype(np.uint16)
+
+
+def cost_matrix(cost: Costs, classes: Labels) -> NDArray[np.float64]:
+    """The costs among `classes`, matched by label."""
+    if cost is None:
+        return 1 - np.eye(len(classes))
+    if not isinstance(cost, Cost):
+        cost = Cost(range(len(np.atleast_1d(cost))), cost)
+        if classes.dtype.kind not in "iuf":
+            raise ValueError(
+                "a bare cost array needs integer labels; "
+                "name its rows with costs.Cost(labels, matrix)"
+            )
+    return cost.select(classes)
+
+
+def refuse_free_mistakes(costs: NDArray[np.float64]) -> None:
+    """Refuse a problem in which no step would ever be taken."""
+    if len(costs) < 2:
+        raise ValueError("training needs at least two classes, and y has 1 class")
+    if not costs.any():
+        raise ValueError(
+            "the cost is zero between all the classes in y, so nothing would be learned; "
+            "use costs.distance() or cost=None"
+        )

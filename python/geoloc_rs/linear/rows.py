@@ -1,0 +1,62 @@
+"""Any matrix as the sparse rows that the core reads, copying only what must change."""
+
+from copy import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from geoloc_rs import _core
+
+# Anything that scikit-learn takes as X: sparse, dense, a data frame, nested lists.
+Matrix = Any
+
+MAX_WIDTH = 2**31 - 1
+
+
+class Rows(NamedTuple):
+    """A CSR matrix in the core's types. The core checks its contents on every call."""
+
+    bounds: NDArray[np.uintp]
+    columns: NDArray[np.uint32]
+    values: NDArray[np.float32]
+    width: int
+
+    @property
+    def height(self) -> int:
+        """The number of rows."""
+        return len(self.bounds) - 1
+
+
+def as_rows(X: Matrix, *, canonical: bool = False) -> Rows:
+    """Convert a two-dimensional matrix; `canonical` also sorts rows and sums repeated columns."""
+    if not sparse.issparse(X) or X.format != "csr":
+        X = _to_csr(X)
+    width, used = X.shape[1], slice(X.indptr[-1])
+    if width > MAX_WIDTH:
+        raise ValueError(f"X has {width:,} columns, and the limit is {MAX_WIDTH:,}")
+    columns = X.indices[used]
+    if columns.dtype != np.int32:
+        # Clipping keeps a wild index out of range, where a plain cast could wrap it back in.
+        columns = columns.clip(-1, width, out=np.empty(len(columns), np.int32), casting="unsafe")
+    with np.errstate(over="ignore"):
+        values = np.ascontiguousarray(X.data[used], np.float32)
+    rows = Rows(
+        X.indptr.astype(np.uintp), np.ascontiguousarray(columns).view(np.uint32), values, width
+    )
+    if not canonical or _core.is_canonical(rows):
+        return rows
+    columns, values = (np.require(array, requirements="OW") for array in rows[1:3])
+    _core.canonicalize(rows.bounds, columns, values)
+    return Rows(rows.bounds, columns[: rows.bounds[-1]], values[: rows.bounds[-1]], width)
+
+
+def _to_csr(X: Matrix) -> Matrix:
+    # SciPy's converters trust their input, and write out of bounds on a bad index.
+    if sparse.issparse(X) and X.format in ("csc", "bsr"):
+        X = copy(X)
+        X.check_format()
+    elif sparse.issparse(X) and X.format == "coo":
+        X = sparse.coo_array((X.data, X.coords), shape=X.shape)
+    return sparse.csr_array(X, dtype=np.float32)

@@ -1,0 +1,31 @@
+"""How many cores and how much memory a job may use."""
+
+from functools import cache
+from pathlib import Path
+
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def threads(n_jobs: int | None) -> int:
+    """Read `n_jobs` as scikit-learn does: None is one, -1 is every core, -2 all but one."""
+    if n_jobs == 0:
+        raise ValueError("n_jobs cannot be 0; use 1 for one core, or -1 for all")
+    n_jobs = int(n_jobs or 1)
+    return n_jobs if n_jobs > 0 else max(1, _cores() + 1 + n_jobs)
+
+
+def free_memory() -> int:
+    """The bytes that this process can still take."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
+        free = min(free, int(limit) - psutil.Process().memory_info().rss)
+    return free
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())

@@ -1,0 +1,96 @@
+"""MeCab with unidic-lite, for normalised text.
+
+A tagger can be neither pickled nor shared, so each thread makes its own. MeCab holds the GIL, so
+large batches go to worker processes, which stay alive for the next batch.
+"""
+
+import re
+import shlex
+import threading
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import MeCab
+import unidic_lite
+
+from geoloc_rs import _core
+from geoloc_rs.resources import threads
+from geoloc_rs.text.batch import batches
+
+DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
+
+_WORDS = ("-Owakati",)
+_TAGS = ("-O", "", "-F", "%pl %phl ", "-U", "%pl %phl ", "-E", " ")
+# MeCab gives up on huge input, so it gets pieces that end at a space or full stop if they can.
+_LONGEST = 4000
+_PIECE = re.compile(f".{{1,{_LONGEST}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOTALL)
+# Fewer characters than this take less time than starting the workers.
+_WORTH_WORKERS = 1_000_000
+_PARTS_OF_SPEECH = {
+    "名詞,固有名詞,地名": "place",
+    "名詞,固有名詞,人名,名": "given_name",
+    "名詞,固有名詞,人名": "surname",
+    "名詞,固有名詞": "proper_noun",
+    "名詞": "noun",
+    "接頭辞": "noun",
+    "接尾辞,名詞的": "noun",
+}
+
+_local = threading.local()
+
+
+def words(texts: list[str], n_jobs: int | None = None) -> list[str]:
+    """Each text with spaces between its words."""
+    return _parse_all(_WORDS, texts, n_jobs)
+
+
+def tag(windows: list[str], n_jobs: int | None = None) -> list[str]:
+    """For each word of each window, its length in bytes and its left-context id."""
+    return _parse_all(_TAGS, windows, n_jobs)
+
+
+@cache
+def tags_by_context() -> bytes:
+    """The core's tag for each left-context id: far quicker than having MeCab spell it out."""
+    table = Path(unidic_lite.DICDIR, "left-id.def").read_text(encoding="utf-8")
+    tags = bytearray(table.count("\n") + 1)
+    for context, part in re.findall(f"^(\\d+) ({'|'.join(_PARTS_OF_SPEECH)})", table, re.MULTILINE):
+        tags[int(context)] = _core.TAGS.index(_PARTS_OF_SPEECH[part])
+    return bytes(tags)
+
+
+def check_dictionary(needed: str) -> None:
+    """Refuse to run a model on words that are cut differently from those it learned."""
+    if needed != DICTIONARY:
+        raise ValueError(
+            f"this model needs the MeCab dictionary {needed}, and {DICTIONARY} is installed; "
+            "install that version, or train the model again"
+        )
+
+
+def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -> list[str]:
+    characters = sum(map(len, texts))
+    if characters < _WORTH_WORKERS or (workers := threads(n_jobs)) == 1:
+        return _parse(options, texts)
+    from joblib import Parallel, delayed
+
+    runs = batches(texts, characters // (16 * workers))
+    parsed = Parallel(workers, batch_size=1)(delayed(_parse)(options, run) for run in runs)
+    return list(chain.from_iterable(parsed))
+
+
+def _parse(options: tuple[str, ...], texts: list[str]) -> list[str]:
+    taggers = vars(_local)
+    if (key := shlex.join(options)) not in taggers:
+        # Named outright, or mecab-python3 prefers a `unidic` that may never have been downloaded.
+        folder = Path(unidic_lite.DICDIR)
+        paths = shlex.join(["-r", str(folder / "mecabrc"), "-d", str(folder)])
+        taggers[key] = MeCab.Tagger(f"{paths} {key}")
+    parse = taggers[key].parse
+    return [
+        parse(text).rstrip()
+        if len(text) <= _LONGEST
+        else " ".join(_parse(options, _PIECE.findall(text)))
+        for text in texts
+    ]

@@ -1,0 +1,214 @@
+"""Texts as sparse rows of term weights."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from geoloc_rs import _core
+from geoloc_rs.resources import threads
+from geoloc_rs.text import mecab
+from geoloc_rs.text.batch import Texts, as_texts, batches
+
+Counts = NDArray[np.int64]
+Sparse = sparse.csr_matrix  # type: ignore[type-arg]
+
+_CHOICES = {"analyzer": ("word", "char", "space"), "weighting": ("tfidf", "count", "binary")}
+_LONGEST_NGRAM = 16
+_BATCH_CHARACTERS = 2**24
+
+
+class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """Counts words or character n-grams, after NFKC and lower-casing.
+
+    Args:
+        analyzer: "word" for MeCab's words, "char" for characters, "space" for words between spaces.
+        ngram_range: The fewest and most of those in a term.
+        weighting: "tfidf" (1 + ln count, times smoothed idf, in rows of unit length), "count" or
+            "binary".
+        min_df: Drops terms in fewer texts than this count or, if a float, this share.
+        max_df: Drops terms in more texts than this count or share.
+        max_features: Keeps only so many of the commonest terms.
+        keep_contacts: Lets URLs, @handles and e-mail addresses become terms, and so be saved.
+        n_jobs: Threads, and MeCab's processes for large batches. They never change a result.
+
+    Attributes:
+        frequencies_: The number of texts that held each term; columns go from common to rare.
+        n_texts_: The number of texts counted.
+    """
+
+    def __init__(
+        self,
+        analyzer: str = "word",
+        *,
+        ngram_range: tuple[int, int] = (1, 1),
+        weighting: str = "tfidf",
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        keep_contacts: bool = False,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.analyzer = analyzer
+        self.ngram_range = ngram_range
+        self.weighting = weighting
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.keep_contacts = keep_contacts
+        self.n_jobs = n_jobs
+
+    def fit(self, texts: Texts, y: object = None) -> Self:
+        """Learn the terms."""
+        self._fit(as_texts(texts))
+        return self
+
+    def fit_transform(self, texts: Texts, y: object = None) -> Sparse:  # type: ignore[override]
+        """Learn the terms and return the rows, reading each text once."""
+        census, kept = self._fit(as_texts(texts))
+        return self._stack(census.matrix(kept, self._weights))
+
+    def transform(self, texts: Texts) -> Sparse:
+        """The rows of `texts`, without terms that were not learned."""
+        check_is_fitted(self)
+        settings, blocks = self._settings(), []
+        for batch in batches(as_texts(texts), _BATCH_CHARACTERS):
+            units = self._units(batch)
+            blocks += self._vocabulary.matrix(units, settings, self._weights, threads(self.n_jobs))
+        return self._stack(blocks)
+
+    def count(self, texts: Texts) -> tuple[list[str], Counts]:
+        """Every term of `texts`, and the number of them that hold it. Learns nothing."""
+        census = self._census(as_texts(texts))
+        frequencies = census.frequencies().astype(np.int64)
+        present = np.flatnonzero(frequencies)
+        return census.spell(present.astype(np.uint32)).split("\n")[:-1], frequencies[present]
+
+    def fit_counts(self, terms: list[str], frequencies: Counts, n_texts: int) -> Self:
+        """Learn from what `count` gave, summed over any number of batches."""
+        kept = self._cut(frequencies, n_texts)
+        self._learn(_lines([terms[term] for term in kept.tolist()]), frequencies[kept], n_texts)
+        return self
+
+    def grow(self, texts: Texts) -> Self:
+        """Append the terms of `texts` that are new. Known terms keep their columns and weights."""
+        check_is_fitted(self)
+        texts = as_texts(texts)
+        terms, frequencies = self.count(texts)
+        known = set(self._terms.split("\n"))
+        new = [index for index, term in enumerate(terms) if term not in known]
+        # Their frequency among the texts counted before is unknown but low.
+        rare = np.minimum(frequencies[new], self.n_texts_)
+        lines = self._terms + _lines([terms[index] for index in new])
+        self._learn(lines, np.concatenate([self.frequencies_, rare]), self.n_texts_)
+        return self
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The term of each column."""
+        check_is_fitted(self)
+        return np.array(self._terms.split("\n")[:-1], dtype=object)
+
+    def to_state(self) -> dict[str, Any]:
+        """What a model file stores."""
+        return {
+            "settings": {
+                name: np.array(value).tolist()
+                for name, value in self.get_params().items()
+                if name != "n_jobs"
+            },
+            "dictionary": mecab.DICTIONARY if self.analyzer == "word" else None,
+            "terms": self._terms.encode(),
+            "frequencies": self.frequencies_,
+            "n_texts": self.n_texts_,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `to_state`."""
+        if state["dictionary"]:
+            mecab.check_dictionary(state["dictionary"])
+        vectorizer = cls(**state["settings"])
+        vectorizer._learn(state["terms"].decode(), state["frequencies"], state["n_texts"])
+        return vectorizer
+
+    def _fit(self, texts: list[str]) -> tuple[_core.Census, NDArray[np.uint32]]:
+        census = self._census(texts)
+        frequencies = census.frequencies().astype(np.int64)
+        kept = self._cut(frequencies, len(texts))
+        self._learn(census.spell(kept), frequencies[kept], len(texts))
+        return census, kept
+
+    def _census(self, texts: list[str]) -> _core.Census:
+        settings = self._settings()
+        return _core.Census(self._units(texts), settings, threads(self.n_jobs))
+
+    def _cut(self, frequencies: Counts, n_texts: int) -> NDArray[np.uint32]:
+        least, most = (
+            df if isinstance(df, Integral) else df * n_texts for df in (self.min_df, self.max_df)
+        )
+        kept = np.flatnonzero((frequencies >= max(least, 1)) & (frequencies <= most))
+        if not len(kept):
+            raise ValueError(
+                f"no term is left of {n_texts:,} texts: they are empty, or min_df={self.min_df} "
+                f"and max_df={self.max_df} cut too much"
+            )
+        # Common terms side by side stay in the cache, which speeds up training by a fifth.
+        order = np.argsort(-frequencies[kept], kind="stable")
+        return kept[order[: self.max_features]].astype(np.uint32)
+
+    def _learn(self, lines: str, frequencies: Counts, n_texts: int) -> None:
+        self._terms, self.frequencies_, self.n_texts_ = lines, frequencies, n_texts
+        self._weights: NDArray[np.float32] | bool = self.weighting == "binary"
+        if self.weighting == "tfidf":
+            self._weights = (1 + np.log((1 + n_texts) / (1 + frequencies))).astype(np.float32)
+        vars(self).pop("_vocabulary", None)
+
+    @cached_property
+    def _vocabulary(self) -> _core.Vocabulary:
+        return _core.Vocabulary(self._terms)
+
+    def _settings(self) -> tuple[bool, int, int, bool]:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+        shortest, longest = self.ngram_range
+        if not 1 <= shortest <= longest <= _LONGEST_NGRAM:
+            raise ValueError(
+                f"ngram_range must ascend within 1 to {_LONGEST_NGRAM}, not {self.ngram_range}"
+            )
+        if self.max_features is not None and self.max_features < 1:
+            raise ValueError(f"max_features must be at least 1, not {self.max_features}")
+        return self.analyzer != "char", shortest, longest, bool(self.keep_contacts)
+
+    def _units(self, texts: list[str]) -> list[str]:
+        if self.analyzer == "char":
+            return texts
+        texts = _core.normalize(texts, bool(self.keep_contacts), threads(self.n_jobs))
+        return mecab.words(texts, self.n_jobs) if self.analyzer == "word" else texts
+
+    def _stack(self, blocks: list[tuple[Any, Any, Any]]) -> Sparse:
+        lengths, columns, values = (np.concatenate(part) for part in zip(*blocks, strict=True))
+        bounds = np.concatenate([[0], lengths.cumsum(dtype=np.int64)])
+        shape = len(lengths), len(self.frequencies_)
+        matrix = sparse.csr_matrix((values, columns.view(np.int32), bounds), shape)
+        matrix.has_canonical_format = True
+        return matrix
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_vocabulary"}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _lines(terms: list[str]) -> str:
+    return "\n".join([*terms, ""])

@@ -1,0 +1,195 @@
+//! The inner loops, written once and compiled for each SIMD level.
+//!
+//! Lanes are classes and no product is fused with its sum, so every level adds the same numbers in
+//! the same order and gives the same bits.
+
+use pulp::Arch;
+
+use crate::sparse::Row;
+
+/// The lanes scored in one pass over a row: as many as stay in registers.
+const TILE: usize = 64;
+/// The `f32`s in a cache line.
+const LINE: usize = 16;
+/// How many entries ahead weights are requested. The loops are bound by memory latency.
+const AHEAD: usize = 32;
+
+/// The lanes that each feature takes in a weight matrix of `classes` classes.
+pub fn stride(classes: usize) -> usize {
+    if classes <= LINE {
+        classes.next_power_of_two().max(4)
+    } else {
+        classes.next_multiple_of(LINE)
+    }
+}
+
+/// Runs a closure compiled for `arch`.
+///
+/// The `FnOnce` bound matters: without it the closure sits behind a shim that is not inlined, and
+/// is compiled for the baseline processor.
+#[inline(always)]
+fn at_level<R>(arch: Arch, kernel: impl FnOnce() -> R) -> R {
+    arch.dispatch(kernel)
+}
+
+/// Asks for the cache line of `slice[index]`, which need not exist.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch<T>(slice: &[T], index: usize) {
+    let _address = slice.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, and SSE is part of every x86-64.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// Asks for the start of a row that is soon to be scored.
+#[inline(always)]
+pub(super) fn prefetch_row(row: Row) {
+    for index in (0..row.columns.len().min(AHEAD)).step_by(LINE) {
+        prefetch(row.columns, index);
+        prefetch(row.values, index);
+    }
+}
+
+/// Sets `scores`, one stride long, to `weights · row`, and warms the cache for `next`.
+pub(super) fn score(arch: Arch, weights: &[f32], row: Row, next: Row, scores: &mut [f32]) {
+    let stride = scores.len();
+    at_level(
+        arch,
+        #[inline(always)]
+        || {
+            for (index, scores) in scores.chunks_mut(TILE).enumerate() {
+                let weights = &weights[index * TILE..];
+                let next = if (index + 1) * TILE < stride { Row::default() } else { next };
+                match scores.len() {
+                    4 => score_tile::<4>(weights, stride, row, next, scores),
+                    8 => score_tile::<8>(weights, stride, row, next, scores),
+                    16 => score_tile::<16>(weights, stride, row, next, scores),
+                    32 => score_tile::<32>(weights, stride, row, next, scores),
+                    48 => score_tile::<48>(weights, stride, row, next, scores),
+                    _ => score_tile::<TILE>(weights, stride, row, next, scores),
+                }
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn score_tile<const N: usize>(
+    weights: &[f32],
+    stride: usize,
+    row: Row,
+    next: Row,
+    scores: &mut [f32],
+) {
+    let request = |column: u32| {
+        for lane in (0..N).step_by(LINE) {
+            prefetch(weights, column as usize * stride + lane);
+        }
+    };
+    let mut sums = [0.0; N];
+    let mut add = |column: u32, value: f32| {
+        let lanes = &weights[column as usize * stride..][..N];
+        for (sum, weight) in sums.iter_mut().zip(lanes) {
+            *sum += weight * value;
+        }
+    };
+    let coming = row.columns.get(AHEAD..).unwrap_or_default();
+    for (at, ((&column, &value), &later)) in
+        row.columns.iter().zip(row.values).zip(coming).enumerate()
+    {
+        request(later);
+        if at % LINE == 0 {
+            prefetch(next.columns, at);
+            prefetch(next.values, at);
+        }
+        add(column, value);
+    }
+    let rest = coming.len();
+    let mut coming = next.columns.iter().take(AHEAD);
+    for (&column, &value) in row.columns[rest..].iter().zip(&row.values[rest..]) {
+        if let Some(&later) = coming.next() {
+            request(later);
+        }
+        add(column, value);
+    }
+    scores.copy_from_slice(&sums);
+}
+
+/// The first class with the greatest `scores + margins`, and that sum.
+pub(super) fn best(arch: Arch, scores: &mut [f32], margins: &[f32]) -> (usize, f32) {
+    at_level(
+        arch,
+        #[inline(always)]
+        || {
+            let mut tops = [f32::NEG_INFINITY; 4];
+            let fours = scores.as_chunks_mut::<4>().0;
+            for (scores, margins) in fours.iter_mut().zip(margins.as_chunks::<4>().0) {
+                for ((top, score), margin) in tops.iter_mut().zip(scores).zip(margins) {
+                    *score += margin;
+                    *top = if *score > *top { *score } else { *top };
+                }
+            }
+            let top = tops.into_iter().fold(f32::NEG_INFINITY, f32::max);
+            (scores.iter().position(|&score| score == top).unwrap_or(0), top)
+        },
+    )
+}
+
+/// `‖row‖²`, summed in eight lanes at every SIMD level.
+pub(super) fn squared_norm(arch: Arch, row: Row) -> f64 {
+    at_level(
+        arch,
+        #[inline(always)]
+        || {
+            let square = |&value: &f32| f64::from(value) * f64::from(value);
+            let (eights, rest) = row.values.as_chunks::<8>();
+            let mut sums = [0.0; 8];
+            for values in eights {
+                for (sum, value) in sums.iter_mut().zip(values) {
+                    *sum += square(value);
+                }
+            }
+            sums.into_iter().chain(rest.iter().map(square)).sum()
+        },
+    )
+}
+
+/// Moves `step · row` from class `from` to class `to`, in weights that were just scored.
+pub(super) fn shift(
+    weights: &mut [f32],
+    stride: usize,
+    row: Row,
+    from: usize,
+    to: usize,
+    step: f32,
+) {
+    // Backwards, since the end of the row is still in the nearest cache.
+    for (&column, &value) in row.columns.iter().zip(row.values).rev() {
+        let at = column as usize * stride;
+        let amount = step * value;
+        weights[at + to] += amount;
+        weights[at + from] -= amount;
+    }
+}
+
+/// Adds `factor · row` to each listed class, in weights that are not in the cache.
+///
+/// The classes ascend.
+pub(super) fn scatter(weights: &mut [f32], stride: usize, row: Row, factors: &[(usize, f32)]) {
+    let lines: Vec<usize> =
+        factors.chunk_by(|a, b| a.0 / LINE == b.0 / LINE).map(|same| same[0].0).collect();
+    for (at, (&column, &value)) in row.columns.iter().zip(row.values).enumerate() {
+        let later = row.columns.get(at + AHEAD).map_or(0, |&later| later as usize * stride);
+        for class in &lines {
+            prefetch(weights, later + class);
+        }
+        let lanes = &mut weights[column as usize * stride..][..stride];
+        for &(class, factor) in factors {
+            lanes[class] += factor * value;
+        }
+    }
+}

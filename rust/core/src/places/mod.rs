@@ -1,0 +1,18 @@
+//! Finding place names in text, and working out where they point.
+//!
+//! The steps are: match [`Names`], have MeCab tag a window around each doubtful match, keep the
+//! matches that are words and describe their context, and weigh them in a [`Linker`].
+
+mod context;
+mod finder;
+mod fold;
+mod linker;
+mod municipality;
+mod names;
+mod tags;
+
+pub use context::FEATURES;
+pub use finder::{Finder, Scan};
+pub use linker::{Knowledge, Linker, Links};
+pub use names::Names;
+pub use tags::TAGS;

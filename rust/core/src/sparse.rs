@@ -1,0 +1,101 @@
+//! Compressed sparse rows.
+
+use crate::Result;
+use crate::error::ensure;
+
+/// The largest magnitude of a value. Beyond it, steps and scores would leave the range of `f32`.
+pub const MAX_VALUE: f32 = 1e15;
+
+/// One row of a [`Csr`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Row<'a> {
+    pub columns: &'a [u32],
+    pub values: &'a [f32],
+}
+
+/// A borrowed matrix whose structure and values have been checked.
+#[derive(Clone, Copy)]
+pub struct Csr<'a> {
+    pub(crate) bounds: &'a [usize],
+    columns: &'a [u32],
+    values: &'a [f32],
+    pub(crate) width: usize,
+}
+
+impl<'a> Csr<'a> {
+    /// Checks the three arrays of a SciPy matrix with `width` columns.
+    pub fn new(
+        bounds: &'a [usize],
+        columns: &'a [u32],
+        values: &'a [f32],
+        width: usize,
+    ) -> Result<Self> {
+        ensure!(
+            bounds.first() == Some(&0)
+                && bounds.last() == Some(&columns.len())
+                && bounds.is_sorted()
+                && columns.len() == values.len(),
+            "X",
+            "has an index pointer that does not fit its entries"
+        );
+        // Folds, because an early exit would keep these passes from vectorising.
+        let last = columns.iter().fold(0, |last, &column| column.max(last));
+        ensure!(
+            columns.is_empty() || (last as usize) < width,
+            "X",
+            "has a column index out of range for its {width} columns"
+        );
+        ensure!(
+            values.iter().fold(true, |ok, v| ok & (v.abs() <= MAX_VALUE)),
+            "X",
+            "contains NaN, infinity or a value beyond {MAX_VALUE:e}"
+        );
+        Ok(Self { bounds, columns, values, width })
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Row `index`, or an empty row past the end.
+    #[inline(always)]
+    pub(crate) fn row(&self, index: usize) -> Row<'a> {
+        match self.bounds.get(index..index + 2) {
+            Some(&[start, end]) => {
+                Row { columns: &self.columns[start..end], values: &self.values[start..end] }
+            }
+            _ => Row::default(),
+        }
+    }
+
+    /// Whether every row's columns strictly ascend.
+    pub fn is_canonical(&self) -> bool {
+        (0..self.height()).all(|index| {
+            let columns = self.row(index).columns;
+            let pairs = columns.iter().zip(columns.iter().skip(1));
+            pairs.fold(true, |ascending, (a, b)| ascending & (a < b))
+        })
+    }
+}
+
+/// Sorts each row of a checked matrix and sums repeated columns, in place.
+///
+/// The entries in use then end at the last bound.
+pub fn canonicalize(bounds: &mut [usize], columns: &mut [u32], values: &mut [f32]) {
+    let (mut start, mut kept) = (0, 0);
+    let mut entries = Vec::new();
+    for end in &mut bounds[1..] {
+        // One integer per entry sorts about twice as fast as a pair.
+        let pack = |at: usize| u64::from(columns[at]) << 32 | u64::from(values[at].to_bits());
+        entries.clear();
+        entries.extend((start..*end).map(pack));
+        entries.sort_unstable();
+        for same in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
+            columns[kept] = (same[0] >> 32) as u32;
+            values[kept] = same.iter().map(|&entry| f32::from_bits(entry as u32)).sum();
+            kept += 1;
+        }
+        start = std::mem::replace(end, kept);
+    }
+}

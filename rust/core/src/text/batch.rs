@@ -1,0 +1,53 @@
+//! Texts as the caller holds them.
+
+use std::ops::Range;
+
+use crate::error::ensure;
+use crate::{Result, parallel};
+
+/// The most characters in one text.
+const MAX_LENGTH: usize = 100_000_000;
+
+/// Texts laid end to end in UTF-32, so that offsets count code points and a lone surrogate fits.
+pub struct Batch<'a> {
+    units: &'a [[u8; 4]],
+    bounds: Vec<usize>,
+}
+
+impl<'a> Batch<'a> {
+    /// Splits little-endian UTF-32 into texts of these lengths.
+    pub fn new(bytes: &'a [u8], lengths: &[usize]) -> Result<Self> {
+        let mut bounds = vec![0];
+        for (index, &length) in lengths.iter().enumerate() {
+            ensure!(
+                length <= MAX_LENGTH,
+                "text",
+                "{index} has {length} characters, and the limit is {MAX_LENGTH}"
+            );
+            bounds.push(bounds[index] + length);
+        }
+        ensure!(bytes.len() == 4 * bounds[lengths.len()], "texts", "do not match their lengths");
+        Ok(Self { units: bytes.as_chunks().0, bounds })
+    }
+
+    /// The positions of all texts.
+    pub(crate) fn all(&self) -> Range<usize> {
+        0..self.bounds.len() - 1
+    }
+
+    /// One text, with U+FFFD for whatever is not a character.
+    pub(crate) fn chars(&self, index: usize) -> impl Iterator<Item = char> {
+        self.units[self.bounds[index]..self.bounds[index + 1]].iter().map(|&unit| {
+            char::from_u32(u32::from_le_bytes(unit)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        })
+    }
+
+    /// Calls `run` on consecutive runs of texts in parallel, and returns the results in order.
+    pub(crate) fn map<R: Send>(
+        &self,
+        threads: usize,
+        run: impl Fn(Range<usize>) -> R + Sync,
+    ) -> Vec<R> {
+        parallel::map(parallel::split(&self.bounds, threads), run)
+    }
+}

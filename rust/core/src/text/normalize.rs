@@ -1,0 +1,189 @@
+//! Normalisation that remembers where each character came from.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
+
+use super::Batch;
+
+/// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
+static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x)
+        [a-z]+://.* | www\..+
+      | [\w.+%-]+ @ [\w-]+ (\.[\w-]+)+
+      | @ \w+ ([.@-]\w+)*
+      | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io)\b )";
+    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+});
+
+/// A text in NFKC and lower case, with single spaces and no invisible characters.
+///
+/// One value is reused for many texts.
+#[derive(Default)]
+pub(crate) struct Normalized {
+    pub chars: Vec<char>,
+    /// The code points of the original behind each character.
+    origins: Vec<Range<u32>>,
+    /// A character and the marks that may compose with it.
+    cluster: Vec<char>,
+    ascii: Vec<u8>,
+}
+
+impl Normalized {
+    /// Replaces the contents with `text`.
+    pub fn read(&mut self, text: impl Iterator<Item = char>) -> &mut Self {
+        self.chars.clear();
+        self.origins.clear();
+        let mut text = (0..).zip(text).peekable();
+        while let Some((start, first)) = text.next() {
+            let alone = !text.peek().is_some_and(|&(_, next)| attaches(next));
+            if let Some(plain) = plain(first).filter(|_| alone) {
+                self.chars.push(plain);
+                self.origins.push(start..start + 1);
+                continue;
+            }
+            let mut cluster = std::mem::take(&mut self.cluster);
+            cluster.clear();
+            cluster.push(first);
+            while let Some((_, mark)) = text.next_if(|&(_, next)| attaches(next)) {
+                cluster.push(mark);
+            }
+            let origin = start..start + cluster.len() as u32;
+            let visible = cluster.iter().copied().filter(|&c| !is_invisible(c));
+            for c in visible.nfkc().flat_map(char::to_lowercase) {
+                let c = if c.is_whitespace() || c.is_control() { ' ' } else { c };
+                if c != ' ' || self.chars.last().is_some_and(|&last| last != ' ') {
+                    self.chars.push(c);
+                    self.origins.push(origin.clone());
+                }
+            }
+            self.cluster = cluster;
+        }
+        self
+    }
+
+    /// Overwrites URLs, e-mail addresses and handles with spaces.
+    pub fn blank_contacts(&mut self) -> &mut Self {
+        let is_sign = |c: &char| matches!(c, '@' | '.' | '/');
+        let mut done = 0;
+        while let Some(offset) = self.chars[done..].iter().position(is_sign) {
+            let (before, after) = self.chars.split_at(done + offset);
+            let start = before.len()
+                - before[done..].iter().rev().take_while(|c| c.is_ascii_graphic()).count();
+            done = before.len() + after.iter().take_while(|c| c.is_ascii_graphic()).count();
+            self.ascii.clear();
+            self.ascii.extend(self.chars[start..done].iter().map(|&c| c as u8));
+            for found in CONTACT.find_iter(&self.ascii) {
+                let mut end = start + found.end();
+                // A path or query may go on in Japanese.
+                if end == done && matches!(found.as_bytes().last(), Some(b'/' | b'=' | b'#')) {
+                    end +=
+                        self.chars[end..].iter().take_while(|c| !" 、。」".contains(**c)).count();
+                    done = end;
+                }
+                self.chars[start + found.start()..end].fill(' ');
+            }
+        }
+        self
+    }
+
+    /// The code points of the original behind a non-empty range of characters.
+    pub fn origin(&self, range: Range<usize>) -> Range<u32> {
+        self.origins[range.start].start..self.origins[range.end - 1].end
+    }
+}
+
+/// Each text normalised, without its URLs, e-mail addresses and handles unless `contacts` is set.
+pub fn normalize(texts: &Batch, contacts: bool, threads: usize) -> Vec<String> {
+    let runs = texts.map(threads, |run| {
+        let mut text = Normalized::default();
+        let string = |index| {
+            text.read(texts.chars(index));
+            if !contacts {
+                text.blank_contacts();
+            }
+            let mut string = String::with_capacity(3 * text.chars.len());
+            string.extend(&text.chars);
+            string
+        };
+        run.map(string).collect::<Vec<_>>()
+    });
+    runs.into_iter().flatten().collect()
+}
+
+/// The normal form of the commonest characters, which spares them the Unicode tables.
+#[inline]
+fn plain(c: char) -> Option<char> {
+    match c {
+        '一'..='\u{9fff}' | 'ぁ'..='ゖ' | 'ァ'..='ヾ' | '、'..='】' => Some(c),
+        '!'..='~' => Some(c.to_ascii_lowercase()),
+        '！'..='～' => Some(char::from((c as u32 - 0xfee0) as u8).to_ascii_lowercase()),
+        _ => None,
+    }
+}
+
+/// Whether a character belongs to the one before it.
+#[inline]
+fn attaches(c: char) -> bool {
+    // Besides marks: half-width voicing, Hangul vowels and finals, and variation selectors.
+    plain(c).is_none()
+        && (matches!(c, 'ﾞ' | 'ﾟ' | '\u{1160}'..='\u{11ff}')
+            || is_selector(c)
+            || canonical_combining_class(c) != 0)
+}
+
+fn is_selector(c: char) -> bool {
+    matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+fn is_invisible(c: char) -> bool {
+    is_selector(c)
+        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn normal(text: &str) -> String {
+        Normalized::default().read(text.chars()).chars.iter().collect()
+    }
+
+    #[test]
+    fn folds_width_case_and_space() {
+        assert_eq!(normal(" ＵＳＪ\t\0ｻｯﾎﾟﾛ㍿"), "usj サッポロ株式会社");
+        assert_eq!(normal("葛\u{e0100}飾\u{200b}区"), "葛飾区");
+    }
+
+    #[test]
+    fn the_fast_path_agrees_with_the_tables() {
+        for c in '\0'..='\u{ffff}' {
+            if let Some(plain) = plain(c) {
+                let slow: String = [c].into_iter().nfkc().flat_map(char::to_lowercase).collect();
+                assert_eq!(slow, plain.to_string());
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(512))]
+
+        #[test]
+        fn every_character_comes_from_its_origin(text in "([ｦ-ﾟ㍿…a-c@./ 京\u{3099}\u{fe0f}]|\\PC){0,24}") {
+            let original: Vec<char> = text.chars().collect();
+            let mut normalized = Normalized::default();
+            normalized.read(text.chars()).blank_contacts();
+            prop_assert!(normalized.origins.is_sorted_by_key(|origin| origin.start));
+            for (&c, origin) in normalized.chars.iter().zip(&normalized.origins) {
+                let source: String = original[origin.start as usize..origin.end as usize].iter().collect();
+                prop_assert!(c == ' ' || normal(&source).contains(c));
+            }
+        }
+    }
+}

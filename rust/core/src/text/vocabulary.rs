@@ -1,0 +1,198 @@
+//! Counting terms, and turning texts into sparse rows.
+
+use super::terms::Terms;
+use super::{Analyzer, Batch, Trie};
+use crate::error::ensure;
+use crate::{Result, parallel};
+
+/// The column of a term that is left out.
+const NO_COLUMN: u32 = u32::MAX;
+
+/// How often a term occurs in a text becomes its value.
+#[derive(Clone, Copy)]
+pub enum Weighting<'a> {
+    /// The count itself.
+    Count,
+    /// One.
+    Binary,
+    /// `1 + ln count` times each column's factor, with the row scaled to unit length.
+    TfIdf(&'a [f32]),
+}
+
+/// Canonical compressed sparse rows, for a run of texts.
+#[derive(Default)]
+pub struct Matrix {
+    /// The number of entries in each row.
+    pub lengths: Vec<u32>,
+    /// Each entry's column.
+    pub columns: Vec<u32>,
+    /// Each entry's value.
+    pub values: Vec<f32>,
+}
+
+impl Matrix {
+    /// Adds the row of a text whose terms, repeats included, have these columns.
+    fn push(&mut self, terms: &mut Vec<u32>, weighting: Weighting) {
+        terms.retain(|&column| column != NO_COLUMN);
+        terms.sort_unstable();
+        let start = self.values.len();
+        for same in terms.chunk_by(|a, b| a == b) {
+            let count = same.len() as f32;
+            self.columns.push(same[0]);
+            self.values.push(match weighting {
+                Weighting::Count => count,
+                Weighting::Binary => 1.0,
+                Weighting::TfIdf(idf) if same.len() == 1 => idf[same[0] as usize],
+                Weighting::TfIdf(idf) => (1.0 + count.ln()) * idf[same[0] as usize],
+            });
+        }
+        let row = &mut self.values[start..];
+        if let Weighting::TfIdf(_) = weighting {
+            let norm = row.iter().map(|&value| f64::from(value * value)).sum::<f64>().sqrt() as f32;
+            row.iter_mut().for_each(|value| *value /= norm);
+        }
+        self.lengths.push(row.len() as u32);
+        terms.clear();
+    }
+}
+
+impl Weighting<'_> {
+    fn check(self, width: usize) -> Result<()> {
+        let fits = !matches!(self, Self::TfIdf(idf) if idf.len() < width);
+        ensure!(fits, "idf", "is shorter than the vocabulary");
+        Ok(())
+    }
+}
+
+/// The terms of one thread's texts, in that thread's own numbering.
+#[derive(Default)]
+struct Shard {
+    terms: Vec<u32>,
+    ends: Vec<usize>,
+    /// The census's number for each of this shard's.
+    numbers: Vec<u32>,
+}
+
+/// Every term of some texts, numbered by first occurrence whatever the number of threads.
+pub struct Census {
+    trie: Trie,
+    shards: Vec<Shard>,
+    /// The texts that hold each term; 0 for a number that is only a prefix of terms.
+    pub frequencies: Vec<u32>,
+}
+
+impl Census {
+    /// Counts the terms of `texts`.
+    pub fn new(texts: &Batch, analyzer: Analyzer, threads: usize) -> Self {
+        let counted = texts.map(threads, |run| {
+            let (mut trie, mut shard) = (Trie::default(), Shard::default());
+            let mut terms = Terms::new(analyzer, texts);
+            // For each term, its frequency and the last text that had it.
+            let mut seen: Vec<(u32, u32)> = vec![(0, 0)];
+            for (stamp, index) in (1..).zip(run) {
+                let start = shard.terms.len();
+                terms.read(index, &mut shard.terms, |node, c| Some(trie.grow(node, c)));
+                shard.ends.push(shard.terms.len());
+                seen.resize(trie.len(), (0, 0));
+                for &term in &shard.terms[start..] {
+                    let (frequency, last) = seen[term as usize];
+                    seen[term as usize] = (frequency + u32::from(last != stamp), stamp);
+                }
+            }
+            (trie, shard, seen)
+        });
+        let mut census =
+            Self { trie: Trie::default(), shards: Vec::new(), frequencies: Vec::new() };
+        for (trie, mut shard, seen) in counted {
+            if census.shards.is_empty() {
+                shard.numbers = (0..trie.len() as u32).collect();
+                census.trie = trie;
+            } else {
+                shard.numbers = census.trie.absorb(&trie);
+            }
+            census.frequencies.resize(census.trie.len(), 0);
+            for (&number, (frequency, _)) in shard.numbers.iter().zip(seen) {
+                census.frequencies[number as usize] += frequency;
+            }
+            census.shards.push(shard);
+        }
+        census
+    }
+
+    /// The terms with these numbers, each followed by a line break.
+    pub fn spell(&self, numbers: &[u32]) -> Result<String> {
+        ensure!(
+            numbers.iter().all(|&n| (n as usize) < self.trie.len()),
+            "a term",
+            "was not counted"
+        );
+        let mut lines = Vec::new();
+        for &number in numbers {
+            self.trie.spell(number, &mut lines);
+            lines.push('\n');
+        }
+        Ok(lines.into_iter().collect())
+    }
+
+    /// The counted texts as rows, with the terms of these numbers as the columns.
+    pub fn matrix(&self, numbers: &[u32], weighting: Weighting) -> Result<Vec<Matrix>> {
+        weighting.check(numbers.len())?;
+        let mut columns = vec![NO_COLUMN; self.trie.len()];
+        for (column, &number) in (0..).zip(numbers) {
+            ensure!((number as usize) < columns.len(), "a term", "was not counted");
+            columns[number as usize] = column;
+        }
+        Ok(parallel::map(&self.shards, |shard| {
+            let columns: Vec<u32> = shard.numbers.iter().map(|&n| columns[n as usize]).collect();
+            let (mut matrix, mut row, mut start) = (Matrix::default(), Vec::new(), 0);
+            for &end in &shard.ends {
+                row.extend(shard.terms[start..end].iter().map(|&term| columns[term as usize]));
+                matrix.push(&mut row, weighting);
+                start = end;
+            }
+            matrix
+        }))
+    }
+}
+
+/// A fixed list of terms.
+pub struct Vocabulary {
+    trie: Trie,
+    columns: Vec<u32>,
+    width: usize,
+}
+
+impl Vocabulary {
+    /// Takes the terms in column order, each followed by a line break.
+    pub fn new(lines: &str) -> Self {
+        let mut trie = Trie::default();
+        let nodes: Vec<u32> =
+            lines.split_terminator('\n').map(|term| trie.insert(term.chars())).collect();
+        let mut columns = vec![NO_COLUMN; trie.len()];
+        for (column, &node) in (0..).zip(&nodes) {
+            columns[node as usize] = column;
+        }
+        Self { trie, columns, width: nodes.len() }
+    }
+
+    /// The rows of `texts`, without the terms that are not listed.
+    pub fn matrix(
+        &self,
+        texts: &Batch,
+        analyzer: Analyzer,
+        weighting: Weighting,
+        threads: usize,
+    ) -> Result<Vec<Matrix>> {
+        weighting.check(self.width)?;
+        Ok(texts.map(threads, |run| {
+            let mut terms = Terms::new(analyzer, texts);
+            let (mut matrix, mut row) = (Matrix::default(), Vec::new());
+            for index in run {
+                terms.read(index, &mut row, |node, c| self.trie.child(node, c));
+                row.iter_mut().for_each(|term| *term = self.columns[*term as usize]);
+                matrix.push(&mut row, weighting);
+            }
+            matrix
+        }))
+    }
+}
