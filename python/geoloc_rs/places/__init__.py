@@ -1,0 +1,1 @@
+"""Place names: the gazetteer, and the linker that finds and weighs them."""

@@ -1,0 +1,78 @@
+"""One row of a gazetteer."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+# Kinds for strings that only look like places. They have no sites.
+LOOK_ALIKES = ("surname", "not_place")
+
+
+class Form(IntEnum):
+    """How a spelling relates to its entity."""
+
+    NAME = 0
+    ALIAS = 1
+    SHORT = 2
+    """The name without its suffix: 札幌 for 札幌市."""
+    READING = 3
+    """Kana or romaji made from the name's reading."""
+
+
+class Precision(IntEnum):
+    """What a pair of coordinates stands for, from vague to exact."""
+
+    REGION = 0
+    MUNICIPALITY = 1
+    WARD = 2
+    NEIGHBORHOOD = 3
+    POINT = 4
+
+
+class Spelling(NamedTuple):
+    """A way to write an entity, and how many Wikipedia links to it do so."""
+
+    text: str
+    form: Form = Form.ALIAS
+    links: int = 0
+
+
+@dataclass
+class Entity:
+    """A place, or anything else that points to one.
+
+    Attributes:
+        name: Its usual name.
+        kind: Such as "station" or "river".
+        sites: Its weight in each of the places that it lies in, by five-digit JIS code: 13101 is
+            千代田区, and 13000 is all of 東京都. Wards count as their city.
+        prominence: From 0 for a hamlet to 5 for what everyone in Japan knows.
+        spellings: Other ways to write it. Its name is added unless it is listed.
+        lat: Latitude, or NaN.
+        lon: Longitude, or NaN.
+        precision: What the coordinates stand for; `REGION` if there are none.
+    """
+
+    name: str
+    kind: str
+    sites: dict[int, float]
+    prominence: float = 3.0
+    spellings: list[Spelling] = field(default_factory=list)
+    lat: float = math.nan
+    lon: float = math.nan
+    precision: Precision = Precision.REGION
+
+    def all_spellings(self) -> list[Spelling]:
+        """Each distinct spelling, also without the dots, hyphens and spaces that people drop."""
+        found = {self.name: Spelling(self.name, Form.NAME)}
+        for spelling in self.spellings:
+            if spelling.text not in found or spelling.links > found[spelling.text].links:
+                found[spelling.text] = spelling
+        for text, form, _ in list(found.values()):
+            for variant in text.translate(_JOINED), text.replace("-", " "):
+                found.setdefault(variant, Spelling(variant, form))
+        return [spelling for spelling in found.values() if spelling.text.strip()]
+
+
+_JOINED = str.maketrans("", "", "・-　 ")

@@ -1,0 +1,185 @@
+"""Finds place names and links them in context. `rust/core/src/places/linker.rs` has the model."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache, partial
+from typing import Any, Self
+from zipfile import is_zipfile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs import _core
+from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.places import odds, sites
+from geoloc_rs.places.gazetteer import Gazetteer, bounds_of
+from geoloc_rs.places.links import Links
+from geoloc_rs.places.mention import Mention
+from geoloc_rs.regions import RegionSet, japan, prefectures
+from geoloc_rs.text import mecab
+from geoloc_rs.text.batch import Texts, as_texts
+
+MODEL = japan.DATA / "linker.json"
+
+Knowledge = Gazetteer | StrPath | None
+Near = str | Iterable[str] | None
+
+# How much likelier a candidate becomes in a region that the user expects, and next door to one.
+_NEAR, _NEXT_DOOR = 300.0, 10.0
+
+
+class Linker:
+    """Tells where texts point, from the place names in them.
+
+    Args:
+        gazetteer: A `Gazetteer` to use alone, or the path of a gazetteer file or a table of names
+            to add to the built-in one. A table's names override built-in ones.
+        regions: The regions to answer with; by default the prefectures.
+        near: The regions, or areas such as 関東, that the user expects. They settle shared names.
+        model: Cues and weights; by default the built-in ones.
+    """
+
+    def __init__(
+        self,
+        gazetteer: Knowledge = None,
+        regions: RegionSet | None = None,
+        near: Near = None,
+        model: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.gazetteer = as_gazetteer(gazetteer)
+        self.regions = regions or prefectures()
+        self.near = _expected(near, self.regions)
+        self.model = model or json.loads(MODEL.read_bytes())
+
+    def link(self, texts: Texts, n_jobs: int | None = None) -> Links:
+        """Link a batch; `n_jobs` is the number of MeCab's processes for a large one."""
+        texts = as_texts(texts)
+        columns = self._core.link(texts, partial(mecab.tag, n_jobs=n_jobs))
+        return Links(texts, self.gazetteer, self.regions, columns)
+
+    def mentions(self, texts: Texts) -> list[list[Mention]]:
+        """Each text's mentions, in order."""
+        links = self.link(texts)
+        return [links.mentions(text) for text in range(len(links.texts))]
+
+    @cached_property
+    def prior(self) -> NDArray[np.float64]:
+        """Each region's probability before a text is read: its share of the people."""
+        weights = np.maximum(self.regions.weights, 1e-6 * self.regions.weights.max())
+        return np.divide(weights, weights.sum())
+
+    @cached_property
+    def sites(self) -> sites.Sites:
+        """Where the entities lie among the regions."""
+        return sites.place(self.gazetteer, self.regions)
+
+    def to_state(self) -> dict[str, Any]:
+        """What a model file stores: everything that the answers depend on."""
+        return {
+            "gazetteer": self.gazetteer.to_state(),
+            "regions": self.regions.to_state(),
+            "near": self.near,
+            "model": self.model,
+            "dictionary": mecab.DICTIONARY,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `to_state`."""
+        mecab.check_dictionary(state["dictionary"])
+        gazetteer = Gazetteer.from_state(state["gazetteer"])
+        return cls(gazetteer, RegionSet.from_state(state["regions"]), state["near"], state["model"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.gazetteer, self.regions, self.near, self.model)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @cached_property
+    def _core(self) -> _core.Linker:
+        gazetteer, weights = self.gazetteer, self.model["weights"]
+        entity_bounds = sites.entity_bounds(self.sites, len(gazetteer))
+        order, names = gazetteer.by_name[0], gazetteer.index.of_line()
+        order = order[np.diff(entity_bounds)[gazetteer.owners[order]] > 0]
+        surnames = odds.also(gazetteer, "surname")
+        counts = np.bincount(names[order], minlength=len(surnames))
+        tables = {
+            "places": counts > 0,
+            "surnames": surnames,
+            "name_bounds": bounds_of(counts).astype(np.uint32),
+            "entities": gazetteer.owners[order],
+            "odds": self._odds()[order],
+            "entity_bounds": entity_bounds.astype(np.uint32),
+            "regions": self.sites.regions.astype(np.uint16),
+            "municipalities": self.sites.municipalities,
+            "shares": self.sites.shares,
+            "precisions": gazetteer.precisions,
+            "prior": self.prior,
+            "weights": np.array([weights[name] for name in _core.FEATURES], np.float32),
+            "repeated": weights["repeated"],
+            "crowded": weights["crowded"],
+        }
+        cues = [_cues(self.model["before"], -1), _cues(self.model["after"], 1)]
+        return _core.Linker(gazetteer.index, cues, mecab.tags_by_context(), tables)
+
+    def _odds(self) -> NDArray[np.float32]:
+        plain = odds.odds(self.gazetteer, self.model["weights"])
+        if not self.near:
+            return plain
+        # Move each name's odds among its candidates, without making the name any likelier.
+        expected = np.isin(self.regions.names, self.near)
+        pull = np.select(
+            [expected, self.regions.neighbours[expected].any(0)], [_NEAR, _NEXT_DOOR], 1
+        )
+        entities, regions, _, shares = self.sites
+        by_entity = np.bincount(entities, shares * (pull[regions] - 1), len(self.gazetteer))
+        pulled, names = (
+            plain * (1 + by_entity[self.gazetteer.owners]),
+            self.gazetteer.index.of_line(),
+        )
+        scale = np.bincount(names, plain) / np.bincount(names, pulled).clip(1e-30)
+        return np.multiply(pulled, scale[names], dtype=np.float32)
+
+
+@lru_cache(maxsize=8)
+def _builtin(near: tuple[str, ...]) -> Linker:
+    return Linker(near=near)
+
+
+def linker_for(
+    gazetteer: Knowledge = None, regions: RegionSet | None = None, near: Near = None
+) -> Linker:
+    """A `Linker`, shared between callers if it is the built-in one."""
+    if gazetteer is None and regions in (None, prefectures()):
+        return _builtin(tuple(_expected(near, prefectures())))
+    return Linker(gazetteer, regions, near)
+
+
+def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazetteer:
+    """A gazetteer as it is, or a file added to `base`, by default the built-in one."""
+    if isinstance(knowledge, Gazetteer):
+        return knowledge
+    base = base or Gazetteer.builtin()
+    if knowledge is None:
+        return base
+    if is_zipfile(knowledge) and not str(knowledge).lower().endswith(".xlsx"):
+        return base.merged(Gazetteer.load(knowledge))
+    from geoloc_rs.places.table import read_places
+
+    return base.merged(read_places(knowledge), override=True)
+
+
+def _expected(near: Near, regions: RegionSet) -> list[str]:
+    names: list[str] = []
+    areas = regions.areas or ("",) * len(regions)
+    for label in [near] if isinstance(near, str | int) else near or ():
+        members = [name for name, area in zip(regions.names, areas, strict=True) if area == label]
+        names += members or [regions.names[regions.indices([label])[0]]]
+    return names
+
+
+def _cues(words_by_feature: Mapping[str, list[str]], direction: int) -> tuple[str, list[int]]:
+    pairs = [(word, feature) for feature, words in words_by_feature.items() for word in words]
+    lines = "".join(word[::direction] + "\n" for word, _ in pairs)
+    return lines, [_core.FEATURES.index(feature) for _, feature in pairs]

@@ -1,0 +1,131 @@
+"""Place tables: the format of our own lists of names, and of a user's."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling
+from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.regions import prefectures
+
+COLUMNS = {
+    "name": ("name", "名前", "名称", "地名"),
+    "location": ("location", "region", "prefecture", "label", "所在地", "住所", "都道府県"),
+    "kind": ("kind", "種類"),
+    "prominence": ("prominence",),
+    "aliases": ("aliases", "alias", "別名"),
+    "lat": ("lat", "latitude", "緯度"),
+    "lon": ("lon", "lng", "longitude", "経度"),
+}
+# A user who lists a name means it.
+_USERS_PROMINENCE = 5.0
+_ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
+_COUNTY = re.compile(r"^.{1,5}?郡")
+
+
+class PlaceTable:
+    """Turns rows into entities, checking their locations against the known municipalities."""
+
+    def __init__(self, administration: Iterable[Entity]) -> None:
+        """Take the entities of kind "municipality" and "ward"."""
+        administration = list(administration)
+        cities = {min(e.sites): e.name for e in administration if e.kind == "municipality"}
+        self._places: dict[tuple[int, str], Entity] = {}
+        for entity in administration:
+            code = min(entity.sites)
+            name = cities[code] + entity.name if entity.kind == "ward" else entity.name
+            self._places[code // 1000, _plain(name)] = entity
+
+    def entity(self, row: Mapping[str, str | None]) -> Entity:
+        """The entity of one row, whose keys are those of `COLUMNS`."""
+        cell = {column: (row.get(column) or "").strip() for column in COLUMNS}
+        if not cell["name"]:
+            raise ValueError("the name is empty")
+        prominence = _number(cell["prominence"] or _USERS_PROMINENCE, "prominence", 0, 5)
+        aliases = [Spelling(text, Form.ALIAS) for text in _split(cell["aliases"])]
+        entity = Entity(cell["name"], cell["kind"] or "place", {}, prominence, aliases)
+        places = []
+        for part in _split(cell["location"]):
+            address, _, weight = part.partition("*")
+            places.append(self._find(address.strip()))
+            code = min(places[-1].sites)
+            entity.sites[code] = entity.sites.get(code, 0) + _number(
+                weight or 1, "weight", 1e-6, 1e9
+            )
+        if cell["lat"] or cell["lon"]:
+            lat, lon = _number(cell["lat"], "lat", -90, 90), _number(cell["lon"], "lon", -180, 180)
+            if not places and (prefecture := int(prefectures().at([lat], [lon])[0])) >= 0:
+                entity.sites[(prefecture + 1) * 1000] = 1
+            return replace(entity, lat=lat, lon=lon, precision=Precision.POINT)
+        if not places and entity.kind not in LOOK_ALIKES:
+            raise ValueError(
+                f"{entity.name} needs a location, or lat and lon; "
+                "to stop it being taken for a place, give it the kind not_place"
+            )
+        if len(places) == 1:
+            return replace(
+                entity, lat=places[0].lat, lon=places[0].lon, precision=places[0].precision
+            )
+        return entity
+
+    def _find(self, address: str) -> Entity:
+        match = _ADDRESS.fullmatch(address)
+        name, rest = (match[1], _plain(match[2])) if match else (address, "")
+        if (prefecture := prefectures().find(name)) is None:
+            raise ValueError(f"the location {address!r} must start with a prefecture")
+        if not rest:
+            return Entity(name, "prefecture", {(prefecture + 1) * 1000: 1})
+        for text in rest, _COUNTY.sub("", rest):
+            for end in range(len(text), 1, -1):
+                if place := self._places.get((prefecture + 1, text[:end])):
+                    return place
+        raise ValueError(f"{name} has no municipality {rest!r} today")
+
+
+def read_places(path: StrPath) -> Gazetteer:
+    """A gazetteer of the names in a table, in any format that `geoloc-rs predict` reads."""
+    from geoloc_rs.io.tables import open_tables
+
+    builtin = Gazetteer.builtin()
+    administration = builtin.is_kind("municipality", "ward").nonzero()[0].tolist()
+    places = PlaceTable(builtin[index] for index in administration)
+    with open_tables([path]) as table:
+        headers = {header.strip().casefold(): header for header in table.columns}
+        found = {
+            column: headers[name]
+            for column, names in COLUMNS.items()
+            for name in reversed(names)
+            if name in headers
+        }
+        if "name" not in found:
+            raise ValueError(
+                f"{path} needs a column called name; it has {', '.join(table.columns)}"
+            )
+        entities = []
+        for number, row in enumerate(table.read().iter_rows(named=True)):
+            cells = {c: str(row[header]) for c, header in found.items() if row[header] is not None}
+            try:
+                entities.append(places.entity(cells))
+            except ValueError as error:
+                raise ValueError(f"{table.place(number)}: {error}") from error
+    return Gazetteer.from_entities(entities)
+
+
+def _plain(name: str) -> str:
+    return "".join(name.split()).replace("ヶ", "ケ")
+
+
+def _split(cell: str) -> list[str]:
+    return [part.strip() for part in re.split("[|｜]", cell) if part.strip()]
+
+
+def _number(cell: str | float, what: str, least: float, most: float) -> float:
+    try:
+        value = float(cell)
+    except ValueError:
+        value = math.nan
+    if not least <= value <= most:
+        raise ValueError(f"{what} must be a number from {least:g} to {most:g}, not {cell!r}")
+    return value
