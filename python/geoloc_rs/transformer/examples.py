@@ -1,0 +1,85 @@
+"""Labelled texts with what is known about each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from geoloc_rs.places.mention import Mention
+from geoloc_rs.regions.labels import as_list, is_missing
+from geoloc_rs.text.batch import as_texts
+
+Column = Iterable[Any]
+Mentions = Iterable[Sequence[Mention]]
+Links = Sequence[Sequence[Mention]]
+
+
+class MentionSource(Protocol):
+    """Anything that links the places in texts, as `Linker` does."""
+
+    def mentions(self, texts: list[str], /) -> Links:
+        """Each text's mentions."""
+
+
+class Examples(NamedTuple):
+    """Columns of equal length.
+
+    Attributes:
+        texts: The documents.
+        labels: Each one's region.
+        locations: The location in each author's profile.
+        mentions: Each text's mentions, such as gold links, to use in place of a linker's.
+    """
+
+    texts: Column
+    labels: Column
+    locations: Column | None = None
+    mentions: Mentions | None = None
+
+
+class Checked(NamedTuple):
+    """Examples whose columns are lists that fit together."""
+
+    texts: list[str]
+    labels: list[Any]
+    locations: list[str] | None
+    mentions: Links | None
+
+
+def checked(
+    texts: Column, labels: Column, locations: Column | None = None, mentions: Mentions | None = None
+) -> Checked:
+    """Check the columns of `Examples`."""
+    texts, locations, mentions = columns(texts, locations, mentions)
+    labels = as_list(labels)
+    _same_length(texts, labels, "labels")
+    if not texts:
+        raise ValueError("there are no texts")
+    if any(missing := list(map(is_missing, labels))):
+        raise ValueError(f"the label at position {missing.index(True):,} is missing; drop that row")
+    return Checked(texts, labels, locations, mentions)
+
+
+def columns(
+    texts: Column, locations: Column | None, mentions: Mentions | None
+) -> tuple[list[str], list[str] | None, Links | None]:
+    """Check the columns that a prediction takes."""
+    texts = as_texts(texts)
+    if locations is not None:
+        locations = as_texts(locations)
+        _same_length(texts, locations, "locations")
+    if mentions is not None:
+        mentions = list(mentions)
+        _same_length(texts, mentions, "lists of mentions")
+        for position, (text, row) in enumerate(zip(texts, mentions, strict=True)):
+            if stray := [m for m in row if m.start < 0 or text[m.start : m.end] != m.surface]:
+                raise ValueError(
+                    f"the text at position {position:,} does not have {stray[0].surface!r} at "
+                    f"{stray[0].start}..{stray[0].end}; count code points of the original text"
+                )
+    return texts, locations, mentions
+
+
+def _same_length(texts: list[str], column: Sequence[Any], what: str) -> None:
+    if len(column) != len(texts):
+        raise ValueError(f"got {len(texts):,} texts but {len(column):,} {what}")
