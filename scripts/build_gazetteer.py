@@ -12,12 +12,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from public_places import PublicPlaces
+
 from geoloc_rs import _core
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import BUILTIN, Gazetteer
 from geoloc_rs.places.table import PlaceTable
 from geoloc_rs.text import mecab
-from public_places import PublicPlaces
 
 DATA = Path(__file__).parents[1] / "data"
 # Kinds that are too many and too obscure to be worth a name that is an ordinary word.

@@ -17,10 +17,11 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import shapely
+from shapely.geometry import shape
+
 from geoloc_rs.io.atomic import replacing
 from geoloc_rs.regions import japan
 from geoloc_rs.regions.outlines import dissolve, pack
-from shapely.geometry import shape
 
 MUNICIPAL_POLYGONS = 1855
 ZIP_END = re.compile(b"PK\x05\x06.{18}", re.DOTALL)

@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
 from geoloc_rs import _core
 from geoloc_rs.io.tables import read_table
 from geoloc_rs.places import odds
 from geoloc_rs.places.linker import MODEL, Linker
-from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 SOURCE = Path(__file__).parents[1] / "data" / "linker.toml"
 # The rows that each corpus counts as, and the prior's standard deviation. The corpora are formal

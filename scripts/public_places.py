@@ -18,9 +18,10 @@ from zipfile import ZipFile
 import jaconv
 import shapely
 from build_polygons import municipalities as municipal_polygons
+from shapely.geometry import shape
+
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.regions import japan
-from shapely.geometry import shape
 
 Row = dict[str, Any]
 

@@ -1,5 +1,6 @@
 """The learner as a scikit-learn classifier."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -68,9 +69,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         with progress.task("Training", self.n_steps) as advance:
             stream = Stream(codes, self.sampling, seed)
             weights.train(rows, stream, costs, self.C, int(self.n_steps), advance)
-        self.classes_, self.weights_, self._declared = classes, weights, []
-        self._costs, self._seed = costs, seed
-        return self
+        return self._adopt(classes, weights, costs, seed)
 
     def partial_fit(self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Take `len(X)` steps on a batch, continuing the weights, the average and the draws.
@@ -79,7 +78,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         """
         first = not self.__sklearn_is_fitted__()
         rows, present, codes = self._examples(X, y)
-        declared: list[Any] = [] if first else self._declared
+        declared: Sequence[Any] = () if first else self._declared
         if classes is not None:
             declared = np.asarray(classes).tolist()
         seen = present[:0] if first else self.classes_
@@ -100,9 +99,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         codes = labels.searchsorted(present).astype(np.uint16)[codes]
         position = 0 if self.sampling == "sequential" else weights.steps
         weights.train(rows, Stream(codes, self.sampling, seed, position), costs, self.C, len(codes))
-        self.classes_, self.weights_, self._declared = labels, weights, declared
-        self._costs, self._seed = costs, seed
-        return self
+        return self._adopt(labels, weights, costs, seed, declared)
 
     @property
     def coef_(self) -> Floats:
@@ -121,20 +118,32 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         labels: Labels = self.classes_[best]
         return labels
 
+    def _adopt(
+        self,
+        classes: Labels,
+        weights: Weights,
+        costs: NDArray[np.float64],
+        seed: int,
+        declared: Sequence[Any] = (),
+    ) -> Self:
+        self.classes_, self.weights_ = classes, weights
+        self._costs, self._seed, self._declared = costs, seed, declared
+        return self
+
     def _scores(self, X: Matrix) -> Floats:
         check_is_fitted(self)
-        return self.weights_.score(as_rows(self._checked(X)), threads(self.n_jobs))
+        return self.weights_.score(as_rows(self._checked(X, reset=False)), threads(self.n_jobs))
 
-    def _checked(self, X: Matrix) -> Matrix:
+    def _checked(self, X: Matrix, *, reset: bool) -> Matrix:
         # The core checks the values, in a pass that it makes anyway.
-        reset = not self.__sklearn_is_fitted__()
         return validate_data(self, X, reset=reset, accept_sparse=True, ensure_all_finite=False)
 
     def _examples(self, X: Matrix, y: ArrayLike) -> tuple[Rows, Labels, NDArray[np.uint16]]:
         check_settings(self.C, self.n_steps)
         if y is None:
             raise ValueError("DSMPA requires y to be passed, but the target y is None")
-        return as_rows(self._checked(X), canonical=True), *encode(y)
+        X = self._checked(X, reset=not self.__sklearn_is_fitted__())
+        return as_rows(X, canonical=True), *encode(y)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "weights_" in vars(self)

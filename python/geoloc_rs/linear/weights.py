@@ -45,7 +45,7 @@ class Weights:
         """An untrained model, unless training it would exhaust the memory."""
         room_for(width, n_classes)
         shape = width, _core.stride(n_classes)
-        return cls(_aligned_zeros(shape), _aligned_zeros(shape), n_classes)
+        return cls(aligned_zeros(shape), aligned_zeros(shape), n_classes)
 
     def train(
         self,
@@ -73,7 +73,7 @@ class Weights:
     def mean(self) -> Floats:
         """The averaged model, worked out when first asked for so that small updates stay cheap."""
         if self._mean is None:
-            mean = _aligned_zeros(self.last.shape)
+            mean = aligned_zeros(self.last.shape)
             np.multiply(self.lag, np.float32(-1 / max(self.steps, 1)), out=mean)
             self._mean = np.add(mean, self.last, out=mean)
         return self._mean
@@ -111,8 +111,8 @@ def room_for(width: int, n_classes: int, fits: int = 1) -> int:
     return min(fits, free // needed)
 
 
-def _aligned_zeros(shape: tuple[int, ...]) -> Floats:
-    # Unaligned, each feature would straddle one more cache line.
+def aligned_zeros(shape: tuple[int, ...]) -> Floats:
+    """A matrix that starts on a cache line; otherwise each feature would straddle one more."""
     size = shape[0] * shape[1] * 4
     raw = np.zeros(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE

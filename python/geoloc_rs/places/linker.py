@@ -55,7 +55,7 @@ class Linker:
         """Link a batch; `n_jobs` is the number of MeCab's processes for a large one."""
         texts = as_texts(texts)
         columns = self._core.link(texts, partial(mecab.tag, n_jobs=n_jobs))
-        return Links(texts, self.gazetteer, self.regions, columns)
+        return Links(texts, self.gazetteer, self.regions, self.prior, columns)
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:
         """Each text's mentions, in order."""
@@ -160,7 +160,7 @@ def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazette
     """A gazetteer as it is, or a file added to `base`, by default the built-in one."""
     if isinstance(knowledge, Gazetteer):
         return knowledge
-    base = base or Gazetteer.builtin()
+    base = Gazetteer.builtin() if base is None else base
     if knowledge is None:
         return base
     if is_zipfile(knowledge) and not str(knowledge).lower().endswith(".xlsx"):

@@ -26,6 +26,7 @@ class Links:
     texts: list[str]
     gazetteer: Gazetteer
     regions: RegionSet
+    prior: NDArray[np.float64]
     columns: dict[str, NDArray[Any]]
 
     @property
@@ -35,7 +36,7 @@ class Links:
 
     @property
     def answered(self) -> NDArray[np.bool_]:
-        """Which texts have a mention."""
+        """Which texts have mentions that support their likeliest region."""
         return self.columns["answered"]
 
     @property

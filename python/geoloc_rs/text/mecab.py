@@ -11,7 +11,6 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-import MeCab
 import unidic_lite
 
 from geoloc_rs import _core
@@ -24,7 +23,7 @@ _WORDS = ("-Owakati",)
 _TAGS = ("-O", "", "-F", "%pl %phl ", "-U", "%pl %phl ", "-E", " ")
 # MeCab gives up on huge input, so it gets pieces that end at a space or full stop if they can.
 _LONGEST = 4000
-_PIECE = re.compile(f".{{1,{_LONGEST}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOTALL)
+_PIECE = re.compile(f".{{1,{_LONGEST - 1}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOTALL)
 # Fewer characters than this take less time than starting the workers.
 _WORTH_WORKERS = 1_000_000
 _PARTS_OF_SPEECH = {
@@ -83,6 +82,8 @@ def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -
 def _parse(options: tuple[str, ...], texts: list[str]) -> list[str]:
     taggers = vars(_local)
     if (key := shlex.join(options)) not in taggers:
+        import MeCab
+
         # Named outright, or mecab-python3 prefers a `unidic` that may never have been downloaded.
         folder = Path(unidic_lite.DICDIR)
         paths = shlex.join(["-r", str(folder / "mecabrc"), "-d", str(folder)])

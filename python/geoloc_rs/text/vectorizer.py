@@ -25,6 +25,10 @@ _LONGEST_NGRAM = 16
 _BATCH_CHARACTERS = 2**24
 
 
+class NoTermsError(ValueError):
+    """The texts have no term that passes the cuts."""
+
+
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     """Counts words or character n-grams, after NFKC and lower-casing.
 
@@ -155,7 +159,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         )
         kept = np.flatnonzero((frequencies >= max(least, 1)) & (frequencies <= most))
         if not len(kept):
-            raise ValueError(
+            raise NoTermsError(
                 f"no term is left of {n_texts:,} texts: they are empty, or min_df={self.min_df} "
                 f"and max_df={self.max_df} cut too much"
             )

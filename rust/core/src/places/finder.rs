@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Names;
 use super::context::{Context, Cues, Feature};
-use super::fold::fold;
+use super::fold::{fold, fold_kanji};
 use super::tags::{Tag, Token, read_tokens};
 use crate::Result;
 use crate::error::ensure;
@@ -107,7 +107,7 @@ impl Finder {
             let found = scan.matches.len();
             self.scan_text(&text, &folded, &mut scan);
             if scan.matches.len() > found {
-                scan.chars.extend(&text.chars);
+                scan.chars.extend(fold_kanji(&text.chars));
             }
             scan.bounds.push([scan.chars.len(), scan.matches.len(), scan.windows.len()]);
         }

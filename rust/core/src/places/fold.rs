@@ -19,6 +19,11 @@ static TABLE: LazyLock<Vec<u16>> = LazyLock::new(|| {
     table
 });
 
+/// Like [`fold`], but kana stay as they are: MeCab needs が to be が, and does not know ⻑.
+pub(super) fn fold_kanji(chars: &[char]) -> impl Iterator<Item = char> {
+    chars.iter().zip(fold(chars)).map(|(&c, folded)| if folded >= '一' { folded } else { c })
+}
+
 /// The normalised characters with one spelling for each group of variants, one for one.
 pub(super) fn fold(chars: &[char]) -> impl DoubleEndedIterator<Item = char> {
     let table = TABLE.as_slice();

@@ -21,6 +21,8 @@ use crate::error::ensure;
 
 /// A name is reported if its odds reach this, or if its context makes it more likely than not.
 const MIN_ODDS: f64 = 0.12;
+/// The likeliest region is an answer if the names made its odds this many times the prior's.
+const MIN_SUPPORT: f64 = 2.0;
 /// Smaller shares of a mention's regions are not reported.
 const MIN_SHARE: f64 = 0.02;
 
@@ -65,7 +67,7 @@ pub(super) struct Reading {
 pub struct Links {
     /// For each text, the probability of each region.
     pub posterior: Vec<f32>,
-    /// For each text, whether any of its mentions is reported.
+    /// For each text, whether its likeliest region rests on its mentions.
     pub answered: Vec<bool>,
     /// For each text, the municipality that its mentions settle in the likeliest region, or 0.
     pub municipalities: Vec<u16>,
@@ -223,7 +225,8 @@ impl Linker {
         let top = (0..posterior.len())
             .fold(0, |top, r| if posterior[r] > posterior[top] { r } else { top });
         let local = names.iter().map(|name| &readings[name.readings.clone()]);
-        let municipality = vote.settle(local, top, k.prior[top]);
+        let municipality =
+            if posterior[top] > 0.5 { vote.settle(local, top, k.prior[top]) } else { 0 };
         let mut anchor: Option<(u8, f64, u32)> = None;
         for name in names.iter().filter(|name| !name.readings.is_empty()) {
             let (readings, lifts) = (&readings[name.readings.clone()], &lifts[name.lifts.clone()]);
@@ -278,7 +281,9 @@ impl Linker {
             }
         }
         links.posterior.extend(posterior.iter().map(|&p| p as f32));
-        links.answered.push(links.mentions[first..].iter().any(|&[.., reported]| reported == 1));
+        let odds = |p: f64| p / (1.0 - p);
+        let reported = links.mentions[first..].iter().any(|&[.., reported]| reported == 1);
+        links.answered.push(reported && odds(posterior[top]) >= MIN_SUPPORT * odds(k.prior[top]));
         links.municipalities.push(municipality);
         links.anchors.push(anchor.map_or(-1, |(.., entity)| entity as i32));
     }

@@ -1,0 +1,1 @@
+"""What `Locator` is made of: its examples, its training, and the fusion of its branches."""

@@ -1,0 +1,107 @@
+"""Texts grouped by author, and split so that no group lies on both sides."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.regions.labels import as_list, is_missing
+from geoloc_rs.text.batch import Texts, as_texts
+
+Column = Iterable[object]
+Indices = NDArray[np.intp]
+
+FOLDS = 5
+
+
+def number(column: Column, rows: int, what: str) -> Indices:
+    """Number a column's values from 0 by first appearance. A row without one stands alone."""
+    values = as_list(column, what)
+    _check_length(values, rows, what)
+    numbers: dict[object, int] = {}
+    keys = (object() if is_missing(value) or value == "" else value for value in values)
+    return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.intp, rows)
+
+
+def documents(texts: Texts, by: Column | None) -> tuple[list[str], Indices]:
+    """One text for each author, or each text alone, and the document that each row went into."""
+    texts = as_texts(texts)
+    if by is None:
+        return texts, np.arange(len(texts))
+    authors = number(by, len(texts), "authors")
+    posts: list[list[str]] = [[] for _ in range(authors.max(initial=-1) + 1)]
+    for author, text in zip(authors.tolist(), texts, strict=True):
+        posts[author].append(text)
+    return ["\n".join(own) for own in posts], authors
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Labelled documents.
+
+    Attributes:
+        texts: Each document.
+        y: The position of its region.
+        groups: The number of its group.
+        sizes: The number of rows that it was made from.
+    """
+
+    texts: list[str]
+    y: Indices
+    groups: Indices
+    sizes: Indices
+
+    @classmethod
+    def of(
+        cls,
+        texts: Texts,
+        labels: Column,
+        regions: RegionSet,
+        groups: Column | None = None,
+        by: Column | None = None,
+    ) -> Self:
+        """Check a user's columns. An author gets their commonest label and their first group."""
+        joined, authors = documents(texts, by)
+        y = regions.indices(labels)
+        _check_length(y, len(authors), "labels")
+        if not len(y):
+            raise ValueError("there are no labelled texts")
+        numbers = authors if groups is None else number(groups, len(authors), "groups")
+        if by is not None:
+            votes = Counter(zip(authors.tolist(), y.tolist(), strict=True)).most_common()
+            commonest = dict(pair for pair, _ in reversed(votes))
+            y = np.array([commonest[author] for author in range(len(joined))])
+            numbers = numbers[np.unique(authors, return_index=True)[1]]
+        return cls(joined, y, numbers, np.bincount(authors))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: Indices) -> Self:
+        """Some of the documents."""
+        texts = [self.texts[row] for row in rows.tolist()]
+        return type(self)(texts, self.y[rows], self.groups[rows], self.sizes[rows])
+
+    def folds(self, seed: int) -> Indices:
+        """Each document's fold. Equal texts count as a group where the user's groups cannot."""
+        groups = self.groups
+        if len(np.unique(groups)) in (1, len(self)):
+            groups = number(self.texts, len(self), "texts")
+        distinct, inverse = np.unique(groups, return_inverse=True)
+        return np.random.default_rng(seed).permutation(len(distinct))[inverse] % FOLDS
+
+    def splits(self, seed: int) -> Iterator[tuple[Indices, Indices]]:
+        """The rows to train on and the rows to hold out, for each fold that has both."""
+        folds = self.folds(seed)
+        for fold in range(FOLDS):
+            if 0 < (held := folds == fold).sum() < len(self):
+                yield np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _check_length(column: list[object] | Indices, rows: int, what: str) -> None:
+    if len(column) != rows:
+        raise ValueError(f"got {rows:,} texts but {len(column):,} {what}")

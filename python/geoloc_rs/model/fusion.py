@@ -1,0 +1,135 @@
+"""One calibrated probability from several signals.
+
+A signal is a score for each text and region. The fusion is a softmax over a weighted sum of the
+signals, and of each signal spread to nearby regions. It is fitted on held-out rows, starting from
+"believe the place names", and moves away from that as far as the rows justify.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from geoloc_rs.linear.branch import Codes
+from geoloc_rs.linear.weights import Floats
+from geoloc_rs.regions import RegionSet
+
+Signals = Mapping[str, Floats]
+
+PLACES, POPULATION, LABELS = "places", "population", "labels"
+# Spreading reaches this many times the usual distance between neighbouring regions.
+_REACH = 1.5
+# The pull toward the start, in rows' worth: on each signal's weight, on each region's own
+# adjustment of it, and on each region's bias.
+_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 10.0, 500.0, 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """The fitted weights.
+
+    Attributes:
+        regions: The regions that the signals score.
+        weights: For each signal, each region's weight on it and on its spread form.
+        bias: Each region's score when all signals are silent.
+        loss: The mean negative log likelihood of the rows that it was fitted on.
+    """
+
+    regions: RegionSet
+    weights: dict[str, Floats]
+    bias: Floats
+    loss: float
+
+    @classmethod
+    def fit(
+        cls, signals: Signals, y: Codes, regions: RegionSet, *, per_region: bool = True
+    ) -> Self:
+        """Fit on held-out signals. Without `per_region` it is quick, and fit to compare settings."""
+        # Regions first, so that each one's rows are one contiguous block for BLAS.
+        forms = [
+            form.T for name, signal in signals.items() for form in _forms(name, signal, regions)
+        ]
+        design = np.stack([*forms, np.ones_like(forms[0])], axis=1)
+        scales = np.sqrt(np.einsum("rfn,rfn->f", design, design) / forms[0].size).clip(1e-6)
+        design /= scales[:, None]
+        believed = [float(name in (PLACES, POPULATION)) * own for name in signals for own in (1, 0)]
+        start = np.append(believed, 0) * scales
+        own_pull = np.append(np.full(len(forms), _OWN_PULL), _BIAS_PULL)
+        pull = np.vstack(
+            [np.full(len(start), _SHARED_PULL), *[own_pull] * (per_region * len(regions))]
+        )
+        # Steps in units of the expected curvature, which makes the search converge quickly.
+        unit = 1 / np.sqrt(
+            pull + len(y) / np.append(1, np.full(len(pull) - 1, len(regions)))[:, None]
+        )
+        truth = y, np.arange(len(y))
+
+        def weigh(moves: NDArray[np.float64]) -> Floats:
+            weights = start + moves[0] + (moves[1:] if per_region else np.zeros((len(regions), 1)))
+            return np.asarray(weights, np.float32)
+
+        def likelihood(moves: NDArray[np.float64]) -> tuple[float, Floats]:
+            log_p = log_softmax((weigh(moves)[:, None] @ design)[:, 0], axis=0)
+            excess = np.exp(log_p)
+            excess[truth] -= 1
+            return -log_p[truth].sum(dtype=np.float64), (design @ excess[:, :, None])[:, :, 0]
+
+        def objective(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            moves = flat.reshape(pull.shape) * unit
+            loss, by_region = likelihood(moves)
+            gradient = np.vstack([by_region.sum(axis=0), by_region])[: len(pull)] + pull * moves
+            return loss + (pull * moves**2).sum() / 2, (gradient * unit).ravel()
+
+        found = minimize(
+            objective,
+            np.zeros(pull.size),
+            jac=True,
+            method="L-BFGS-B",
+            options={"ftol": 1e-6, "maxiter": 100},
+        )
+        moves = found.x.reshape(pull.shape) * unit
+        *weights, bias = (weigh(moves) / scales).T
+        paired = dict(zip(signals, np.reshape(weights, (len(signals), 2, -1)), strict=True))
+        return cls(regions, paired, bias, likelihood(moves)[0] / len(y))
+
+    def effect(self, signals: Signals) -> Floats:
+        """What these signals add to the log probability of each row and region."""
+        effects = (
+            form * weight
+            for name, signal in signals.items()
+            for form, weight in zip(
+                _forms(name, signal, self.regions), self.weights[name], strict=True
+            )
+        )
+        return np.asarray(sum(effects), np.float32)
+
+    def probabilities(self, signals: Signals) -> Floats:
+        """The probability of each row and region."""
+        scores = self.effect(signals) + self.bias
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def to_state(self) -> dict[str, Any]:
+        """What a model file stores, besides the regions."""
+        return {"weights": self.weights, "bias": self.bias, "loss": self.loss}
+
+
+def _forms(name: str, signal: Floats, regions: RegionSet) -> list[Floats]:
+    """The signal and its spread form, each centred on zero in every row."""
+    kernel = _kernel(regions)
+    # The place names' signal is a log ratio, and it is the ratio that lends support to a neighbour.
+    spread = np.log(np.exp(signal) @ kernel + 1e-12) if name == PLACES else signal @ kernel
+    return [form - form.mean(axis=1, keepdims=True) for form in (signal, spread)]
+
+
+@lru_cache(maxsize=4)
+def _kernel(regions: RegionSet) -> Floats:
+    km = regions.distances()
+    closeness = np.exp(-km / (_REACH * np.median(np.partition(km, 1)[:, 1]) or 1))
+    # Values too small to matter would be denormal in 32 bits, and slow.
+    return np.where(closeness < 1e-9, 0, closeness / closeness.sum(axis=0)).astype(np.float32)

@@ -1,0 +1,112 @@
+"""Labels from the columns that people have: names, coordinates, or a profile's location."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from geoloc_rs.places.linker import Linker, linker_for
+from geoloc_rs.places.mention import Mention
+from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.regions.labels import as_list, is_missing, listing
+from geoloc_rs.text.batch import Texts, as_texts
+
+EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
+    "empty",
+    "naming no region",
+    "outside every region",
+    "naming several regions",
+)
+# A profile's place counts as one region if this much of it lies there.
+_CLEAR_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """Each row's label, or why it has none.
+
+    Attributes:
+        labels: Each row's region, or None.
+        problems: How many rows have no label, by cause.
+        examples: A few of the values behind each cause.
+    """
+
+    labels: list[str | None]
+    problems: dict[str, int]
+    examples: dict[str, str]
+
+    @property
+    def usable(self) -> NDArray[np.bool_]:
+        """Which rows have a label."""
+        return np.array([label is not None for label in self.labels], dtype=bool)
+
+    def __str__(self) -> str:
+        causes = (
+            f"; {count:,} {cause}" + (f" ({self.examples[cause]})" if cause != EMPTY else "")
+            for cause, count in self.problems.items()
+        )
+        return f"{self.usable.sum():,} of {len(self.labels):,} rows have a label{''.join(causes)}"
+
+
+def labels_from_names(names: Iterable[object], regions: RegionSet | None = None) -> Labelling:
+    """Labels from the regions' names or codes, in any spelling."""
+    regions, values = regions or prefectures(), as_list(names)
+    values = ["" if is_missing(value) else value for value in values]
+    found = {value: regions.find(value) for value in set(values)}
+    outcomes = {
+        value: (UNKNOWN if str(value).strip() else EMPTY) if index is None else index
+        for value, index in found.items()
+    }
+    return _labelling(values, [outcomes[value] for value in values], regions)
+
+
+def labels_from_points(
+    lat: ArrayLike, lon: ArrayLike, regions: RegionSet | None = None
+) -> Labelling:
+    """Labels from latitude and longitude."""
+    regions = regions or prefectures()
+    found = regions.at(lat, lon).tolist()
+    points = np.column_stack([np.asarray(lat, np.float64), np.asarray(lon, np.float64)])
+    causes = np.where(np.isnan(points).any(axis=1), EMPTY, OUTSIDE).tolist()
+    outcomes = [index if index >= 0 else cause for index, cause in zip(found, causes, strict=True)]
+    return _labelling(list(map(tuple, points.tolist())), outcomes, regions)
+
+
+def labels_from_profiles(
+    locations: Texts, regions: RegionSet | None = None, linker: Linker | None = None
+) -> Labelling:
+    """Labels from the free text of a profile's location: 横浜 is 神奈川県, and 東京⇔大阪 is none."""
+    linker, values = linker or linker_for(regions=regions), as_texts(locations)
+    distinct = list(dict.fromkeys(values))
+    outcomes: dict[str, int | str] = {}
+    # The field itself says that its words are places, as this suffix does in a sentence.
+    for value, mentions in zip(
+        distinct, linker.mentions(f"{v}在住" for v in distinct), strict=True
+    ):
+        named = None if value.strip().isdigit() else linker.regions.find(value)
+        outcomes[value] = _one_region(value, mentions, linker.regions) if named is None else named
+    return _labelling(values, [outcomes[value] for value in values], linker.regions)
+
+
+def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
+    if not mentions:
+        return UNKNOWN if value.strip() else EMPTY
+    name = next(iter(mentions[0].regions))
+    clear = all(mention.regions.get(name, 0) >= _CLEAR_SHARE for mention in mentions)
+    return regions.names.index(name) if clear else SEVERAL
+
+
+def _labelling(
+    values: list[object] | list[str], outcomes: list[int | str], regions: RegionSet
+) -> Labelling:
+    problems = Counter(outcome for outcome in outcomes if isinstance(outcome, str))
+    examples = {
+        cause: listing(
+            value for value, outcome in zip(values, outcomes, strict=True) if outcome == cause
+        )
+        for cause in problems
+    }
+    labels = [None if isinstance(outcome, str) else regions.names[outcome] for outcome in outcomes]
+    return Labelling(labels, dict(problems), examples)

@@ -1,0 +1,156 @@
+"""A trained model: branches, and the fusion of what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from geoloc_rs.linear.branch import Branch
+from geoloc_rs.linear.weights import Floats
+from geoloc_rs.model.examples import Examples
+from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.links import Links
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.resources import threads
+from geoloc_rs.results import Reading, Reason
+
+if TYPE_CHECKING:
+    from geoloc_rs.transformer import EntityTransformer
+
+TRANSFORMER = "transformer"
+# The label counts start from this many rows spread like the population.
+_IMAGINED_ROWS = 20
+_REASONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Everything that a trained `Locator` knows besides its linker."""
+
+    branches: list[Branch]
+    fusion: Fusion
+    label_counts: NDArray[np.intp]
+    transformer: EntityTransformer | None = None
+
+    def read(self, links: Links, n_jobs: int | None) -> Reading:
+        """The probabilities of texts that the linker has read."""
+        regions, height = self.fusion.regions, len(links.texts)
+        signals = {**prior_signals(self.label_counts, links.prior), PLACES: place_signal(links)}
+        answered = links.answered.copy()
+        for branch in self.branches:
+            X = branch.vectorizer.set_params(n_jobs=n_jobs).transform(links.texts)
+            signals |= branch.signals(X, threads(n_jobs))
+            answered |= np.diff(X.indptr) > 0
+        if self.transformer is not None:
+            mentions = [links.mentions(text) for text in range(height)]
+            scores = self.transformer.predict_log_proba(links.texts, mentions=mentions)
+            signals[TRANSFORMER] = transformer_signal(self.transformer, scores, regions)
+        probabilities = self.fusion.probabilities(signals)
+        probabilities[~answered] = label_prior(self.label_counts, links.prior)
+        return Reading(links, probabilities, answered, self.explain)
+
+    def explain(self, links: Links, text: int, region: int) -> list[Reason]:
+        """The mentions and terms that did most for or against one answer, in log odds."""
+        mentions = links.mentions(text)
+        name = links.regions.names[region]
+        pulls = {m.surface: m.probability * m.regions.get(name, 0) for m in mentions}
+        total = self._lead({PLACES: place_signal(links, [text])}, links.prior)[0, region]
+        reasons = [
+            Reason(surface, "mention", float(total * pull / sum(pulls.values())))
+            for surface, pull in pulls.items()
+            if pull
+        ]
+        for branch in self.branches:
+            row = branch.vectorizer.transform([links.texts[text]])
+            # One row for each term, which the signals' linearity allows.
+            apart = sparse.csr_array(
+                (row.data, row.indices, np.arange(row.nnz + 1)), (row.nnz, row.shape[1])
+            )
+            leads = self._lead(branch.signals(apart), links.prior)[:, region]
+            kind = "characters" if branch.vectorizer.analyzer == "char" else "word"
+            top = np.argsort(-np.abs(leads))[:_REASONS]
+            reasons += [Reason(branch.terms[row.indices[i]], kind, float(leads[i])) for i in top]
+        return sorted(reasons, key=lambda reason: -abs(reason.weight))[:_REASONS]
+
+    def top_words(self, count: int, prior: NDArray[np.float64]) -> dict[str, list[str]]:
+        """The terms that speak most for each region: words if a branch has them."""
+        names = self.fusion.regions.names
+        if not self.branches:
+            return {name: [] for name in names}
+        branch = self.branches[-1]
+        each = sparse.eye_array(len(branch.terms), dtype=np.float32, format="csr")
+        # A term must both tell the region apart and be used there.
+        telling = self._lead(branch.signals(each), prior) * np.log1p(branch.totals.toarray())
+        words = {}
+        for name, scores in zip(names, telling.T, strict=True):
+            used = np.flatnonzero(scores > 0)
+            words[name] = branch.terms[used[np.argsort(-scores[used])[:count]]].tolist()
+        return words
+
+    def updated(self, examples: Examples, seed: int) -> Self:
+        """A model that has also learned from `examples`. The fusion and the transformer stay."""
+        regions = self.fusion.regions
+        return replace(
+            self,
+            branches=[b.updated(examples.texts, examples.y, regions, seed) for b in self.branches],
+            label_counts=self.label_counts + np.bincount(examples.y, minlength=len(regions)),
+        )
+
+    def to_state(self) -> dict[str, Any]:
+        """What a model file stores."""
+        return {
+            "branches": [branch.to_state() for branch in self.branches],
+            "fusion": self.fusion.to_state(),
+            "label_counts": self.label_counts,
+            "transformer": self.transformer and self.transformer.to_state(linker=False),
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], linker: Linker) -> Self:
+        """The inverse of `to_state`."""
+        transformer = None
+        if state["transformer"]:
+            from geoloc_rs.transformer import EntityTransformer
+
+            transformer = EntityTransformer.from_state(state["transformer"])
+        branches = [Branch.from_state(branch, len(linker.regions)) for branch in state["branches"]]
+        return cls(
+            branches, Fusion(linker.regions, **state["fusion"]), state["label_counts"], transformer
+        )
+
+    def _lead(self, signals: dict[str, Floats], prior: NDArray[np.float64]) -> Floats:
+        """The signals' effect on each region, beyond that on the region of a typical text."""
+        effect = self.fusion.effect(signals)
+        typical = label_prior(self.label_counts, prior).astype(np.float32)
+        return np.asarray(effect - (effect @ typical)[:, None])
+
+
+def label_prior(counts: NDArray[np.intp], population: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The probability of each region for a text that tells nothing."""
+    return np.asarray((counts + _IMAGINED_ROWS * population) / (counts.sum() + _IMAGINED_ROWS))
+
+
+def prior_signals(counts: NDArray[np.intp], population: NDArray[np.float64]) -> dict[str, Floats]:
+    """The two signals that are the same for every text, as one row each."""
+    priors = {POPULATION: population, LABELS: label_prior(counts, population)}
+    return {name: np.log(prior[None], dtype=np.float32) for name, prior in priors.items()}
+
+
+def place_signal(links: Links, rows: Any = slice(None)) -> Floats:
+    """How much likelier the place names make each region, as logs."""
+    return np.log(links.posterior[rows] / links.prior.astype(np.float32) + np.float32(1e-9))
+
+
+def transformer_signal(
+    transformer: EntityTransformer, log_probabilities: NDArray[Any], regions: RegionSet
+) -> Floats:
+    """The transformer's scores for all regions; those it never saw get the row's lowest."""
+    signal = log_probabilities.min(axis=1, keepdims=True).repeat(len(regions), axis=1)
+    signal[:, regions.indices(transformer.classes_)] = log_probabilities
+    return signal.astype(np.float32)

@@ -1,0 +1,208 @@
+"""Choosing and fitting a `Model` with no settings from the user."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from threadpoolctl import threadpool_limits
+
+from geoloc_rs import _core, progress
+from geoloc_rs.linear.branch import (
+    COSTS,
+    Branch,
+    bayes_scores,
+    bayes_weights,
+    steps_for,
+    stream_of,
+    totals_of,
+)
+from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.sweep import sweep
+from geoloc_rs.linear.weights import Floats
+from geoloc_rs.model.examples import Examples, Indices
+from geoloc_rs.model.fusion import PLACES, Fusion
+from geoloc_rs.model.model import (
+    TRANSFORMER,
+    Model,
+    place_signal,
+    prior_signals,
+    transformer_signal,
+)
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.text.vectorizer import NoTermsError, Vectorizer
+
+if TYPE_CHECKING:
+    from geoloc_rs.transformer import EntityTransformer
+
+_CAPS = (0.05, 0.3, 3.0)
+# Folds are held out until they give this many rows, and the fusion gets at most so many scores.
+_ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
+# A vocabulary is cut to this many terms, and to this many weights.
+_MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
+# Words cost MeCab's time at every prediction, so they must lower the loss by this much.
+_WORTH_WORDS = 0.002
+_KANA = re.compile("[ぁ-ヾ]")
+
+
+class Choice(NamedTuple):
+    """The best setting for one kind of term, and its held-out signals."""
+
+    vectorizer: Vectorizer
+    X: Matrix
+    cost: str
+    C: float
+    signals: dict[str, Floats]
+
+
+@dataclass
+class Trainer:
+    """One training run. Rows are numbered through `examples` and then `valid`."""
+
+    examples: Examples
+    valid: Examples | None
+    linker: Linker
+    seed: int
+    n_jobs: int | None
+
+    def __post_init__(self) -> None:
+        self.regions = self.linker.regions
+        both = [self.examples, *filter(None, [self.valid])]
+        self.texts = [text for part in both for text in part.texts]
+        self.y = np.concatenate([part.y for part in both])
+        self.splits = self._choose_splits()
+        self.held = np.concatenate([held for _, held in self.splits])
+
+    def train(
+        self, analyzers: Sequence[str] | None, transformer: EntityTransformer | None
+    ) -> Model:
+        """Choose each branch's settings, fit the fusion, and train the branches on every row."""
+        with progress.task("Finding place names"):
+            links = self.linker.link([self.texts[row] for row in self.held], self.n_jobs)
+        signals = {**self._priors(), PLACES: place_signal(links)}
+        chosen: list[Choice] = []
+        # BLAS threads would spin against the learner's, and could change the order of sums.
+        with threadpool_limits(1, "blas"):
+            for analyzer in analyzers or self._analyzers():
+                choice = self._choose(analyzer, signals)
+                optional = bool(chosen) and not analyzers
+                if choice and not (optional and self._gain(signals, choice.signals) < _WORTH_WORDS):
+                    chosen.append(choice)
+                    signals |= choice.signals
+        if transformer is not None:
+            transformer, signals[TRANSFORMER] = self._fit_transformer(transformer)
+        with progress.task("Fusing"), threadpool_limits(1, "blas"):
+            fusion = Fusion.fit(signals, self.y[self.held], self.regions)
+        y = self.examples.y
+        branches = [
+            Branch.train(vectorizer, X[: len(y)], y, self.regions, cost, C, self.seed)
+            for vectorizer, X, cost, C, _ in chosen
+        ]
+        return Model(branches, fusion, np.bincount(y, minlength=len(self.regions)), transformer)
+
+    def _choose_splits(self) -> list[tuple[Indices, Indices]]:
+        """The user's validation rows first, then folds until there are enough held-out rows."""
+        rows = np.arange(len(self.y))
+        given = [(rows[: len(self.examples)], rows[len(self.examples) :])] if self.valid else []
+        room = max(_MOST_SCORES // len(self.regions), 2000)
+        rng, splits, count = np.random.default_rng(self.seed), [], 0
+        for train, held in [*given, *self.examples.splits(self.seed)]:
+            if count < min(_ENOUGH_ROWS, room):
+                splits.append((train, np.sort(rng.permutation(held)[: room - count])))
+                count += len(splits[-1][1])
+        if not splits:
+            raise ValueError("training needs at least two different texts")
+        return splits
+
+    def _analyzers(self) -> tuple[str, str]:
+        sample = self.texts[:: max(1, len(self.texts) // 1000)]
+        japanese = sum(_KANA.search(text) is not None for text in sample) > len(sample) / 10
+        return "char", "word" if japanese else "space"
+
+    def _priors(self) -> dict[str, Floats]:
+        parts = []
+        for train, held in self.splits:
+            counts = np.bincount(self.y[train], minlength=len(self.regions))
+            signals = prior_signals(counts, self.linker.prior)
+            parts.append({name: row.repeat(len(held), axis=0) for name, row in signals.items()})
+        return _joined(parts)
+
+    def _choose(self, analyzer: str, others: dict[str, Floats]) -> Choice | None:
+        """The cost and `C` that add most to the other signals; None if the texts have no terms."""
+        vectorizer = vectorizer_for(analyzer, len(self.regions), self.n_jobs)
+        with progress.task(f"Counting {analyzer} terms"):
+            try:
+                X = vectorizer.fit_transform(self.examples.texts)
+            except NoTermsError:
+                return None
+            if self.valid:
+                X = sparse.vstack([X, vectorizer.transform(self.valid.texts)], "csr")
+        costs = {
+            name: matrix for name, cost in COSTS.items() if (matrix := cost(self.regions)).any()
+        }
+        parts = [self._held_out(X, train, held, costs) for train, held in self.splits]
+        scores = _joined(parts)
+        bayes = scores.pop("bayes")
+        # Only the places and the labels' prior matter much here, and fewer signals fit faster.
+        base = {name: others[name] for name in list(others)[:3]}
+        best = min(scores, key=lambda setting: self._loss({**base, analyzer: scores[setting]}))
+        return Choice(vectorizer, X, *best, {analyzer: scores[best], f"{analyzer}_bayes": bayes})
+
+    def _held_out(
+        self, X: Matrix, train: Indices, held: Indices, costs: dict[str, Any]
+    ) -> dict[Any, Floats]:
+        X_train, X_held, y = X[train], X[held], self.y[train]
+        held_rows, names = as_rows(X_held), list(costs)
+        scores = sweep(
+            as_rows(X_train, canonical=True),
+            stream_of(y, self.seed),
+            list(costs.values()),
+            _CAPS,
+            [steps_for(len(y))],
+            lambda weights, _: weights.score(held_rows),
+            self.n_jobs,
+        )
+        totals = totals_of(X_train, y, len(self.regions))
+        by_setting = {(names[cost], C): value for (cost, C, _), value in scores.items()}
+        return {**by_setting, "bayes": bayes_scores(X_held, bayes_weights(totals), totals)}
+
+    def _gain(self, signals: dict[str, Floats], more: dict[str, Floats]) -> float:
+        return self._loss(signals) - self._loss(signals | more)
+
+    def _loss(self, signals: dict[str, Floats]) -> float:
+        return Fusion.fit(signals, self.y[self.held], self.regions, per_region=False).loss
+
+    def _fit_transformer(self, template: EntityTransformer) -> tuple[EntityTransformer, Floats]:
+        """Train once, on the first split. On the other held-out rows its signal is silent."""
+        mentions, (train, held) = self.linker.mentions(self.texts), self.splits[0]
+        transformer = clone(template).fit(
+            [self.texts[row] for row in train],
+            [self.regions.names[code] for code in self.y[train]],
+            mentions=[mentions[row] for row in train],
+        )
+        scores = transformer.predict_log_proba(
+            [self.texts[row] for row in held], mentions=[mentions[row] for row in held]
+        )
+        signal = np.zeros((len(self.held), len(self.regions)), np.float32)
+        signal[: len(held)] = transformer_signal(transformer, scores, self.regions)
+        return transformer, signal
+
+
+def vectorizer_for(analyzer: str, regions: int, n_jobs: int | None) -> Vectorizer:
+    """The vectoriser of a branch. A run of characters seen in one text only teaches nothing."""
+    return Vectorizer(
+        analyzer,
+        ngram_range=(1, 3) if analyzer == "char" else (1, 1),
+        min_df=2 if analyzer == "char" else 1,
+        max_features=min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(regions)),
+        n_jobs=n_jobs,
+    )
+
+
+def _joined(parts: list[dict[Any, Floats]]) -> dict[Any, Floats]:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
