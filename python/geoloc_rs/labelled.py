@@ -1,0 +1,172 @@
+"""A table's rows as labelled examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from geoloc_rs.io.headers import matching
+from geoloc_rs.io.tables import Table
+from geoloc_rs.model.labelling import (
+    UNKNOWN,
+    Labelling,
+    labels_from_names,
+    labels_from_points,
+    labels_from_profiles,
+)
+from geoloc_rs.places.linker import Linker, linker_for
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.regions.labels import listing
+from geoloc_rs.tables import read_keys, read_texts, text_columns
+
+_GROUPS = ("group", "author")
+_SOURCES = "--label-column, --lat-column with --lon-column, or --profile-column"
+# How R, databases and people write a missing number.
+_MISSING = ("", "na", "n/a", "null", "-")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which columns play which part. Those left out are found by their names.
+
+    Attributes:
+        text: The columns that hold the text.
+        label: The column of regions' names.
+        lat: With `lon`, the coordinates to take labels from; the default if there is no `label`.
+        lon: The longitudes.
+        profile: The profiles' locations to take labels from.
+        by: The authors, whose texts are read as one.
+        group: Rows that must not be split apart; by default `group`, else `author`, else none.
+    """
+
+    text: Sequence[str] = ()
+    label: str | None = None
+    lat: str | None = None
+    lon: str | None = None
+    profile: str | None = None
+    by: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """The rows of a table that have a label.
+
+    Attributes:
+        texts: Each one's text.
+        labels: Its region.
+        by: Its author, if those were asked for.
+        groups: Its group, if there are any.
+        rows: Its position in the table.
+        columns: The columns that were used.
+        summary: How many rows have no label, why, and where the first one is.
+    """
+
+    texts: list[str]
+    labels: list[str]
+    by: list[str] | None
+    groups: list[str] | None
+    rows: NDArray[np.intp]
+    columns: Columns
+    summary: str
+
+
+def read_labelled(
+    table: Table, columns: Columns | None = None, linker: Linker | None = None
+) -> Labelled:
+    """The texts and labels of a table. `linker` brings the regions, and reads the profiles."""
+    columns, linker = _resolved(table, columns or Columns()), linker or linker_for()
+    labelling = _labelling(table, columns, linker)
+    usable, summary = labelling.usable, str(labelling)
+    rows = np.flatnonzero(usable)
+    if not table.count():
+        raise ValueError("there are no rows, only a header")
+    if not usable.all():
+        summary += f"; the first without one is {table.place(int(usable.argmin()))}"
+    if columns.label is not None and labelling.problems.get(UNKNOWN, 0) > len(rows):
+        raise ValueError(
+            f"{summary}. The regions are {listing(linker.regions.names)}; name others with "
+            "--regions, or read addresses with --profile-column"
+        )
+    if not len(rows):
+        raise ValueError(f"{summary}. Choose {_SOURCES}")
+    by, groups = (
+        None if name is None else read_keys(table, name)[rows].to_list()
+        for name in (columns.by, columns.group)
+    )
+    texts = read_texts(table, columns.text)[rows].to_list()
+    labels = [label for label in labelling.labels if label is not None]
+    return Labelled(texts, labels, by, groups, rows, columns, summary)
+
+
+def label_sources(columns: Columns) -> list[str]:
+    """The columns that the labels come from."""
+    sources = columns.label, columns.lat, columns.lon, columns.profile
+    return [name for name in sources if name is not None]
+
+
+def refuse_leak(columns: Columns, *inputs: str | None) -> None:
+    """Refuse a column that gives the labels and would also be read or grouped by."""
+    if both := [name for name in label_sources(columns) if name in inputs]:
+        raise ValueError(
+            f"column {both[0]!r} is the labels' source, so it cannot also be an input; "
+            "choose another column for one of them"
+        )
+
+
+def _resolved(table: Table, given: Columns) -> Columns:
+    by_point = given.lat is not None or given.lon is not None
+    if (given.label is not None) + by_point + (given.profile is not None) > 1:
+        raise ValueError(f"labels have one source; choose {_SOURCES}")
+    text = text_columns(table, given.text)
+    label = lat = lon = None
+    profile = table.column("profile-column", given.profile, required=False)
+    if profile is None and not by_point:
+        label = table.column("label", given.label, required=False)
+    if profile is None and label is None:
+        lat = table.column("lat", given.lat, required=by_point)
+        if lat is None:
+            raise ValueError(f"no labels among {', '.join(table.columns)}; choose {_SOURCES}")
+        lon = table.column("lon", given.lon)
+    by = table.column("by", given.by, required=False)
+    group = table.column("group-column", given.group, required=False)
+    if group is None:
+        usual = (found for name in _GROUPS for found in matching(table.columns, name))
+        group = next((name for name in usual if name not in (*text, label, profile)), None)
+    columns = Columns(text, label, lat, lon, profile, by, group)
+    refuse_leak(columns, *text, by, group)
+    return columns
+
+
+def _labelling(table: Table, columns: Columns, linker: Linker) -> Labelling:
+    if columns.lat is not None and columns.lon is not None:
+        return _from_points(table, columns.lat, columns.lon, linker.regions)
+    cells = read_texts(table, label_sources(columns))
+    if columns.profile is not None:
+        return labels_from_profiles(cells, linker=linker)
+    return labels_from_names(cells, linker.regions)
+
+
+def _from_points(table: Table, lat_column: str, lon_column: str, regions: RegionSet) -> Labelling:
+    lat, lon = _degrees(table, lat_column), _degrees(table, lon_column)
+    try:
+        return labels_from_points(lat, lon, regions)
+    except ValueError as error:
+        first = int(np.argmax((np.abs(lat) > 90) | (np.abs(lon) > 180)))
+        raise ValueError(f"{table.place(first)}: {error}") from error
+
+
+def _degrees(table: Table, column: str) -> NDArray[np.float64]:
+    """A column of coordinates, with NaN for a missing one. Degrees need no thousands' comma."""
+    cells = read_texts(table, [column])
+    plain = cells.str.normalize("NFKC").str.strip_chars().str.replace_many([",", "−"], [".", "-"])
+    numbers = plain.cast(float, strict=False)
+    unread = numbers.is_null() & ~plain.str.to_lowercase().is_in(_MISSING)
+    for row in unread.arg_true()[:1]:
+        raise ValueError(
+            f"{table.place(row)}: {listing([cells[row]])} in column {column!r} is not a number; "
+            "give decimal degrees, such as 35.68"
+        )
+    return numbers.to_numpy()
