@@ -1,0 +1,71 @@
+"""Printing that is safe for any text on any console."""
+
+import io
+import json
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# What would move the cursor, recolour the screen or reverse the line.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+@contextmanager
+def prepared() -> Iterator[None]:
+    """Inside the block, no character fails to print and a warning takes one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: note(f"warning: {_one_line(str(message))}")
+        try:
+            yield
+        finally:
+            _flush()
+
+
+def show(*lines: str) -> None:
+    """Print results."""
+    print(*map(_inert, lines), sep="\n", flush=True)
+
+
+def show_json(value: object) -> None:
+    """Print a result as one line of JSON."""
+    show(json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
+
+
+def note(*lines: str) -> None:
+    """Print messages, apart from the results."""
+    print(*map(_inert, lines), sep="\n", file=sys.stderr)
+
+
+def explain(error: BaseException) -> str:
+    """An error as one line for the user."""
+    message = str(error) or type(error).__name__
+    if isinstance(error, OSError) and error.strerror:
+        message = ": ".join(map(str, filter(None, [error.filename, error.strerror.lower()])))
+        if isinstance(error, PermissionError):
+            message += "; if another program has the file open, close it"
+    elif isinstance(error, MemoryError):
+        message = f"out of memory: {str(error) or 'use fewer rows, or leave out --by'}"
+    return _inert(_one_line(message))
+
+
+def _inert(text: str) -> str:
+    # The escape is also JSON's, so a JSON string keeps its value.
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", text.strip())
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it exits, and print a second error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
