@@ -1,0 +1,136 @@
+"""Training one branch on many piles of rows, by iterative parameter mixing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import joblib
+import numpy as np
+
+from geoloc_rs import progress
+from geoloc_rs.io.atomic import replacing
+from geoloc_rs.linear.branch import COSTS, Branch, Codes, steps_for, stream_of, totals_of
+from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.weights import Floats, Weights, aligned_zeros
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.scale.cluster import fold
+from geoloc_rs.scale.dealing import Dealt
+from geoloc_rs.scale.deck import Span
+from geoloc_rs.scale.vocabulary import count_terms
+from geoloc_rs.text.vectorizer import Vectorizer
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_ROUNDS = 10
+# Each learner sends its weights after every round, so beyond this many they take several piles.
+_MOST_LEARNERS = 64
+
+
+class Trained(NamedTuple):
+    """A branch, and how many of its documents each region had."""
+
+    branch: Branch
+    label_counts: Codes
+
+
+@dataclass(frozen=True)
+class _Round:
+    """What every learner is told. `part` is 0 without the held-out groups, and 1 for all rows."""
+
+    start: Path
+    part: int
+    regions: RegionSet
+    cost: str
+    C: float
+    steps_per_row: float
+    seed: tuple[int, int]
+
+
+def train_branch(
+    client: Client | None, like: Branch, dealt: Dealt, piles: list[Span], folder: Path, seed: int
+) -> tuple[Trained, Trained]:
+    """Two branches with the settings of `like`: one without the held-out groups, one with all."""
+    vectorizer = count_terms(client, like.vectorizer, dealt, piles, folder)
+    paths = [folder / f"pile-{at}" for at in range(len(piles))]
+    with progress.task(f"Reading {vectorizer.analyzer} terms"):
+        work = list(zip(piles, paths, strict=True))
+        sums = fold(client, _vectorize, work, vectorizer, dealt, merge=_added)
+    learners = [paths[at::_MOST_LEARNERS] for at in range(min(len(paths), _MOST_LEARNERS))]
+    # Averaging divides each step by the number of learners, and a longer step makes up for that.
+    C = like.C * len(learners)
+    trained = []
+    for part, (totals, counts) in enumerate([sums[:2], sums[2:]]):
+        rows = int(counts.sum())
+        steps_per_row = steps_for(rows) / rows / _ROUNDS
+        plan = _Round(folder, part, dealt.regions, like.cost, C, steps_per_row, (seed, 0))
+        weights = _mix(client, learners, plan, totals.shape[0], folder)
+        trained.append(Trained(Branch(vectorizer, like.cost, like.C, weights, totals), counts))
+    return trained[0], trained[1]
+
+
+def _mix(
+    client: Client | None, learners: list[list[Path]], plan: _Round, width: int, folder: Path
+) -> Floats:
+    """The mean weights over all steps, when each round starts from the learners' mean."""
+    last = Weights.zeros(width, len(plan.regions)).last
+    mean = aligned_zeros(last.shape)
+    with progress.task("Training", _ROUNDS) as advance:
+        for number in range(_ROUNDS):
+            # A new name each time, or a network file system could serve the last round's weights.
+            start = folder / f"weights-{plan.part}-{number}"
+            _store(last, start)
+            this = replace(plan, start=start, seed=(plan.seed[0], number))
+            lasts, means = fold(client, _learn, list(enumerate(learners)), this, merge=_added)
+            last = lasts / len(learners)
+            mean += means / (len(learners) * _ROUNDS)
+            start.unlink()
+            advance(1)
+    return mean
+
+
+def _vectorize(work: tuple[Span, Path], vectorizer: Vectorizer, dealt: Dealt) -> tuple[Any, ...]:
+    """Store a pile's rows, held-out ones last, and sum its terms and labels for both parts."""
+    pile, path = work
+    examples, held = dealt.read(pile)
+    examples = examples.take(np.argsort(held, kind="stable"))
+    X, y, regions = vectorizer.transform(examples.texts), examples.y, len(dealt.regions)
+    heights = np.count_nonzero(~held), len(y)
+    _store((as_rows(X, canonical=True), y, heights), path)
+
+    def sums(height: int) -> tuple[Matrix, Codes]:
+        return totals_of(X[:height], y[:height], regions), np.bincount(y[:height], None, regions)
+
+    return *sums(int(heights[0])), *sums(heights[1])
+
+
+def _learn(learner: tuple[int, list[Path]], plan: _Round) -> tuple[Floats, Floats]:
+    """One learner's last and mean weights after one round."""
+    number, piles = learner
+    start = joblib.load(plan.start, "r")
+    weights = Weights.zeros(len(start), len(plan.regions))
+    weights.last[:] = start
+    costs, rng = COSTS[plan.cost](plan.regions), np.random.default_rng([*plan.seed, number])
+    for path in piles:
+        rows, y, heights = joblib.load(path, "r")
+        if height := heights[plan.part]:
+            bounds = rows.bounds[: height + 1]
+            used = slice(int(bounds[-1]))
+            rows = rows._replace(
+                bounds=bounds, columns=rows.columns[used], values=rows.values[used]
+            )
+            stream = stream_of(y[:height], int(rng.integers(2**31)))
+            weights.train(rows, stream, costs, plan.C, math.ceil(plan.steps_per_row * height))
+    return weights.last, weights.mean()
+
+
+def _added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(a + b for a, b in zip(first, second, strict=True))
+
+
+def _store(value: object, path: Path) -> None:
+    with replacing(path) as file:
+        joblib.dump(value, file)
