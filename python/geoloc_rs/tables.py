@@ -61,7 +61,7 @@ class Tally:
         places = self._seen.searchsorted(hashes)
         new = places == self._seen.searchsorted(hashes, "right")
         self._seen = np.insert(self._seen, places[new], hashes[new])
-        return rows[new]
+        return np.extract(new, rows)
 
 
 def text_columns(table: Table, given: Sequence[str] = ()) -> list[str]:

@@ -18,6 +18,8 @@ def main(args: Sequence[str] | None = None) -> int:
             return run(args)
     except KeyboardInterrupt:
         return 130
-    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
         print(f"error: {terminal.explain(error)}", file=sys.stderr)
         return 1

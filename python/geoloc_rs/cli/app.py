@@ -8,7 +8,7 @@ import typer
 
 import geoloc_rs
 from geoloc_rs.cli import evaluate, experiment, gazetteer, locate, predict, train, words
-from geoloc_rs.cli.terminal import explain, note, show
+from geoloc_rs.cli.terminal import note, show
 
 app = typer.Typer(
     add_completion=False,
@@ -43,6 +43,5 @@ def run(args: Sequence[str] | None) -> int:
     try:
         return int(app(args, prog_name="geoloc-rs", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        mistake = explain(ValueError(error.format_message()))
-        note(f"error: {mistake} (--help lists the choices)")
+        note(f"error: {' '.join(error.format_message().split())} Add --help to see the usage.")
         return error.exit_code

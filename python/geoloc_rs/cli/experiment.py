@@ -1,6 +1,6 @@
 """`geoloc-rs experiment`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
@@ -165,7 +165,8 @@ def entities(
     else:
         parts = three_parts(*read(files, tested=True))
         note("split 3:1:1 into train, valid and test; --valid and --test name your own")
-    changes = {"model": transformer, "vectors": vectors, "epochs": epochs, "max_length": max_length}
+    given = {"model": transformer, "vectors": vectors, "epochs": epochs, "max_length": max_length}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with progress.shown():
         comparison = compare(
             *parts,
@@ -173,7 +174,7 @@ def entities(
             learning_rates=learning_rate or (),
             linker=linker,
             folder=output,
-            **{name: value for name, value in changes.items() if value is not None},
+            **changes,
         )
     if json:
         show_json(comparison.to_dict())

@@ -1,18 +1,21 @@
 """The locator that the options describe."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from geoloc_rs import scale
 from geoloc_rs.model.examples import Column, documents
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker, as_gazetteer, linker_for
 from geoloc_rs.regions import RegionSet, read_regions
-from geoloc_rs.resources import threads
 from geoloc_rs.results import Locations, Reading, check_decision
 from geoloc_rs.text.batch import Texts
 
 if TYPE_CHECKING:
+    from distributed import Client
+
     from geoloc_rs.locator import Locator
 
 CAVEAT = "Without a model, this tells where a text points, not where its author lives."
@@ -56,7 +59,8 @@ class Choices:
         if self.gazetteer_only and self.gazetteer is None:
             raise ValueError("--gazetteer-only needs --gazetteer FILE")
         check_decision(self.decision or "likeliest", self.threshold or 0)
-        threads(self.jobs if self.jobs >= 0 else 1)
+        if self.jobs == 0:
+            raise ValueError("--jobs cannot be 0; use 1 for one core, or -1 for all")
 
     @property
     def files(self) -> list[str]:
@@ -84,16 +88,24 @@ class Choices:
             )
         return Builtin(linker, self.decision or "likeliest", self.threshold or 0, self.jobs)
 
-    def estimator(self) -> "Locator":
-        """The model, or else a locator to train."""
+    def estimator(self, *, builtin: bool = False, **settings: Any) -> "Locator":
+        """The model, or else a locator to train or the `builtin` one, with further `settings`."""
         from geoloc_rs.locator import Locator
 
+        given = {"decision": self.decision, "threshold": self.threshold, "n_jobs": self.jobs}
+        settings |= {name: value for name, value in given.items() if value is not None}
         if self.model is None:
-            locator = Locator(self.region_set(), gazetteer=self.knowledge(), near=self.near)
-        else:
-            locator = Locator.load(self.model)
-            if self.gazetteer is not None or self.near:
-                locator = locator.with_places(self.knowledge(), self.near)
-        settings = {"decision": self.decision, "threshold": self.threshold, "n_jobs": self.jobs}
-        locator.set_params(**{name: value for name, value in settings.items() if value is not None})
+            make = Locator.builtin if builtin else Locator
+            places = {"gazetteer": self.knowledge(), "near": self.near}
+            return make(regions=self.region_set(), **places | settings)
+        locator = Locator.load(self.model)
+        if self.gazetteer is not None or self.near:
+            locator = locator.with_places(self.knowledge(), self.near)
+        for name, value in settings.items():
+            setattr(locator, name, value)
         return locator
+
+
+def cluster(address: str | None) -> "AbstractContextManager[Client | None]":
+    """A client of the Dask scheduler at `address`; without one, the work stays in this process."""
+    return nullcontext() if address is None else scale.connect(address)

@@ -60,6 +60,13 @@ Threshold = Annotated[
     float | None, Option(metavar="P", help="Give no region whose probability is lower.")
 ]
 
+Shards = Annotated[
+    bool, Option("--shards", help="Take the files, or folders of them, one at a time.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Do as --shards does, on this Dask cluster.")
+]
+
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="Seeds splits and learners.")]
 Jobs = Annotated[int, Option(metavar="N", help="Cores to use; -1 is all.")]

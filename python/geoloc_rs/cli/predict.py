@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from geoloc_rs import progress
+from geoloc_rs import progress, scale
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import note
 
@@ -44,11 +44,19 @@ def predict(
     name_property: options.NameProperty = None,
     decision: options.Decision = None,
     threshold: options.Threshold = None,
+    shards: options.Shards = False,
+    scheduler: options.Scheduler = None,
+    suffix: Annotated[
+        str | None,
+        Option(
+            "--format", metavar="SUFFIX", help="For shards, whose -o is a folder; else parquet."
+        ),
+    ] = None,
     jobs: options.Jobs = -1,
 ) -> None:
     """Add a region and its probability to every row of a table."""
     from geoloc_rs.cli.files import check_output, opened, roles
-    from geoloc_rs.cli.locators import CAVEAT, Choices
+    from geoloc_rs.cli.locators import CAVEAT, Choices, cluster
     from geoloc_rs.tables import predict_table, text_columns
 
     if (per_head or unique_texts) and not maps:
@@ -64,6 +72,28 @@ def predict(
         threshold=threshold,
         jobs=jobs,
     )
+    if shards or scheduler is not None:
+        if output is None or by is not None or maps:
+            raise ValueError("predicting shards needs -o FOLDER, and takes neither --by nor --map")
+        with cluster(scheduler) as client, progress.shown():
+            every, written = scale.predict_shards(
+                choices.estimator(builtin=True),
+                files,
+                output,
+                client=client,
+                format=suffix or "parquet",
+                columns=text_column or (),
+                details=details,
+                sheet=sheet,
+                encoding=encoding,
+            )
+        if model is None:
+            note(CAVEAT)
+        note(f"{len(written):,} shards written, {len(every) - len(written):,} were already done")
+        return
+
+    if suffix is not None:
+        raise ValueError("--format is for --shards; otherwise the suffix of -o names the format")
     for path in filter(None, [output, *(maps or ())]):
         check_output(path, [*files, *choices.files])
     locator = choices.fitted()

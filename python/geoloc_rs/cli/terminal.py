@@ -50,6 +50,8 @@ def explain(error: BaseException) -> str:
             message += "; if another program has the file open, close it"
     elif isinstance(error, MemoryError):
         message = f"out of memory: {str(error) or 'use fewer rows, or leave out --by'}"
+    elif not isinstance(error, ValueError | OSError | ImportError):
+        message = f"{error!r}; set PYTHONDEVMODE=1 to see where it arose"
     return _inert(_one_line(message))
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from geoloc_rs import progress
+from geoloc_rs import progress, scale
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import show
 
@@ -44,14 +44,24 @@ def train(
     name_property: options.NameProperty = None,
     decision: options.Decision = None,
     threshold: options.Threshold = None,
+    shards: options.Shards = False,
+    scheduler: options.Scheduler = None,
+    scratch: Annotated[
+        str | None, Option(metavar="FOLDER", help="For shards: a folder that every worker sees.")
+    ] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
 ) -> None:
     """Learn a model from labelled texts, choosing its own settings."""
     from geoloc_rs.cli.files import check_archive, labelled, opened
-    from geoloc_rs.cli.locators import Choices
+    from geoloc_rs.cli.locators import Choices, cluster
     from geoloc_rs.labelled import Columns, Labelled
 
+    sharded = shards or scheduler is not None
+    if sharded and (valid or update):
+        raise ValueError("training from shards takes neither --valid nor --update")
+    if scratch is not None and not sharded:
+        raise ValueError("--scratch needs --shards or --scheduler")
     if update is not None and (valid or transformer or group_column):
         raise ValueError(
             "--update keeps the model's settings, so leave out --valid, --transformer and "
@@ -69,27 +79,40 @@ def train(
         jobs=jobs,
     )
     check_archive(output, "model", [*files, *(valid or ())])
-    locator = choices.estimator().set_params(random_state=seed)
+    branch = None
     if transformer is not None:
         from geoloc_rs.transformer import EntityTransformer
 
-        locator.set_params(transformer=EntityTransformer(transformer, random_state=seed))
-    linker = locator.make_linker() if update is None else locator.linker_
+        branch = EntityTransformer(transformer, random_state=seed)
+    locator = choices.estimator(transformer=branch, random_state=seed)
     columns = Columns(
         text_column or (), label_column, lat_column, lon_column, profile_column, by, group_column
     )
 
     def read(paths: list[str]) -> Labelled:
         with opened(paths, sheet, encoding) as table:
-            return labelled(table, columns, linker)
+            return labelled(table, columns, locator.linker_ if update else locator.make_linker())
 
-    data, held = read(files), read(valid) if valid else None
-    with progress.shown():
-        if update is None:
-            held_out = held and (held.texts, held.labels, *filter(None, [held.by]))
-            locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=held_out)
-        else:
+    if sharded:
+        with cluster(scheduler) as client, progress.shown():
+            scale.train_shards(
+                locator,
+                files,
+                client=client,
+                columns=columns,
+                scratch=scratch,
+                sheet=sheet,
+                encoding=encoding,
+            )
+    elif update:
+        data = read(files)
+        with progress.shown():
             locator.partial_fit(data.texts, data.labels, by=data.by)
+    else:
+        data, held = read(files), read(valid) if valid else None
+        held_out = held and (held.texts, held.labels, *filter(None, [held.by]))
+        with progress.shown():
+            locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=held_out)
     locator.save(output)
     show(*_chosen(locator, "texts" if by is None else "authors"), f"saved {output}")
 
