@@ -1,0 +1,146 @@
+"""What a fitted `Locator` says, and what its file holds."""
+
+import copy
+import pickle
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import geoloc_rs as gl
+
+TEXTS = ["ヌプリポ", "眠い", "府中で飲む、モニャベ", "金沢駅に到着", "蔵王", "", "🍜", None]
+
+
+def test_probabilities_follow_the_classes(trained):
+    model = copy.copy(trained).set_params(decision="likeliest")
+    probabilities, found = model.predict_proba(TEXTS), model.locate(TEXTS)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert model.classes_[probabilities.argmax(axis=1)].tolist() == found.labels.tolist()
+    assert dict(found[0].ranking) == pytest.approx(
+        dict(zip(model.classes_, probabilities[0], strict=True)), abs=1e-6
+    )
+
+
+def test_an_answer_does_not_depend_on_the_rest_of_the_batch(trained):
+    alone = np.concatenate([trained.predict_proba([text]) for text in TEXTS])
+    np.testing.assert_allclose(trained.predict_proba(TEXTS), alone, atol=1e-5)
+    assert trained.predict([]).shape == (0,)
+
+
+@pytest.mark.parametrize("builtin", [False, True])
+def test_no_evidence_is_never_passed_off_as_a_finding(trained, builtin):
+    model = gl.Locator.builtin() if builtin else trained
+    texts = ["札幌駅に到着", "", "🍜", None]
+    assert model.locate(texts).columns()["region"] == ["北海道", None, None, None]
+    with pytest.warns(gl.NoEvidenceWarning, match="3 of 4"):
+        labels = model.predict(texts)
+    assert len(set(labels[1:])) == 1
+    metrics = model.evaluate(texts, ["北海道", "高知県", "高知県", labels[3]])
+    assert (metrics.accuracy, metrics.coverage, metrics.answered_accuracy) == (0.5, 0.25, 1)
+
+
+def test_a_threshold_declines_the_doubtful(trained):
+    sure, doubtful = copy.copy(trained).set_params(threshold=0.6).locate(["ヌプリポ", "眠い"])
+    assert (sure.region, doubtful.region) == ("北海道", None)
+    assert (doubtful.probability, doubtful.lat, doubtful.reasons) == (None, None, [])
+    assert doubtful.ranking[0][1] < 0.6 <= sure.probability
+
+
+def test_each_decision_is_best_at_its_own_aim():
+    texts = ["札幌市と那覇市と長野市", "旭川市、大阪市、京都市、神戸市", "伊達市", "府中"]
+    chance, km = {}, {}
+    for decision in "likeliest", "balanced", "nearest":
+        found = gl.Locator.builtin(decision=decision).locate(texts)
+        expected = found.probabilities @ found.regions.distances()
+        chance[decision], km[decision] = found.confidence, expected[range(4), found.guesses]
+    np.testing.assert_array_equal(chance["likeliest"], found.probabilities.max(axis=1))
+    np.testing.assert_allclose(km["nearest"], expected.min(axis=1))
+    assert (km["balanced"] <= km["likeliest"]).all()
+    assert (chance["balanced"] >= chance["nearest"]).all()
+    assert km["nearest"].sum() < km["likeliest"].sum()
+
+
+def test_a_municipality_always_lies_in_the_answer(trained):
+    for where in trained.locate(["那覇市 ヌプリポ ヌプリポ", "府中市 モニャベ", "金沢駅に到着"]):
+        region = gl.prefectures().find(where.region)
+        assert gl.prefectures().at([where.lat], [where.lon]) == [region]
+        assert where.municipality is None or int(where.municipality_code[:2]) == region + 1
+
+
+def test_reasons_name_what_moved_the_answer(trained):
+    word, place = trained.locate(["今日は晴れ、ヌプリポ", "今日は晴れ、金沢駅に到着"])
+    assert word.reasons[0].text in "、ヌプリポ"
+    assert (place.reasons[0].text, place.reasons[0].kind) == ("金沢駅", "mention")
+    for where in word, place:
+        weights = [reason.weight for reason in where.reasons]
+        assert weights == sorted(weights, key=abs, reverse=True)
+        assert weights[0] > 0
+
+
+def test_top_words(trained, local_words):
+    top = trained.top_words(1)
+    assert {region: top[region] for region in local_words} == {
+        region: [word] for region, word in local_words.items()
+    }
+    assert top["高知県"] == []
+    with pytest.raises(ValueError, match="train one"):
+        gl.Locator.builtin().top_words()
+
+
+def test_per_author_spans_lie_in_the_text_that_comes_with_them():
+    found = gl.Locator.builtin().locate(["眠い", "那覇なう", "札幌なう"], by=["a", "b", "a"])
+    assert [where.region for where in found] == ["北海道", "沖縄県", "北海道"]
+    assert [where.text[m.start : m.end] for where in found for m in where.mentions] == [
+        "札幌",
+        "那覇",
+        "札幌",
+    ]
+
+
+def test_names_and_an_area_can_be_added_after_training(trained, tmp_path):
+    (tmp_path / "names.csv").write_text("name,location\n星見荘別館,長野県", encoding="utf-8")
+    trained.with_places(tmp_path / "names.csv", near="広島県").save(tmp_path / "model")
+    (tmp_path / "names.csv").unlink()
+    texts = ["星見荘別館に到着", "府中市に到着", "ヌプリポ"]
+    assert gl.load(tmp_path / "model").predict(texts).tolist() == ["長野県", "広島県", "北海道"]
+    assert trained.locate(texts[:1])[0].mentions == []
+
+
+def test_copies_give_the_same_answers_before_and_after_an_update(trained, posts, tmp_path):
+    model = copy.copy(trained).set_params(threshold=0.4, decision="nearest", random_state=7)
+    model.save(tmp_path / "model")
+    copies = [gl.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))]
+    for each in copies:
+        assert list(each.locate(TEXTS)) == list(model.locate(TEXTS))
+    expected = model.partial_fit(*posts(20, seed=2)).predict_proba(TEXTS)
+    for each in copies:
+        updated = each.partial_fit(*posts(20, seed=2))
+        np.testing.assert_array_equal(updated.predict_proba(TEXTS), expected)
+
+
+def test_four_threads_share_one_model(trained):
+    model = pickle.loads(pickle.dumps(trained))  # Nothing is cached yet.
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda _: list(model.locate(TEXTS)), range(8)))
+    assert found == [list(trained.locate(TEXTS))] * 8
+
+
+def test_a_model_file_holds_no_contacts_or_authors(posts, tmp_path):
+    texts, labels = posts(40)
+    texts = [f"@qzxhandle {text} qzxmail@example.com https://t.co/qzxpath" for text in texts]
+    model = gl.Locator(features=["char", "word", "space"])
+    model.fit(texts, labels, by=[f"qzx{n % 20}" for n in range(40)]).partial_fit(texts, labels)
+    model.save(tmp_path / "model")
+    with zipfile.ZipFile(tmp_path / "model") as file:
+        contents = b"".join(map(file.read, file.namelist()))
+    assert "ヌプリポ".encode() in contents
+    assert b"qzx" not in contents
+    assert b"qzx" not in pickle.dumps(model)
+
+
+def test_a_file_of_the_wrong_kind_is_named(trained, tmp_path):
+    trained.save(tmp_path / "model")
+    with pytest.raises(ValueError, match="a model file, not a gazetteer"):
+        gl.locate("札幌", gazetteer=tmp_path / "model")
