@@ -4,6 +4,7 @@ mod error;
 mod linear;
 mod places;
 mod text;
+mod wikipedia;
 
 #[pyo3::pymodule]
 mod _core {
@@ -15,6 +16,8 @@ mod _core {
     use crate::places::{Linker, Names};
     #[pymodule_export]
     use crate::text::{Census, Vocabulary, normalize};
+    #[pymodule_export]
+    use crate::wikipedia::read_wikipedia;
 
     #[pymodule_export]
     const FEATURES: &[&str] = places::FEATURES;

@@ -1,0 +1,130 @@
+"""A gazetteer from dumps of Japanese Wikipedia. `rust/wikipedia` does the reading."""
+
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from geoloc_rs import _core
+from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
+from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.progress import task
+from geoloc_rs.regions import japan, prefectures
+from geoloc_rs.resources import threads
+
+_QUALIFIER = re.compile(r" \([^(]*\)$")
+_WIDE = ("prefecture", "province", "county", "area", "sea", "river", "railway", "road")
+_PRECISIONS = dict.fromkeys(_WIDE, Precision.REGION) | {
+    "municipality": Precision.MUNICIPALITY,
+    "former_municipality": Precision.WARD,
+    "ward": Precision.WARD,
+    "town": Precision.NEIGHBORHOOD,
+}
+
+
+class _Page(NamedTuple):
+    title: str
+    kind: str
+    sites: list[int]
+    domestic: bool
+    lat: float
+    lon: float
+    links: int
+    anchors: list[tuple[str, int]]
+
+
+def build(
+    dumps: StrPath | Iterable[StrPath], *, shinra: StrPath | None = None, n_jobs: int | None = -1
+) -> Gazetteer:
+    """The places of Japanese Wikipedia, spelled as its links spell them.
+
+    Args:
+        dumps: CirrusSearch content dumps or pages-articles XML: gzip, bzip2 or plain.
+        shinra: SHINRA's labels, to say which pages are geographic in place of their own signs.
+        n_jobs: The number of threads; -1 is one for each core.
+    """
+    paths = [os.fspath(p) for p in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
+    if not paths:
+        raise ValueError("no dump was given; name at least one file")
+    pages = _read(paths, None if shinra is None else os.fspath(shinra), threads(n_jobs))
+    gazetteer = Gazetteer.from_entities(_entities(pages))
+    if not gazetteer.site_counts.any():
+        others = " and the other dumps" * (len(paths) > 1)
+        raise ValueError(
+            f"no place in Japan was found in {paths[0]}{others}; "
+            "give a dump of Japanese Wikipedia's articles (jawiki)"
+        )
+    return gazetteer
+
+
+def _read(paths: list[str], shinra: str | None, workers: int) -> list[_Page]:
+    size = sum(Path(path).stat().st_size for path in [*paths, shinra] if path is not None)
+    with task("Reading Wikipedia", size) as advance:
+        shown = 0
+
+        def report(done: int) -> None:
+            nonlocal shown
+            advance(done - shown)
+            shown = done
+
+        pages = _core.read_wikipedia(paths, shinra, _addresses(), workers, report)
+    return list(map(_Page._make, pages))
+
+
+def _addresses() -> list[tuple[str, int]]:
+    builtin = Gazetteer.builtin()
+    return [(row["name"], 1000 * int(row["code"])) for row in japan.table()] + [
+        (builtin.names[entity], code) for code, entity in builtin.municipalities.items()
+    ]
+
+
+def _entities(pages: list[_Page]) -> Iterator[Entity]:
+    """Empties `pages` as it goes, so that a place is never in memory twice."""
+    pages.reverse()
+    homes = prefectures().at([page.lat for page in pages], [page.lon for page in pages])
+    for home in reversed(homes.tolist()):
+        page = pages.pop()
+        codes = _codes(page, home)
+        if not codes and page.domestic:
+            continue
+        kind = page.kind if codes else "abroad"
+        precision = _PRECISIONS.get(page.kind, Precision.POINT)
+        yield Entity(
+            page.title,
+            kind,
+            _shares(codes),
+            # A company's fame says nothing of where the people who name it are.
+            0 if kind == "company" else min(math.log10(1 + page.links), 5),
+            _spellings(page),
+            page.lat,
+            page.lon,
+            Precision.REGION if math.isnan(page.lat) else precision,
+        )
+
+
+def _codes(page: _Page, home: int) -> list[int]:
+    """Where a page lies, given the position of the prefecture at its coordinates, or -1."""
+    if home >= 0:
+        return page.sites or [1000 * (home + 1)]
+    return page.sites if page.domestic or math.isnan(page.lat) else []
+
+
+def _shares(codes: list[int]) -> dict[int, float]:
+    """The same weight for each prefecture, however many of its municipalities are named."""
+    named = Counter(code // 1000 for code in codes)
+    return {code: 1 / named[code // 1000] for code in codes}
+
+
+def _spellings(page: _Page) -> list[Spelling]:
+    name = _QUALIFIER.sub("", page.title)
+
+    def form(anchor: str) -> Form:
+        if anchor in (name, page.title):
+            return Form.NAME
+        return Form.SHORT if name.startswith(anchor) else Form.ALIAS
+
+    return [Spelling(text, form(text), links) for text, links in [(name, 0), *page.anchors]]
