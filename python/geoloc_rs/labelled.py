@@ -29,6 +29,10 @@ _SOURCES = "--label-column, --lat-column with --lon-column, or --profile-column"
 _MISSING = ("", "na", "n/a", "null", "-")
 
 
+class NoLabelsError(ValueError):
+    """No row of a table has a label."""
+
+
 @dataclass(frozen=True)
 class Columns:
     """Which columns play which part. Those left out are found by their names.
@@ -84,16 +88,18 @@ def read_labelled(
     usable, summary = labelling.usable, str(labelling)
     rows = np.flatnonzero(usable)
     if not table.count():
-        raise ValueError("there are no rows, only a header")
+        raise NoLabelsError("there are no rows, only a header")
     if not usable.all():
         summary += f"; the first without one is {table.place(int(usable.argmin()))}"
-    if columns.label is not None and labelling.problems.get(UNKNOWN, 0) > len(rows):
-        raise ValueError(
-            f"{summary}. The regions are {listing(linker.regions.names)}; name others with "
-            "--regions, or read addresses with --profile-column"
-        )
     if not len(rows):
-        raise ValueError(f"{summary}. Choose {_SOURCES}")
+        raise NoLabelsError(f"{summary}. Choose {_SOURCES}, or name other regions with --regions")
+    # Labels of other regions often share a name or two with the prefectures, such as 北海道.
+    strangers = labelling.problems.get(UNKNOWN, 0) if columns.label is not None else 0
+    if strangers > len(rows) and linker.regions.names == prefectures().names:
+        raise ValueError(
+            f"{summary}. Most labels are not prefectures; name their regions with --regions, "
+            "or read addresses with --profile-column"
+        )
     by, groups = (
         None if name is None else read_keys(table, name)[rows].to_list()
         for name in (columns.by, columns.group)

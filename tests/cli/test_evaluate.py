@@ -71,7 +71,9 @@ def test_the_source_of_the_labels_is_never_an_input(run, posts, options):
 
 def test_labels_of_other_regions_are_not_dropped_in_bulk(run, write):
     write("in.csv", "text,label", "a,北海道", "b,東北", "c,近畿")
-    assert "--regions" in run("evaluate", "in.csv").error
+    assert "Most labels are not prefectures" in run("evaluate", "in.csv").error
+    write("regions.csv", "prefecture,region", "北海道,北", "沖縄県,南")
+    assert run("evaluate", "in.csv", "--regions", "regions.csv", "--json").json["unlabelled"] == 2
 
 
 def test_a_report_is_written(run, write):

@@ -75,6 +75,14 @@ def test_a_failure_midway_leaves_the_earlier_file(run, write, monkeypatch, error
     assert len(list(Path().iterdir())) == 2
 
 
+def test_a_full_temporary_folder_is_named(run, write, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tables.Table, "_add", fail)
+    assert "set TMPDIR" in run("predict", write("in.txt", "札幌")).error
+
+
 def test_a_missing_extra_names_its_install_command(run, posts, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     error = run("predict", posts, "-o", "out", "--scheduler", "unused://").error

@@ -1,5 +1,6 @@
 """Opening the inputs aloud, and checking the outputs before the work."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,8 +20,16 @@ from geoloc_rs.places.linker import Linker
 def opened(paths: Sequence[str], sheet: str | None, encoding: str | None) -> Iterator[Table]:
     """Open files as one table, and say how each was read."""
     with ExitStack() as stack:
-        with progress.shown(), progress.task("Reading"):
-            table = stack.enter_context(open_tables(paths, sheet=sheet, encoding=encoding))
+        try:
+            with progress.shown(), progress.task("Reading"):
+                table = stack.enter_context(open_tables(paths, sheet=sheet, encoding=encoding))
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EFBIG):
+                raise
+            raise OSError(
+                f"no room in {tempfile.gettempdir()} for a copy of the rows; "
+                "set TMPDIR to a larger disk"
+            ) from error
         note(*table.describe().split("\n"))
         yield table
 

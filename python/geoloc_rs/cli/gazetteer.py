@@ -14,7 +14,7 @@ app = Typer(help="Make a file of place names, for --gazetteer.")
 @app.command()
 def build(
     dumps: Annotated[
-        list[str], Argument(metavar="DUMP...", help="CirrusSearch dumps or pages-articles XML.")
+        list[str], Argument(metavar="DUMP", help="CirrusSearch dumps or pages-articles XML.")
     ],
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")],
     shinra: Annotated[

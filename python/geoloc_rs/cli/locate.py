@@ -18,7 +18,7 @@ _WORTH_SHOWING = 0.02
 
 
 def locate(
-    texts: Annotated[list[str], Argument(metavar="TEXT...", help="Quote a text that has spaces.")],
+    texts: Annotated[list[str], Argument(metavar="TEXT", help="Quote a text that has spaces.")],
     json: options.Json = False,
     model: options.Model = None,
     near: options.Near = None,

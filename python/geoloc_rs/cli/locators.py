@@ -96,8 +96,8 @@ class Choices:
         settings |= {name: value for name, value in given.items() if value is not None}
         if self.model is None:
             make = Locator.builtin if builtin else Locator
-            places = {"gazetteer": self.knowledge(), "near": self.near}
-            return make(regions=self.region_set(), **places | settings)
+            settings |= {"gazetteer": self.knowledge(), "near": self.near}
+            return make(regions=self.region_set(), **settings)
         locator = Locator.load(self.model)
         if self.gazetteer is not None or self.near:
             locator = locator.with_places(self.knowledge(), self.near)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 Files = Annotated[
     list[str],
     Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="CSV, Excel, JSON Lines, Parquet, plain lines or posts from X; - is standard input.",
     ),
 ]

@@ -110,9 +110,10 @@ def train(
             locator.partial_fit(data.texts, data.labels, by=data.by)
     else:
         data, held = read(files), read(valid) if valid else None
-        held_out = held and (held.texts, held.labels, *filter(None, [held.by]))
+        held_out = None if held is None else (held.texts, held.labels)
+        with_authors = (held.texts, held.labels, held.by) if held and held.by else held_out
         with progress.shown():
-            locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=held_out)
+            locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=with_authors)
     locator.save(output)
     show(*_chosen(locator, "texts" if by is None else "authors"), f"saved {output}")
 
