@@ -143,14 +143,14 @@ class PublicPlaces:
             )
 
     def _former_municipalities(self) -> Iterator[Entity]:
-        current = {(min(unit.sites), unit.name) for unit in self.units.values()}
+        current = {(min(unit.sites) // 1000, unit.name) for unit in self.units.values()}
         found = {}
         for row in sorted(self.history, key=lambda row: row["valid_to"] or "9"):
             name = row["body"] + row["suffix"].split("/")[0]
             if not row["latitude"] or name[-1] not in "市町村区":
                 continue
             lat, lon = float(row["latitude"]), float(row["longitude"])
-            if (code := self._city_at(lat, lon)) and (code, name) not in current:
+            if (code := self._city_at(lat, lon)) and (code // 1000, name) not in current:
                 recent = (row["valid_to"] or "9") >= "1999"
                 prominence = 0.5 + recent + (name[-1] in "市区")
                 short = [Spelling(name[:-1], Form.SHORT)]

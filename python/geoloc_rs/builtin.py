@@ -1,5 +1,6 @@
 """Locating with no training, and with no import that would slow the first answer."""
 
+from collections.abc import Iterable
 from typing import overload
 
 from geoloc_rs.places.linker import Knowledge, Near, linker_for
@@ -21,6 +22,6 @@ def locate(
         near: The regions, or areas such as 関東, that you expect. They settle shared names.
         gazetteer: The path of your own names or gazetteer file, or a `Gazetteer` to use alone.
     """
-    if text is None or isinstance(text, str | float):  # pandas has NaN for a missing cell
+    if isinstance(text, str) or not isinstance(text, Iterable):
         return locate([text], near=near, gazetteer=gazetteer)[0]
     return Locations(Reading.of_places(linker_for(gazetteer, near=near).link(text, n_jobs=-1)))

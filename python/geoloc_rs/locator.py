@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -84,7 +85,7 @@ class Locator(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def builtin(cls, **settings: Any) -> Self:
-        """A locator that needs no training. It tells where a text points, not where its author lives."""
+        """A locator that needs no training: it tells where a text points, not who lives there."""
         locator = cls(**{"decision": "likeliest", **settings})
         return locator.adopt(locator.make_linker(), None)
 
@@ -137,7 +138,10 @@ class Locator(ClassifierMixin, BaseEstimator):
         found = self.locate(texts, by=by)
         if guessed := np.count_nonzero(~found.answered):
             why = " or are below the threshold" if self.threshold else ""
-            message = f"{guessed:,} of {len(found):,} texts have no evidence{why}, so their labels are guesses; `locate` leaves them empty"
+            message = (
+                f"{guessed:,} of {len(found):,} texts have no evidence{why}, "
+                "so their labels are guesses; `locate` leaves them empty"
+            )
             warnings.warn(message, NoEvidenceWarning, stacklevel=2)
         return found.labels
 
@@ -176,7 +180,7 @@ class Locator(ClassifierMixin, BaseEstimator):
         """A copy of this fitted locator with more names, or another expected area."""
         old = self.linker_
         known = as_gazetteer(gazetteer, old.gazetteer)
-        linker = Linker(known, old.regions, near or old.near, old.model)
+        linker = Linker(known, old.regions, old.near if near is None else near, old.model)
         settings = self.get_params(deep=False) | {"gazetteer": known, "near": linker.near}
         return type(self)(**settings).adopt(linker, self.model_)
 
@@ -185,6 +189,7 @@ class Locator(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         state = {
             "settings": {name: np.array(getattr(self, name)).tolist() for name in _SAVED_SETTINGS},
+            "seed": int(self.random_state) if isinstance(self.random_state, Integral) else None,
             "linker": self.linker_.to_state(),
             "model": self.model_ and self.model_.to_state(),
         }
@@ -200,6 +205,7 @@ class Locator(ClassifierMixin, BaseEstimator):
             locator = cls(
                 linker.regions, gazetteer=linker.gazetteer, near=linker.near, **state["settings"]
             )
+            locator.random_state = state["seed"]
             # Any part that does not fit the others shows here, and not in the middle of a job.
             locator.adopt(linker, model).locate([""])
             return locator

@@ -18,10 +18,12 @@ def free_memory() -> int:
     """The bytes that this process can still take."""
     import psutil
 
-    free = psutil.virtual_memory().available
+    free, process = psutil.virtual_memory().available, psutil.Process()
     if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
-        free = min(free, int(limit) - psutil.Process().memory_info().rss)
-    return free
+        free = min(free, int(limit) - process.memory_info().rss)
+    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        free = min(free, cap - process.memory_info().vms)
+    return max(free, 0)
 
 
 @cache

@@ -18,6 +18,7 @@ VERSION = 1
 
 _MANIFEST = "geoloc.json"
 _BLOB = "$blob"
+_JSON_GROWTH = 30
 _SMALL_BYTES = 2**26
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, zlib.error)
 _NONSENSE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError)
@@ -48,6 +49,14 @@ def save(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
         write(_MANIFEST, json.dumps(manifest, default=blob).encode())
 
 
+def is_archive(path: StrPath) -> bool:
+    """Whether a file starts as `save` starts one, even if the rest is lost."""
+    with Path(path).open("rb") as file:
+        head = file.read(31)
+    # A ZIP whose first member's name has one character, where a workbook's is longer.
+    return head.startswith(b"PK") and head[26:28] == b"\x01\x00"
+
+
 def load(path: StrPath, kind: str) -> dict[str, Any]:
     """Read what `save` wrote. The arrays are read-only."""
     with Path(path).open("rb") as file, understanding(path, kind):
@@ -74,7 +83,12 @@ def understanding(path: StrPath, kind: str) -> Iterator[None]:
 def _read(archive: ZipFile, kind: str) -> dict[str, Any]:
     if _MANIFEST not in archive.namelist():
         raise ValueError(f"not a geoloc_rs {kind} file")
+    # Other methods of compression are unpacked with no limit on their output.
+    methods = {member.compress_type for member in archive.infolist()}
+    if methods - {ZIP_STORED, ZIP_DEFLATED}:
+        raise ValueError("it is packed in a way that geoloc_rs never packs its files")
     size = sum(member.file_size for member in archive.infolist())
+    size += _JSON_GROWTH * archive.getinfo(_MANIFEST).file_size
     if size > _SMALL_BYTES and size > (free := free_memory()):
         raise ValueError(f"opening it takes {size / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free")
     unread = set(archive.namelist())

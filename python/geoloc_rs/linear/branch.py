@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from geoloc_rs import _core, progress
-from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.rows import Matrix, as_rows, checked
 from geoloc_rs.linear.weights import Floats, Stream, Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet, costs
 from geoloc_rs.text.vectorizer import Vectorizer
@@ -120,8 +120,9 @@ class Branch:
         weights = aligned_zeros(shape)
         weights[used] = state["weights"]
         totals = sparse.csr_array(tuple(state["totals"]), (shape[0], regions), copy=True)
-        totals.check_format()
-        return cls(vectorizer, state["cost"], state["C"], weights, totals)
+        if not (np.isfinite(state["weights"]).all() and np.isfinite(totals.data).all()):
+            raise ValueError("the weights are not all numbers")
+        return cls(vectorizer, state["cost"], state["C"], weights, checked(totals))
 
     def __getstate__(self) -> dict[str, object]:
         return {

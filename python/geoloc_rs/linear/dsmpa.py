@@ -21,6 +21,8 @@ from geoloc_rs.resources import threads
 Labels = NDArray[Any]
 Costs = Cost | ArrayLike | None
 
+_LARGEST_C = 1e15
+
 
 class DSMPA(ClassifierMixin, BaseEstimator):
     """Distance-Sensitive Multiclass Passive-Aggressive learning, with averaged weights.
@@ -143,7 +145,8 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         if y is None:
             raise ValueError("DSMPA requires y to be passed, but the target y is None")
         X = self._checked(X, reset=not self.__sklearn_is_fitted__())
-        return as_rows(X, canonical=True), *encode(y)
+        classes, codes = encode(y)  # First, so that its temporaries are gone before X is copied.
+        return as_rows(X, canonical=True), classes, codes
 
     def __sklearn_is_fitted__(self) -> bool:
         return "weights_" in vars(self)
@@ -156,8 +159,8 @@ class DSMPA(ClassifierMixin, BaseEstimator):
 
 def check_settings(C: float, n_steps: int) -> None:
     """Refuse settings that would learn nothing."""
-    if not (isinstance(C, Real) and C > 0):
-        raise ValueError(f"C must be a positive number, not {C!r}")
+    if not (isinstance(C, Real) and 0 < C <= _LARGEST_C):
+        raise ValueError(f"C must be a positive number up to {_LARGEST_C:g}, not {C!r}")
     whole = int(n_steps) if isinstance(n_steps, float) and n_steps.is_integer() else n_steps
     check_scalar(whole, "n_steps", Integral, min_val=1, max_val=2**53)
 
@@ -170,10 +173,12 @@ def draw_seed(random_state: int | np.random.RandomState | None) -> int:
 def encode(y: ArrayLike) -> tuple[Labels, NDArray[np.uint16]]:
     """The sorted labels, and each row's position among them."""
     labels = column_or_1d(y, warn=True)
-    try:
-        classes = np.unique(labels)
-    except TypeError as error:
-        raise ValueError("y has missing labels, or mixes strings and numbers") from error
+    given = y if isinstance(y, list | tuple) else labels if labels.dtype == object else ()
+    if len({isinstance(label, str) for label in given}) > 1 or any(
+        label is None for label in given
+    ):
+        raise ValueError("y has missing labels, or mixes strings and numbers")
+    classes = np.unique(labels)
     # Repeated, or scikit-learn warns that so many distinct labels look like a regression.
     if (kind := type_of_target(classes.repeat(3), "y")) not in ("binary", "multiclass"):
         raise ValueError(f"Unknown label type: {kind}; y must hold strings or whole numbers")

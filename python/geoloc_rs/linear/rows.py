@@ -34,6 +34,8 @@ def as_rows(X: Matrix, *, canonical: bool = False) -> Rows:
     if not sparse.issparse(X) or X.format != "csr":
         X = _to_csr(X)
     width, used = X.shape[1], slice(X.indptr[-1])
+    if len(X.indptr) != X.shape[0] + 1:
+        raise ValueError("X has an index pointer that does not fit its shape")
     if width > MAX_WIDTH:
         raise ValueError(f"X has {width:,} columns, and the limit is {MAX_WIDTH:,}")
     columns = X.indices[used]
@@ -52,11 +54,18 @@ def as_rows(X: Matrix, *, canonical: bool = False) -> Rows:
     return Rows(rows.bounds, columns[: rows.bounds[-1]], values[: rows.bounds[-1]], width)
 
 
+def checked(X: Matrix) -> Matrix:
+    """A compressed matrix that SciPy's own loops can safely be given."""
+    X.check_format()
+    if (np.diff(X.indptr) < 0).any():  # SciPy skips this check on a matrix with no entries.
+        raise ValueError("X has an index pointer that does not fit its entries")
+    return X
+
+
 def _to_csr(X: Matrix) -> Matrix:
     # SciPy's converters trust their input, and write out of bounds on a bad index.
     if sparse.issparse(X) and X.format in ("csc", "bsr"):
-        X = copy(X)
-        X.check_format()
+        X = checked(copy(X))
     elif sparse.issparse(X) and X.format == "coo":
         X = sparse.coo_array((X.data, X.coords), shape=X.shape)
     return sparse.csr_array(X, dtype=np.float32)

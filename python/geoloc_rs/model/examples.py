@@ -22,9 +22,10 @@ def number(column: Column, rows: int, what: str) -> Indices:
     """Number a column's values from 0 by first appearance. A row without one stands alone."""
     values = as_list(column, what)
     _check_length(values, rows, what)
-    numbers: dict[object, int] = {}
-    keys = (object() if is_missing(value) or value == "" else value for value in values)
-    return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.intp, rows)
+    if missing := {value for value in set(values) if is_missing(value) or value == ""}:
+        values = [object() if value in missing else value for value in values]
+    numbers = {value: index for index, value in enumerate(dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.intp, rows)
 
 
 def documents(texts: Texts, by: Column | None) -> tuple[list[str], Indices]:

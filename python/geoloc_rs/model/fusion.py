@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
 from geoloc_rs.linear.branch import Codes
@@ -24,9 +24,10 @@ Signals = Mapping[str, Floats]
 PLACES, POPULATION, LABELS = "places", "population", "labels"
 # Spreading reaches this many times the usual distance between neighbouring regions.
 _REACH = 1.5
+_FAINTEST = 0.05
 # The pull toward the start, in rows' worth: on each signal's weight, on each region's own
 # adjustment of it, and on each region's bias.
-_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 10.0, 500.0, 100.0
+_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 10.0, 250.0, 100.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +48,31 @@ class Fusion:
 
     @classmethod
     def fit(
-        cls, signals: Signals, y: Codes, regions: RegionSet, *, per_region: bool = True
+        cls, signals: Signals, y: Codes, regions: RegionSet, groups: Codes | None = None
     ) -> Self:
-        """Fit on held-out signals. Without `per_region` it is quick, and fit to compare settings."""
+        """Fit on held-out rows.
+
+        Given their `groups`, each region also adjusts the weights for itself. Without, the fit is
+        quick enough to compare settings.
+        """
+        per_region = groups is not None
         # Regions first, so that each one's rows are one contiguous block for BLAS.
         forms = [
             form.T for name, signal in signals.items() for form in _forms(name, signal, regions)
         ]
-        design = np.stack([*forms, np.ones_like(forms[0])], axis=1)
-        scales = np.sqrt(np.einsum("rfn,rfn->f", design, design) / forms[0].size).clip(1e-6)
+        design = np.ones((len(regions), len(forms) + 1, len(y)), np.float32)
+        np.stack(forms, axis=1, out=design[:, :-1])
+        believed = np.append(
+            np.repeat([name in (PLACES, POPULATION) for name in signals], 2), False
+        )
+        # A signal that these rows hardly show must keep its start, and not be blown up to unit size.
+        sizes = np.sqrt(np.einsum("rfn,rfn->f", design, design) / forms[0].size)
+        scales = np.maximum(sizes, np.where(believed, 1, _FAINTEST))
         design /= scales[:, None]
-        believed = [float(name in (PLACES, POPULATION)) * own for name in signals for own in (1, 0)]
-        start = np.append(believed, 0) * scales
-        own_pull = np.append(np.full(len(forms), _OWN_PULL), _BIAS_PULL)
+        start = scales * (believed & (np.arange(len(scales)) % 2 == 0))
+        # A region's rows come in groups that are much alike, and tell less than their number says.
+        likeness = 1 if groups is None else np.bincount(groups)[groups].mean()
+        own_pull = likeness * np.append(np.full(len(forms), _OWN_PULL), _BIAS_PULL)
         pull = np.vstack(
             [np.full(len(start), _SHARED_PULL), *[own_pull] * (per_region * len(regions))]
         )
@@ -75,7 +88,7 @@ class Fusion:
 
         def likelihood(moves: NDArray[np.float64]) -> tuple[float, Floats]:
             log_p = log_softmax((weigh(moves)[:, None] @ design)[:, 0], axis=0)
-            excess = np.exp(log_p)
+            excess = np.exp(log_p.clip(-30))  # Denormal numbers would be slow.
             excess[truth] -= 1
             return -log_p[truth].sum(dtype=np.float64), (design @ excess[:, :, None])[:, :, 0]
 
@@ -85,11 +98,16 @@ class Fusion:
             gradient = np.vstack([by_region.sum(axis=0), by_region])[: len(pull)] + pull * moves
             return loss + (pull * moves**2).sum() / 2, (gradient * unit).ravel()
 
+        # What was learned can only count for a region. Holding a fold out makes its labels look
+        # rarer, and a negative weight would fit that.
+        lowest = np.full(pull.shape, -np.inf)
+        lowest[0, ~believed] = 0
         found = minimize(
             objective,
             np.zeros(pull.size),
             jac=True,
             method="L-BFGS-B",
+            bounds=Bounds(lowest.ravel()),
             options={"ftol": 1e-6, "maxiter": 100},
         )
         moves = found.x.reshape(pull.shape) * unit
@@ -113,6 +131,10 @@ class Fusion:
         scores = self.effect(signals) + self.bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def __post_init__(self) -> None:
+        if not all(np.isfinite(array).all() for array in [self.bias, *self.weights.values()]):
+            raise ValueError("the fusion's weights are not all numbers")
 
     def to_state(self) -> dict[str, Any]:
         """What a model file stores, besides the regions."""

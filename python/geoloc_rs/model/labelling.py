@@ -1,5 +1,6 @@
 """Labels from the columns that people have: names, coordinates, or a profile's location."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
 )
 # A profile's place counts as one region if this much of it lies there.
 _CLEAR_SHARE = 0.8
+_FORMER_HOME = re.compile(r"\w+?(出身|生まれ|育ち)|\b元\w+?民|出身[:：は]\w+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,25 +79,33 @@ def labels_from_points(
 def labels_from_profiles(
     locations: Texts, regions: RegionSet | None = None, linker: Linker | None = None
 ) -> Labelling:
-    """Labels from the free text of a profile's location: 横浜 is 神奈川県, and 東京⇔大阪 is none."""
+    """Labels from a profile's location field: 横浜 is 神奈川県, and 東京⇔大阪 is none."""
     linker, values = linker or linker_for(regions=regions), as_texts(locations)
+    regions = linker.regions
+    if regions.of_prefecture is not None and regions.of_prefecture.min() < 0:
+        # Places outside the regions must still be seen, or 東京⇔札幌 would pass for 関東.
+        linker = Linker(linker.gazetteer, model=linker.model)
     distinct = list(dict.fromkeys(values))
-    outcomes: dict[str, int | str] = {}
     # The field itself says that its words are places, as this suffix does in a sentence.
-    for value, mentions in zip(
-        distinct, linker.mentions(f"{v}在住" for v in distinct), strict=True
-    ):
-        named = None if value.strip().isdigit() else linker.regions.find(value)
-        outcomes[value] = _one_region(value, mentions, linker.regions) if named is None else named
-    return _labelling(values, [outcomes[value] for value in values], linker.regions)
+    homes = (_FORMER_HOME.sub(" ", value).strip() + "在住" for value in distinct)
+    outcomes: dict[str, int | str] = {}
+    for value, mentions in zip(distinct, linker.mentions(homes), strict=True):
+        named = None if value.strip().isdigit() else regions.find(value)
+        outcomes[value] = _one_region(value, mentions, regions) if named is None else named
+    return _labelling(values, [outcomes[value] for value in values], regions)
 
 
 def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
     if not mentions:
         return UNKNOWN if value.strip() else EMPTY
-    name = next(iter(mentions[0].regions))
-    clear = all(mention.regions.get(name, 0) >= _CLEAR_SHARE for mention in mentions)
-    return regions.names.index(name) if clear else SEVERAL
+    region = regions.find(next(iter(mentions[0].regions)))
+    for mention in mentions:
+        if (
+            sum(s for name, s in mention.regions.items() if regions.find(name) == region)
+            < _CLEAR_SHARE
+        ):
+            return SEVERAL
+    return OUTSIDE if region is None else region
 
 
 def _labelling(

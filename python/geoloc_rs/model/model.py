@@ -114,15 +114,15 @@ class Model:
     @classmethod
     def from_state(cls, state: Mapping[str, Any], linker: Linker) -> Self:
         """The inverse of `to_state`."""
-        transformer = None
+        counts, transformer = state["label_counts"], None
+        if counts.shape != (len(linker.regions),) or not (counts >= 0).all():
+            raise ValueError("the label counts do not fit the regions")
         if state["transformer"]:
             from geoloc_rs.transformer import EntityTransformer
 
             transformer = EntityTransformer.from_state(state["transformer"])
         branches = [Branch.from_state(branch, len(linker.regions)) for branch in state["branches"]]
-        return cls(
-            branches, Fusion(linker.regions, **state["fusion"]), state["label_counts"], transformer
-        )
+        return cls(branches, Fusion(linker.regions, **state["fusion"]), counts, transformer)
 
     def _lead(self, signals: dict[str, Floats], prior: NDArray[np.float64]) -> Floats:
         """The signals' effect on each region, beyond that on the region of a typical text."""

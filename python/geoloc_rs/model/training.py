@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ from geoloc_rs.linear.rows import Matrix, as_rows
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.linear.weights import Floats
 from geoloc_rs.model.examples import Examples, Indices
-from geoloc_rs.model.fusion import PLACES, Fusion
+from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
 from geoloc_rs.model.model import (
     TRANSFORMER,
     Model,
@@ -40,6 +41,10 @@ from geoloc_rs.text.vectorizer import NoTermsError, Vectorizer
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
 
+# The rows to train on, and the rows to hold out.
+Split = tuple[Indices, Indices]
+
+_ROWS_TO_CHOOSE = 3000
 _CAPS = (0.05, 0.3, 3.0)
 # Folds are held out until they give this many rows, and the fusion gets at most so many scores.
 _ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
@@ -75,6 +80,7 @@ class Trainer:
         both = [self.examples, *filter(None, [self.valid])]
         self.texts = [text for part in both for text in part.texts]
         self.y = np.concatenate([part.y for part in both])
+        self.groups = np.concatenate([2 * part.groups + side for side, part in enumerate(both)])
         self.splits = self._choose_splits()
         self.held = np.concatenate([held for _, held in self.splits])
 
@@ -97,7 +103,7 @@ class Trainer:
         if transformer is not None:
             transformer, signals[TRANSFORMER] = self._fit_transformer(transformer)
         with progress.task("Fusing"), threadpool_limits(1, "blas"):
-            fusion = Fusion.fit(signals, self.y[self.held], self.regions)
+            fusion = Fusion.fit(signals, self.y[self.held], self.regions, self.groups[self.held])
         y = self.examples.y
         branches = [
             Branch.train(vectorizer, X[: len(y)], y, self.regions, cost, C, self.seed)
@@ -105,7 +111,7 @@ class Trainer:
         ]
         return Model(branches, fusion, np.bincount(y, minlength=len(self.regions)), transformer)
 
-    def _choose_splits(self) -> list[tuple[Indices, Indices]]:
+    def _choose_splits(self) -> list[Split]:
         """The user's validation rows first, then folds until there are enough held-out rows."""
         rows = np.arange(len(self.y))
         given = [(rows[: len(self.examples)], rows[len(self.examples) :])] if self.valid else []
@@ -116,7 +122,7 @@ class Trainer:
                 splits.append((train, np.sort(rng.permutation(held)[: room - count])))
                 count += len(splits[-1][1])
         if not splits:
-            raise ValueError("training needs at least two different texts")
+            raise ValueError("training needs at least two different texts, or authors")
         return splits
 
     def _analyzers(self) -> tuple[str, str]:
@@ -142,40 +148,55 @@ class Trainer:
                 return None
             if self.valid:
                 X = sparse.vstack([X, vectorizer.transform(self.valid.texts)], "csr")
-        costs = {
-            name: matrix for name, cost in COSTS.items() if (matrix := cost(self.regions)).any()
+        # The first few splits are enough to choose on, and C matters more than the cost.
+        sizes = np.cumsum([len(held) for _, held in self.splits])
+        trials = self.splits[: 1 + sizes.searchsorted(_ROWS_TO_CHOOSE)]
+        first, *costs = (name for name, cost in COSTS.items() if cost(self.regions).any())
+        base = {name: others[name] for name in (POPULATION, LABELS, PLACES)}
+        scores = self._scores(X, trials, [first], _CAPS)
+        loss = cache(lambda setting: self._loss({**base, analyzer: scores[setting]}))
+        scores |= self._scores(X, trials, costs, [min(scores, key=loss)[1]])
+        cost, C = min(scores, key=loss)
+        rest = self._scores(X, self.splits[len(trials) :], [cost], [C])
+        signals = {
+            analyzer: np.concatenate([scores[cost, C], *rest.values()]),
+            f"{analyzer}_bayes": np.concatenate([self._bayes(X, *split) for split in self.splits]),
         }
-        parts = [self._held_out(X, train, held, costs) for train, held in self.splits]
-        scores = _joined(parts)
-        bayes = scores.pop("bayes")
-        # Only the places and the labels' prior matter much here, and fewer signals fit faster.
-        base = {name: others[name] for name in list(others)[:3]}
-        best = min(scores, key=lambda setting: self._loss({**base, analyzer: scores[setting]}))
-        return Choice(vectorizer, X, *best, {analyzer: scores[best], f"{analyzer}_bayes": bayes})
+        return Choice(vectorizer, X, cost, C, signals)
 
-    def _held_out(
-        self, X: Matrix, train: Indices, held: Indices, costs: dict[str, Any]
-    ) -> dict[Any, Floats]:
-        X_train, X_held, y = X[train], X[held], self.y[train]
-        held_rows, names = as_rows(X_held), list(costs)
-        scores = sweep(
-            as_rows(X_train, canonical=True),
-            stream_of(y, self.seed),
-            list(costs.values()),
-            _CAPS,
-            [steps_for(len(y))],
-            lambda weights, _: weights.score(held_rows),
-            self.n_jobs,
-        )
-        totals = totals_of(X_train, y, len(self.regions))
-        by_setting = {(names[cost], C): value for (cost, C, _), value in scores.items()}
-        return {**by_setting, "bayes": bayes_scores(X_held, bayes_weights(totals), totals)}
+    def _scores(
+        self, X: Matrix, splits: list[Split], costs: list[str], caps: Sequence[float]
+    ) -> dict[tuple[str, float], Floats]:
+        """DSMPA's scores of the held-out rows, for each cost and `C`."""
+        matrices = [COSTS[cost](self.regions) for cost in costs]
+
+        def run(train: Indices, held: Indices) -> dict[tuple[str, float], Floats]:
+            rows, held_rows = as_rows(X[train], canonical=True), as_rows(X[held])
+            stream, steps = stream_of(self.y[train], self.seed), [steps_for(len(train))]
+            found = sweep(
+                rows,
+                stream,
+                matrices,
+                caps,
+                steps,
+                lambda weights, _: weights.score(held_rows),
+                self.n_jobs,
+            )
+            return {(costs[cost], C): scores for (cost, C, _), scores in found.items()}
+
+        return _joined([run(*split) for split in splits]) if splits else {}
+
+    def _bayes(self, X: Matrix, train: Indices, held: Indices) -> Floats:
+        totals = totals_of(X[train], self.y[train], len(self.regions))
+        return bayes_scores(X[held], bayes_weights(totals), totals)
 
     def _gain(self, signals: dict[str, Floats], more: dict[str, Floats]) -> float:
         return self._loss(signals) - self._loss(signals | more)
 
     def _loss(self, signals: dict[str, Floats]) -> float:
-        return Fusion.fit(signals, self.y[self.held], self.regions, per_region=False).loss
+        rows = slice(min(_ENOUGH_ROWS, *map(len, signals.values())))
+        shared = {name: signal[rows] for name, signal in signals.items()}
+        return Fusion.fit(shared, self.y[self.held[rows]], self.regions).loss
 
     def _fit_transformer(self, template: EntityTransformer) -> tuple[EntityTransformer, Floats]:
         """Train once, on the first split. On the other held-out rows its signal is silent."""

@@ -19,9 +19,16 @@ from geoloc_rs.regions import japan
 BUILTIN = japan.DATA / "builtin.gazetteer"
 MAX_SPELLING = 200
 
-_PER_ENTITY = ("kinds", "prominence", "lat", "lon", "precisions", "site_counts")
-_PER_SITE = ("site_codes", "site_shares")
-_PER_SPELLING = ("owners", "forms", "links")
+_PER_ENTITY = {
+    "kinds": "u2",
+    "prominence": "f4",
+    "lat": "f4",
+    "lon": "f4",
+    "precisions": "u1",
+    "site_counts": "u2",
+}
+_PER_SITE = {"site_codes": "u2", "site_shares": "f4"}
+_PER_SPELLING = {"owners": "u4", "forms": "u1", "links": "u4"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,17 +54,18 @@ class Gazetteer:
     links: NDArray[np.uint32]
 
     def __post_init__(self) -> None:
-        sizes = {
-            _PER_ENTITY: self.name_lines.count(b"\n"),
-            _PER_SITE: self.site_counts.sum(),
-            _PER_SPELLING: self.spelling_lines.count(b"\n"),
-        }
+        groups = [
+            (_PER_ENTITY, self.name_lines.count(b"\n")),
+            (_PER_SITE, self.site_counts.sum()),
+            (_PER_SPELLING, self.spelling_lines.count(b"\n")),
+        ]
+        columns = [
+            (getattr(self, name), kind, size)
+            for group, size in groups
+            for name, kind in group.items()
+        ]
         if not (
-            all(
-                getattr(self, name).shape == (size,)
-                for group, size in sizes.items()
-                for name in group
-            )
+            all(column.dtype == kind and column.shape == (size,) for column, kind, size in columns)
             and (self.kinds < len(self.kind_names)).all()
             and (self.owners < len(self)).all()
             and (self.precisions < len(Precision)).all()
@@ -118,7 +126,7 @@ class Gazetteer:
         head = self._without(other.spelling_lines.decode().split("\n")[:-1]) if override else self
         columns: dict[str, Any] = {
             name: np.concatenate([getattr(head, name), tail[name]])
-            for name in _PER_ENTITY + _PER_SITE + _PER_SPELLING
+            for name in _PER_ENTITY | _PER_SITE | _PER_SPELLING
         }
         return Gazetteer(
             kind_names=kind_names,

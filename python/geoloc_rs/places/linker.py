@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
-from zipfile import is_zipfile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs import _core
+from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places import odds, sites
 from geoloc_rs.places.gazetteer import Gazetteer, bounds_of
@@ -21,11 +21,13 @@ from geoloc_rs.text.batch import Texts, as_texts
 
 MODEL = japan.DATA / "linker.json"
 
+Floats = NDArray[np.float32]
 Knowledge = Gazetteer | StrPath | None
 Near = str | Iterable[str] | None
 
 # How much likelier a candidate becomes in a region that the user expects, and next door to one.
 _NEAR, _NEXT_DOOR = 300.0, 10.0
+_AREA_NAMES = {"関西": "近畿", "首都圏": "関東"}
 
 
 class Linker:
@@ -104,16 +106,19 @@ class Linker:
         order = order[np.diff(entity_bounds)[gazetteer.owners[order]] > 0]
         surnames = odds.also(gazetteer, "surname")
         counts = np.bincount(names[order], minlength=len(surnames))
+        spelling_odds, shares = odds.odds(gazetteer, weights), self.sites.shares
+        if self.near:
+            spelling_odds, shares = self._pulled(spelling_odds)
         tables = {
             "places": counts > 0,
             "surnames": surnames,
             "name_bounds": bounds_of(counts).astype(np.uint32),
             "entities": gazetteer.owners[order],
-            "odds": self._odds()[order],
+            "odds": spelling_odds[order],
             "entity_bounds": entity_bounds.astype(np.uint32),
             "regions": self.sites.regions.astype(np.uint16),
             "municipalities": self.sites.municipalities,
-            "shares": self.sites.shares,
+            "shares": shares,
             "precisions": gazetteer.precisions,
             "prior": self.prior,
             "weights": np.array([weights[name] for name in _core.FEATURES], np.float32),
@@ -123,23 +128,21 @@ class Linker:
         cues = [_cues(self.model["before"], -1), _cues(self.model["after"], 1)]
         return _core.Linker(gazetteer.index, cues, mecab.tags_by_context(), tables)
 
-    def _odds(self) -> NDArray[np.float32]:
-        plain = odds.odds(self.gazetteer, self.model["weights"])
-        if not self.near:
-            return plain
-        # Move each name's odds among its candidates, without making the name any likelier.
+    def _pulled(self, spelling_odds: Floats) -> tuple[Floats, Floats]:
+        """Move odds and shares toward the expected regions, without making any name likelier."""
         expected = np.isin(self.regions.names, self.near)
-        pull = np.select(
-            [expected, self.regions.neighbours[expected].any(0)], [_NEAR, _NEXT_DOOR], 1
-        )
+        next_door = self.regions.neighbours[expected].any(axis=0)
         entities, regions, _, shares = self.sites
-        by_entity = np.bincount(entities, shares * (pull[regions] - 1), len(self.gazetteer))
-        pulled, names = (
-            plain * (1 + by_entity[self.gazetteer.owners]),
-            self.gazetteer.index.of_line(),
-        )
-        scale = np.bincount(names, plain) / np.bincount(names, pulled).clip(1e-30)
-        return np.multiply(pulled, scale[names], dtype=np.float32)
+        pull = np.select([expected, next_door], [_NEAR, _NEXT_DOOR], 1)[regions]
+        by_entity = 1 + np.bincount(entities, shares * (pull - 1), len(self.gazetteer))
+        by_spelling, names = by_entity[self.gazetteer.owners], self.gazetteer.index.of_line()
+        return _moved(spelling_odds, by_spelling, names), _moved(shares, pull, entities)
+
+
+def _moved(values: Floats, pull: NDArray[Any], groups: NDArray[Any]) -> Floats:
+    """The values times their pull, scaled so that each group keeps its sum."""
+    scale = np.bincount(groups, values) / np.bincount(groups, values * pull).clip(1e-30)
+    return np.asarray(values * pull * scale[groups], np.float32)
 
 
 @lru_cache(maxsize=8)
@@ -163,7 +166,7 @@ def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazette
     base = Gazetteer.builtin() if base is None else base
     if knowledge is None:
         return base
-    if is_zipfile(knowledge) and not str(knowledge).lower().endswith(".xlsx"):
+    if archive.is_archive(knowledge):
         return base.merged(Gazetteer.load(knowledge))
     from geoloc_rs.places.table import read_places
 
@@ -172,9 +175,10 @@ def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazette
 
 def _expected(near: Near, regions: RegionSet) -> list[str]:
     names: list[str] = []
-    areas = regions.areas or ("",) * len(regions)
-    for label in [near] if isinstance(near, str | int) else near or ():
-        members = [name for name, area in zip(regions.names, areas, strict=True) if area == label]
+    areas = regions.areas or (None,) * len(regions)
+    for label in [] if near is None else [near] if isinstance(near, str | int) else near:
+        area = _AREA_NAMES.get(label, str(label).removesuffix("地方"))
+        members = [name for name, own in zip(regions.names, areas, strict=True) if own == area]
         names += members or [regions.names[regions.indices([label])[0]]]
     return names
 

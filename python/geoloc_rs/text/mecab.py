@@ -4,6 +4,7 @@ A tagger can be neither pickled nor shared, so each thread makes its own. MeCab 
 large batches go to worker processes, which stay alive for the next batch.
 """
 
+import os
 import re
 import shlex
 import threading
@@ -36,6 +37,7 @@ _PARTS_OF_SPEECH = {
     "接尾辞,名詞的": "noun",
 }
 
+_PROCESS = os.getpid()
 _local = threading.local()
 
 
@@ -69,8 +71,11 @@ def check_dictionary(needed: str) -> None:
 
 
 def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -> list[str]:
+    if not texts:
+        return []
     characters = sum(map(len, texts))
-    if characters < _WORTH_WORKERS or (workers := threads(n_jobs)) == 1:
+    # A forked child inherits the pool of workers without the thread that runs it.
+    if characters < _WORTH_WORKERS or os.getpid() != _PROCESS or (workers := threads(n_jobs)) == 1:
         return _parse(options, texts)
     from joblib import Parallel, delayed
 

@@ -92,8 +92,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         """Every term of `texts`, and the number of them that hold it. Learns nothing."""
         census = self._census(as_texts(texts))
         frequencies = census.frequencies().astype(np.int64)
-        present = np.flatnonzero(frequencies)
-        return census.spell(present.astype(np.uint32)).split("\n")[:-1], frequencies[present]
+        terms = census.spell(np.arange(len(frequencies), dtype=np.uint32))
+        return terms.split("\n")[:-1], frequencies
 
     def fit_counts(self, terms: list[str], frequencies: Counts, n_texts: int) -> Self:
         """Learn from what `count` gave, summed over any number of batches."""
@@ -102,12 +102,17 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return self
 
     def grow(self, texts: Texts) -> Self:
-        """Append the terms of `texts` that are new. Known terms keep their columns and weights."""
+        """Append the new terms of `texts`: at most `max_features`, each in `min_df` of them.
+
+        Known terms keep their columns and weights.
+        """
         check_is_fitted(self)
         texts = as_texts(texts)
         terms, frequencies = self.count(texts)
+        frequencies[frequencies < _texts(self.min_df, len(texts))] = 0
         known = set(self._terms.split("\n"))
-        new = [index for index, term in enumerate(terms) if term not in known]
+        new = [index for index in _commonest(frequencies).tolist() if terms[index] not in known]
+        new = new[: self.max_features]
         # Their frequency among the texts counted before is unknown but low.
         rare = np.minimum(frequencies[new], self.n_texts_)
         lines = self._terms + _lines([terms[index] for index in new])
@@ -154,18 +159,14 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return _core.Census(self._units(texts), settings, threads(self.n_jobs))
 
     def _cut(self, frequencies: Counts, n_texts: int) -> NDArray[np.uint32]:
-        least, most = (
-            df if isinstance(df, Integral) else df * n_texts for df in (self.min_df, self.max_df)
-        )
-        kept = np.flatnonzero((frequencies >= max(least, 1)) & (frequencies <= most))
+        least, most = _texts(self.min_df, n_texts), _texts(self.max_df, n_texts)
+        kept = _commonest(frequencies * ((frequencies >= least) & (frequencies <= most)))
         if not len(kept):
             raise NoTermsError(
                 f"no term is left of {n_texts:,} texts: they are empty, or min_df={self.min_df} "
                 f"and max_df={self.max_df} cut too much"
             )
-        # Common terms side by side stay in the cache, which speeds up training by a fifth.
-        order = np.argsort(-frequencies[kept], kind="stable")
-        return kept[order[: self.max_features]].astype(np.uint32)
+        return kept[: self.max_features]
 
     def _learn(self, lines: str, frequencies: Counts, n_texts: int) -> None:
         self._terms, self.frequencies_, self.n_texts_ = lines, frequencies, n_texts
@@ -212,6 +213,17 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         tags: Tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def _texts(df: float, n_texts: int) -> float:
+    return df if isinstance(df, Integral) else df * n_texts
+
+
+def _commonest(frequencies: Counts) -> NDArray[np.uint32]:
+    """The terms that occur, commonest first: side by side, the common ones stay in the cache."""
+    present = np.flatnonzero(frequencies)
+    # Sorting distinct integers is several times quicker than a stable argsort.
+    return np.sort(-frequencies[present] << 32 | present).astype(np.uint32)
 
 
 def _lines(terms: list[str]) -> str:

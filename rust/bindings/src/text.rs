@@ -14,10 +14,11 @@ pub fn with_batch<R: Send>(
     job: impl FnOnce(&Batch) -> R + Send,
 ) -> PyResult<R> {
     let py = texts.py();
+    let lengths = texts.iter().map(|text| text.len()).collect::<PyResult<Vec<_>>>()?;
+    Batch::check(&lengths).or_raise()?;
     let joined = intern!(py, "").call_method1(intern!(py, "join"), (texts,))?;
     let encoded = joined.call_method1(intern!(py, "encode"), ("utf-32-le", "surrogatepass"))?;
     drop(joined);
-    let lengths = texts.iter().map(|text| text.len()).collect::<PyResult<Vec<_>>>()?;
     let batch = Batch::new(encoded.cast::<PyBytes>()?.as_bytes(), &lengths).or_raise()?;
     Ok(py.detach(|| job(&batch)))
 }

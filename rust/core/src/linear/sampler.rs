@@ -57,8 +57,10 @@ impl Sampler {
         );
         let mut classes = Vec::new();
         if sampling == Sampling::Balanced {
+            let mut sizes = vec![0; labels.iter().max().map_or(0, |&last| usize::from(last) + 1)];
+            labels.iter().for_each(|&label| sizes[usize::from(label)] += 1);
+            classes.extend(sizes.into_iter().map(Vec::with_capacity));
             for (row, &label) in (0..).zip(labels) {
-                classes.resize_with(classes.len().max(usize::from(label) + 1), Vec::new);
                 classes[usize::from(label)].push(row);
             }
             classes.retain(|rows| !rows.is_empty());

@@ -51,10 +51,13 @@ impl Trainer<'_> {
             "does not have the model's shape"
         );
         ensure!(
-            labels.len() == x.height() && labels.iter().all(|&y| usize::from(y) < self.classes),
-            "y",
-            "must hold one of the model's classes for each row"
+            labels.len() == x.height(),
+            "X",
+            "has {} rows, but y has {} labels",
+            x.height(),
+            labels.len()
         );
+        ensure!(labels.iter().all(|&y| usize::from(y) < self.classes), "y", "has an unknown class");
         self.run_on(Arch::new(), x, labels, sampler, steps, report)
     }
 

@@ -10,7 +10,7 @@ use crate::error::ensure;
 macro_rules! features {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)+) => {
         #[derive(Clone, Copy)]
-        #[expect(dead_code, reason = "some features are set only through the table of cues")]
+        #[expect(dead_code, reason = "a feature may be set only through the table of cues")]
         pub(super) enum Feature { $($(#[$doc])* $variant,)+ }
         /// The features of a mention, in the order of their bits and weights.
         pub const FEATURES: &[&str] = &[$($name,)+];
@@ -125,8 +125,14 @@ impl Cues {
 
     /// Sets the feature of the cue that the folded text, read outwards, starts with.
     pub fn mark(&self, outwards: impl Iterator<Item = char>, context: &mut Context) {
-        if let Some((_, word)) = self.words.prefixes(outwards.skip_while(|&c| c == ' ')).last() {
-            context.0 |= 1 << self.features[word as usize];
+        let mut outwards = outwards.peekable();
+        let apart = outwards.next_if_eq(&' ').is_some();
+        if let Some((_, word)) = self.words.prefixes(outwards).last() {
+            let feature = self.features[word as usize];
+            // After a space, 先生 or 時代 is a word of its own and no suffix.
+            if !(apart && feature >= Feature::Person as u8) {
+                context.0 |= 1 << feature;
+            }
         }
     }
 }

@@ -191,7 +191,7 @@ impl Finder {
         for Mention { span, name, context, .. } in mentions {
             self.before.mark(fold(&scan.chars[chars.start..span.start]).rev(), context);
             self.after.mark(fold(&scan.chars[span.end..chars.end]), context);
-            let placed = [Feature::Here, Feature::Locative, Feature::Clipped]
+            let placed = [Feature::Here, Feature::Locative, Feature::Away, Feature::Clipped]
                 .iter()
                 .any(|&f| context.has(f));
             context.set(Feature::UnplacedSurname, self.surnames[*name as usize] && !placed);

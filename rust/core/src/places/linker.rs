@@ -207,12 +207,16 @@ impl Linker {
     }
 
     fn infer(&self, Scratch { lifts, posterior, .. }: &mut Scratch) {
-        posterior.clone_from(&self.knowledge.prior);
+        // Sums of logs, since the product over a book's names would overflow.
+        posterior.clear();
+        posterior.resize(self.knowledge.prior.len(), 0.0);
         for &(region, lift) in lifts.iter() {
-            posterior[region] *= 1.0 + lift;
-            if posterior[region] > 1e100 {
-                posterior.iter_mut().for_each(|p| *p *= 1e-100);
-            }
+            posterior[region] += lift.ln_1p();
+        }
+        let top = posterior.iter().copied().fold(0.0, f64::max);
+        let unnamed = (-top).exp();
+        for (p, prior) in posterior.iter_mut().zip(&self.knowledge.prior) {
+            *p = prior * if *p == 0.0 { unnamed } else { (*p - top).exp() };
         }
         let scale = posterior.iter().sum::<f64>().recip();
         posterior.iter_mut().for_each(|p| *p *= scale);
@@ -261,7 +265,10 @@ impl Linker {
 
             let entity = best[0].entity;
             let claim = (k.precisions[entity as usize], relevance, entity);
-            if relevance > 0.5 && claim.0 > 0 && best.iter().any(inside) && Some(claim) > anchor {
+            // A point that a user or Wikipedia gave may come without its municipality.
+            let fits =
+                |site: &Reading| inside(site) || (site.region == top && site.municipality == 0);
+            if relevance > 0.5 && claim.0 > 0 && best.iter().any(fits) && Some(claim) > anchor {
                 anchor = Some(claim);
             }
             for Mention { origin, name: number, context, .. } in &mentions[name.mentions.clone()] {

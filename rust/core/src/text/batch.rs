@@ -15,15 +15,23 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Splits little-endian UTF-32 into texts of these lengths.
-    pub fn new(bytes: &'a [u8], lengths: &[usize]) -> Result<Self> {
-        let mut bounds = vec![0];
+    /// Refuses a text that is too long, which the caller can ask before encoding it.
+    pub fn check(lengths: &[usize]) -> Result<()> {
         for (index, &length) in lengths.iter().enumerate() {
             ensure!(
                 length <= MAX_LENGTH,
                 "text",
                 "{index} has {length} characters, and the limit is {MAX_LENGTH}"
             );
+        }
+        Ok(())
+    }
+
+    /// Splits little-endian UTF-32 into texts of these lengths.
+    pub fn new(bytes: &'a [u8], lengths: &[usize]) -> Result<Self> {
+        Self::check(lengths)?;
+        let mut bounds = vec![0];
+        for (index, length) in lengths.iter().enumerate() {
             bounds.push(bounds[index] + length);
         }
         ensure!(bytes.len() == 4 * bounds[lengths.len()], "texts", "do not match their lengths");

@@ -9,13 +9,16 @@ use unicode_normalization::char::canonical_combining_class;
 
 use super::Batch;
 
+/// How far a URL is followed past its ASCII part.
+const MAX_URL: usize = 500;
+
 /// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
 static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
         [a-z]+://.* | www\..+
       | [\w.+%-]+ @ [\w-]+ (\.[\w-]+)+
       | @ \w+ ([.@-]\w+)*
-      | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io)\b )";
+      | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io|social|dev|app|me|co)\b )";
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
 });
 
@@ -78,10 +81,15 @@ impl Normalized {
             self.ascii.extend(self.chars[start..done].iter().map(|&c| c as u8));
             for found in CONTACT.find_iter(&self.ascii) {
                 let mut end = start + found.end();
-                // A path or query may go on in Japanese.
-                if end == done && matches!(found.as_bytes().last(), Some(b'/' | b'=' | b'#')) {
-                    end +=
-                        self.chars[end..].iter().take_while(|c| !" 、。」".contains(**c)).count();
+                // A path or query may go on in Japanese, but so may the sentence.
+                let rest =
+                    self.chars[end..].iter().take(MAX_URL).take_while(|c| !" 、。」".contains(**c));
+                if end == done
+                    && found.as_bytes().contains(&b'/')
+                    && (matches!(found.as_bytes().last(), Some(b'/' | b'=' | b'#' | b'_'))
+                        || rest.clone().any(|c| matches!(c, '/' | '=')))
+                {
+                    end += rest.count();
                     done = end;
                 }
                 self.chars[start + found.start()..end].fill(' ');

@@ -75,6 +75,16 @@ impl Trie {
         nodes
     }
 
+    /// A hash of each node's string.
+    pub fn hashes(&self) -> Vec<u32> {
+        let mut hashes = vec![0];
+        for &(parent, c) in &self.edges[1..] {
+            let mixed = key(hashes[parent as usize], c).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            hashes.push((mixed >> 32) as u32);
+        }
+        hashes
+    }
+
     /// Appends the string of `node` to `output`.
     pub fn spell(&self, mut node: u32, output: &mut Vec<char>) {
         let start = output.len();

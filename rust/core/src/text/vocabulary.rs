@@ -69,15 +69,19 @@ impl Weighting<'_> {
 struct Shard {
     terms: Vec<u32>,
     ends: Vec<usize>,
-    /// The census's number for each of this shard's.
-    numbers: Vec<u32>,
+    /// The census's node for each of this shard's.
+    nodes: Vec<u32>,
 }
 
-/// Every term of some texts, numbered by first occurrence whatever the number of threads.
+/// Every term of some texts, numbered by their hashes.
+///
+/// Numbered by first occurrence, the rare terms of a saved model would spell out its texts.
 pub struct Census {
     trie: Trie,
     shards: Vec<Shard>,
-    /// The texts that hold each term; 0 for a number that is only a prefix of terms.
+    /// The node of each term.
+    nodes: Vec<u32>,
+    /// The texts that hold each term.
     pub frequencies: Vec<u32>,
 }
 
@@ -101,34 +105,38 @@ impl Census {
             }
             (trie, shard, seen)
         });
-        let mut census =
-            Self { trie: Trie::default(), shards: Vec::new(), frequencies: Vec::new() };
+        let (mut all, mut shards, mut frequencies) = (Trie::default(), Vec::new(), Vec::new());
         for (trie, mut shard, seen) in counted {
-            if census.shards.is_empty() {
-                shard.numbers = (0..trie.len() as u32).collect();
-                census.trie = trie;
+            if shards.is_empty() {
+                shard.nodes = (0..trie.len() as u32).collect();
+                all = trie;
             } else {
-                shard.numbers = census.trie.absorb(&trie);
+                shard.nodes = all.absorb(&trie);
             }
-            census.frequencies.resize(census.trie.len(), 0);
-            for (&number, (frequency, _)) in shard.numbers.iter().zip(seen) {
-                census.frequencies[number as usize] += frequency;
+            frequencies.resize(all.len(), 0);
+            for (&node, (frequency, _)) in shard.nodes.iter().zip(seen) {
+                frequencies[node as usize] += frequency;
             }
-            census.shards.push(shard);
+            shards.push(shard);
         }
-        census
+        let terms = (0..).zip(all.hashes()).filter(|&(node, _)| frequencies[node as usize] > 0);
+        let mut keys: Vec<u64> = terms.map(|(node, hash)| u64::from(hash) << 32 | node).collect();
+        keys.sort_unstable();
+        let nodes: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
+        let frequencies = nodes.iter().map(|&node| frequencies[node as usize]).collect();
+        Self { trie: all, shards, nodes, frequencies }
+    }
+
+    fn node(&self, number: u32) -> Result<u32> {
+        ensure!((number as usize) < self.nodes.len(), "a term", "was not counted");
+        Ok(self.nodes[number as usize])
     }
 
     /// The terms with these numbers, each followed by a line break.
     pub fn spell(&self, numbers: &[u32]) -> Result<String> {
-        ensure!(
-            numbers.iter().all(|&n| (n as usize) < self.trie.len()),
-            "a term",
-            "was not counted"
-        );
         let mut lines = Vec::new();
         for &number in numbers {
-            self.trie.spell(number, &mut lines);
+            self.trie.spell(self.node(number)?, &mut lines);
             lines.push('\n');
         }
         Ok(lines.into_iter().collect())
@@ -139,11 +147,10 @@ impl Census {
         weighting.check(numbers.len())?;
         let mut columns = vec![NO_COLUMN; self.trie.len()];
         for (column, &number) in (0..).zip(numbers) {
-            ensure!((number as usize) < columns.len(), "a term", "was not counted");
-            columns[number as usize] = column;
+            columns[self.node(number)? as usize] = column;
         }
         Ok(parallel::map(&self.shards, |shard| {
-            let columns: Vec<u32> = shard.numbers.iter().map(|&n| columns[n as usize]).collect();
+            let columns: Vec<u32> = shard.nodes.iter().map(|&n| columns[n as usize]).collect();
             let (mut matrix, mut row, mut start) = (Matrix::default(), Vec::new(), 0);
             for &end in &shard.ends {
                 row.extend(shard.terms[start..end].iter().map(|&term| columns[term as usize]));
