@@ -14,7 +14,8 @@ from geoloc_rs.io.atomic import StrPath
 if TYPE_CHECKING:
     from distributed import Client
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def connect(address: str) -> Client:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs import progress
 from geoloc_rs.io.tables import open_tables
-from geoloc_rs.labelled import Columns, read_labelled
+from geoloc_rs.labelled import Columns, NoLabelsError, read_labelled
 from geoloc_rs.model.examples import FOLDS, Examples
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
@@ -23,16 +23,16 @@ from geoloc_rs.scale.deck import KEY, Deck, Span, keys_of, write_cards
 if TYPE_CHECKING:
     from distributed import Client
 
-# One fold of the groups, as on one machine.
-HELD = pl.col("group") < 1 / FOLDS
+# Groups with a lower key are held out: one fold, as on one machine.
+HELD = 1 / FOLDS
 
 
 class _Receipt(NamedTuple):
     rows: int = 0
-    held: int = 0
     characters: int = 0
     unlabelled: int = 0
     columns: Columns | None = None
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,12 @@ class Dealt:
         deck: The rows.
         regions: What their labels name.
         rows: How many there are.
-        held: How many of them are in the groups that `HELD` selects.
         characters: The length of all texts.
     """
 
     deck: Deck
     regions: RegionSet
     rows: int
-    held: int
     characters: int
 
     @classmethod
@@ -74,32 +72,31 @@ class Dealt:
                 advance(1)
         used = [shard for shard in numbered if found[shard].rows]
         if not used:
-            raise ValueError("there are no labelled texts")
+            raise ValueError(f"no shard has a labelled row; {found[numbered[0]].problem}")
         for shard in used:
             if found[shard].columns != found[used[0]].columns:
                 raise ValueError(
                     f"{used[0][1]} and {shard[1]} have different columns for the text, the label "
                     "or the group; name them alike in every shard"
                 )
-        rows, held, characters, unlabelled = map(
-            sum, zip(*(receipt[:4] for receipt in found.values()), strict=True)
+        rows, characters, unlabelled = map(
+            sum, zip(*(receipt[:3] for receipt in found.values()), strict=True)
         )
         if unlabelled:
             message = f"{unlabelled:,} of {rows + unlabelled:,} rows have no label and are left out"
             warnings.warn(message, stacklevel=3)
         deck = Deck([_cards(folder, number) for number, _ in used])
-        return cls(deck, linker.regions, rows, held, characters)
+        return cls(deck, linker.regions, rows, characters)
 
-    def read(self, span: Span, *conditions: pl.Expr) -> tuple[Examples, NDArray[np.bool_]]:
-        """The documents in `span`, and which of them are in held-out groups."""
-        rows = self.deck.read(span, *conditions)
+    def read(self, span: Span) -> tuple[Examples, NDArray[np.float64]]:
+        """The documents in `span`, and the key of each one's group."""
+        rows = self.deck.read(span)
         if rows.is_empty():
             nothing = np.zeros(0, np.intp)
-            return Examples([], nothing, nothing, nothing), np.zeros(0, bool)
+            return Examples([], nothing, nothing, nothing), np.zeros(0)
         authors = None if rows[KEY].is_unique().all() else rows[KEY]
         examples = Examples.of(rows["text"], rows["label"], self.regions, rows["group"], authors)
-        held = rows.filter(pl.col(KEY).is_first_distinct()).select(HELD)
-        return examples, held.to_series().to_numpy()
+        return examples, rows["group"].filter(rows[KEY].is_first_distinct()).to_numpy()
 
 
 def _deal(
@@ -112,9 +109,10 @@ def _deal(
 ) -> _Receipt:
     number, path = shard
     with open_tables(path, **reading) as table:
-        if not table.count():
-            return _Receipt()
-        found = read_labelled(table, columns, linker)
+        try:
+            found = read_labelled(table, columns, linker)
+        except NoLabelsError as error:
+            return _Receipt(unlabelled=table.count(), problem=f"{path}: {error}")
     texts = pl.Series(found.texts, dtype=pl.String)
     keys = pl.Series(np.random.default_rng([seed, number]).random(len(texts)))
     keys = _keys_or(found.by, seed, keys)
@@ -124,8 +122,7 @@ def _deal(
     rows = pl.DataFrame({KEY: keys, "group": groups, "text": texts, "label": found.labels})
     write_cards(rows, _cards(folder, number))
     characters = int(texts.str.len_chars().cast(pl.Int64).sum())
-    held = rows.select(HELD.sum()).item()
-    return _Receipt(len(rows), held, characters, table.count() - len(rows), found.columns)
+    return _Receipt(len(rows), characters, table.count() - len(rows), found.columns)
 
 
 def _keys_or(names: list[str] | None, seed: int, otherwise: pl.Series) -> pl.Series:

@@ -22,10 +22,10 @@ class Deck:
 
     files: Sequence[Path]
 
-    def read(self, span: Span, *conditions: pl.Expr) -> pl.DataFrame:
+    def read(self, span: Span) -> pl.DataFrame:
         """The rows of every file whose keys lie in `span`, in a fixed order."""
         scan = pl.scan_parquet(list(self.files), glob=False, hive_partitioning=False)
-        return scan.filter(pl.col(KEY).is_between(*span, closed="left"), *conditions).collect()
+        return scan.filter(pl.col(KEY).is_between(*span, closed="left")).collect()
 
 
 def write_cards(rows: pl.DataFrame, path: Path) -> None:
@@ -40,6 +40,6 @@ def keys_of(values: pl.Series, seed: int) -> pl.Series:
     return (values.hash(seed) // 2**11).cast(pl.Float64) / 2**53
 
 
-def spans(count: int) -> list[Span]:
-    """All keys, in equal slices."""
-    return list(pairwise(edge / count for edge in range(count + 1)))
+def spans(count: int, end: float = 1.0) -> list[Span]:
+    """The keys up to `end`, in equal slices."""
+    return list(pairwise(end * edge / count for edge in range(count + 1)))

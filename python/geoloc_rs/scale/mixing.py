@@ -17,7 +17,7 @@ from geoloc_rs.linear.rows import Matrix, as_rows
 from geoloc_rs.linear.weights import Floats, Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import fold
-from geoloc_rs.scale.dealing import Dealt
+from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import Span
 from geoloc_rs.scale.vocabulary import count_terms
 from geoloc_rs.text.vectorizer import Vectorizer
@@ -41,13 +41,19 @@ class Trained(NamedTuple):
 class _Round:
     """What every learner is told. `part` is 0 without the held-out groups, and 1 for all rows."""
 
-    start: Path
+    folder: Path
     part: int
     regions: RegionSet
     cost: str
     C: float
     steps_per_row: float
-    seed: tuple[int, int]
+    seed: int
+    number: int = 0
+
+    @property
+    def start(self) -> Path:
+        """The weights to start from. A network file system could cache a name used twice."""
+        return self.folder / f"weights-{self.part}-{self.number}"
 
 
 def train_branch(
@@ -59,6 +65,10 @@ def train_branch(
     with progress.task(f"Reading {vectorizer.analyzer} terms"):
         work = list(zip(piles, paths, strict=True))
         sums = fold(client, _vectorize, work, vectorizer, dealt, merge=_added)
+    if not 0 < sums[1].sum() < sums[3].sum():
+        raise ValueError(
+            "there are too few groups to hold out a fifth of them; choose a finer group column"
+        )
     learners = [paths[at::_MOST_LEARNERS] for at in range(min(len(paths), _MOST_LEARNERS))]
     # Averaging divides each step by the number of learners, and a longer step makes up for that.
     C = like.C * len(learners)
@@ -66,28 +76,24 @@ def train_branch(
     for part, (totals, counts) in enumerate([sums[:2], sums[2:]]):
         rows = int(counts.sum())
         steps_per_row = steps_for(rows) / rows / _ROUNDS
-        plan = _Round(folder, part, dealt.regions, like.cost, C, steps_per_row, (seed, 0))
-        weights = _mix(client, learners, plan, totals.shape[0], folder)
+        plan = _Round(folder, part, dealt.regions, like.cost, C, steps_per_row, seed)
+        weights = _mix(client, learners, plan, totals.shape[0])
         trained.append(Trained(Branch(vectorizer, like.cost, like.C, weights, totals), counts))
     return trained[0], trained[1]
 
 
-def _mix(
-    client: Client | None, learners: list[list[Path]], plan: _Round, width: int, folder: Path
-) -> Floats:
+def _mix(client: Client | None, learners: list[list[Path]], plan: _Round, width: int) -> Floats:
     """The mean weights over all steps, when each round starts from the learners' mean."""
     last = Weights.zeros(width, len(plan.regions)).last
     mean = aligned_zeros(last.shape)
     with progress.task("Training", _ROUNDS) as advance:
         for number in range(_ROUNDS):
-            # A new name each time, or a network file system could serve the last round's weights.
-            start = folder / f"weights-{plan.part}-{number}"
-            _store(last, start)
-            this = replace(plan, start=start, seed=(plan.seed[0], number))
+            this = replace(plan, number=number)
+            _store(last, this.start)
             lasts, means = fold(client, _learn, list(enumerate(learners)), this, merge=_added)
             last = lasts / len(learners)
             mean += means / (len(learners) * _ROUNDS)
-            start.unlink()
+            this.start.unlink()
             advance(1)
     return mean
 
@@ -95,7 +101,8 @@ def _mix(
 def _vectorize(work: tuple[Span, Path], vectorizer: Vectorizer, dealt: Dealt) -> tuple[Any, ...]:
     """Store a pile's rows, held-out ones last, and sum its terms and labels for both parts."""
     pile, path = work
-    examples, held = dealt.read(pile)
+    examples, groups = dealt.read(pile)
+    held = groups < HELD
     examples = examples.take(np.argsort(held, kind="stable"))
     X, y, regions = vectorizer.transform(examples.texts), examples.y, len(dealt.regions)
     heights = np.count_nonzero(~held), len(y)
@@ -113,7 +120,8 @@ def _learn(learner: tuple[int, list[Path]], plan: _Round) -> tuple[Floats, Float
     start = joblib.load(plan.start, "r")
     weights = Weights.zeros(len(start), len(plan.regions))
     weights.last[:] = start
-    costs, rng = COSTS[plan.cost](plan.regions), np.random.default_rng([*plan.seed, number])
+    costs = COSTS[plan.cost](plan.regions)
+    rng = np.random.default_rng([plan.seed, plan.number, number])
     for path in piles:
         rows, y, heights = joblib.load(path, "r")
         if height := heights[plan.part]:

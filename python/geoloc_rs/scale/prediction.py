@@ -20,7 +20,7 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.output import free_name
 from geoloc_rs.locator import Locator
 from geoloc_rs.scale.cluster import common_folder, each, sent
-from geoloc_rs.scale.shards import Paths, claim, find_shards
+from geoloc_rs.scale.shards import Paths, claim, name_outputs
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -49,7 +49,7 @@ class _Parcel:
             locator.save(path := Path(folder, "model"))
             return cls(path.read_bytes())
 
-    def locate_with(self) -> Locator:
+    def open(self) -> Locator:
         with _loading:
             return _opened(self.data)
 
@@ -58,8 +58,9 @@ class _Parcel:
 def _opened(data: bytes) -> Locator:
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model")).write_bytes(data)
-        # The cluster has already given each core a task.
-        return Locator.load(path).set_params(n_jobs=1)
+        locator = Locator.load(path)
+    locator.n_jobs = 1  # The cluster has already given each core a task.
+    return locator
 
 
 def predict_shards(
@@ -87,18 +88,8 @@ def predict_shards(
         sheet: The sheet to read in workbooks.
         encoding: That of text files, if it is not to be detected.
     """
-    folder, shards = Path(output_folder).resolve(), find_shards(paths)
-    if any(shard.is_relative_to(folder) for shard in shards):
-        raise ValueError(f"{folder} holds shards; write the output to a folder of its own")
-    sources: dict[Path, Path] = {}
-    for shard, name in shards.items():
-        plain = name.with_name(name.name.removesuffix(".gz"))
-        output = plain.with_suffix(f".{format.removeprefix('.')}")
-        if sources.setdefault(output, shard) != shard:
-            raise ValueError(
-                f"{sources[output]} and {shard} would both be written to {output}; "
-                "rename one, or give the folder that holds both"
-            )
+    folder = Path(output_folder).resolve()
+    sources = name_outputs(paths, folder, f".{format.removeprefix('.')}")
     options = {"columns": _names(columns), "details": details, "sheet": sheet, "encoding": encoding}
     parcel = _Parcel.of(locator)
     job = {"model": hashlib.sha256(parcel.data).hexdigest(), "version": _core.VERSION, **options}
@@ -149,7 +140,7 @@ def _names(columns: Sequence[str]) -> list[str]:
 
 
 def _ready(model: Locator | _Parcel) -> Locator:
-    return model.locate_with() if isinstance(model, _Parcel) else model
+    return model.open() if isinstance(model, _Parcel) else model
 
 
 def _predict_file(

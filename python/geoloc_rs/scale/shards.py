@@ -16,7 +16,7 @@ _RECORD = ".geoloc.json"
 def find_shards(paths: Paths) -> dict[Path, Path]:
     """Each shard's full path, in order, with its name within the folder that was given."""
     shards: dict[Path, Path] = {}
-    for given in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for given in _listed(paths):
         if not (given.is_dir() or given.is_file()):
             raise ValueError(f"{given} is not a file or folder, which a shard must be")
         folder, names = (
@@ -31,6 +31,24 @@ def find_shards(paths: Paths) -> dict[Path, Path]:
     if not shards:
         raise ValueError("there are no shards; name files or a folder")
     return shards
+
+
+def name_outputs(paths: Paths, folder: Path, suffix: str) -> dict[Path, Path]:
+    """The name of each output within `folder`, with the shard that it is made from."""
+    paths = _listed(paths)
+    if any(folder.parent.is_relative_to(given.resolve()) for given in paths):
+        raise ValueError(f"{folder} is inside a folder of shards; write the output beside it")
+    sources: dict[Path, Path] = {}
+    for shard, name in find_shards(paths).items():
+        if shard.is_relative_to(folder):
+            raise ValueError(f"{folder} holds shards; write the output to a folder of its own")
+        output = name.with_name(name.name.removesuffix(".gz")).with_suffix(suffix)
+        if sources.setdefault(output, shard) != shard:
+            raise ValueError(
+                f"{sources[output]} and {shard} would both be written to {output}; "
+                "rename one, or give the folder that holds both"
+            )
+    return sources
 
 
 def claim(folder: Path, job: Mapping[str, Any], sources: Mapping[Path, Path]) -> list[Path]:
@@ -65,10 +83,14 @@ def claim(folder: Path, job: Mapping[str, Any], sources: Mapping[Path, Path]) ->
     return [name for name in sources if not (folder / name).exists()]
 
 
+def _listed(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+
+
 def _visible(folder: Path) -> list[Path]:
     """The files below a folder, without hidden ones and markers such as Spark's _SUCCESS."""
     found = []
-    for parent, folders, files in os.walk(folder, _fail_unless_missing, followlinks=True):
+    for parent, folders, files in os.walk(folder, onerror=_fail_unless_missing, followlinks=True):
         folders[:] = [name for name in folders if name[0] not in "._"]
         found += [Path(parent, name).relative_to(folder) for name in files if name[0] not in "._"]
     return sorted(found)

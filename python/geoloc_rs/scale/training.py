@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from operator import add
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from geoloc_rs import progress
@@ -13,25 +16,30 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.labelled import Columns
 from geoloc_rs.linear.dsmpa import draw_seed
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.examples import Examples
-from geoloc_rs.model.fusion import PLACES, Fusion
+from geoloc_rs.model.examples import Indices
+from geoloc_rs.model.fusion import PLACES, Fusion, Signals
 from geoloc_rs.model.model import Model, place_signal, prior_signals
 from geoloc_rs.model.training import Trainer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.results import check_decision
-from geoloc_rs.scale.cluster import common_folder
+from geoloc_rs.scale.cluster import common_folder, fold
 from geoloc_rs.scale.dealing import HELD, Dealt
-from geoloc_rs.scale.deck import spans
+from geoloc_rs.scale.deck import Span, spans
 from geoloc_rs.scale.mixing import Trained, train_branch
 from geoloc_rs.scale.shards import Paths, find_shards
 
 if TYPE_CHECKING:
     from distributed import Client
 
-# A task holds one pile of about this many characters, and a sample is no larger.
+# Some documents' signals, their regions, and the keys of their groups.
+_HeldOut = tuple[Signals, Indices, NDArray[np.float64]]
+
+# A task holds one pile of about this many characters.
 _PILE = 2**23
 # Small data is still cut into so many piles, if it came in as many shards.
 _FEWEST_PILES = 8
+# A sample of longer texts than this has fewer rows, so that it takes no more memory.
+_SAMPLED_LENGTH = 200
 # The fusion holds several scores for each row and region.
 _MOST_SCORES = 1_500_000
 
@@ -70,52 +78,53 @@ def train_shards(
     seed, reading = draw_seed(locator.random_state), {"sheet": sheet, "encoding": encoding}
     with common_folder(client, scratch, "geoloc-") as folder:
         dealt = Dealt.of(client, shards, folder, linker, columns, reading, seed)
-        # The same number of rows is too many if the texts are long.
-        sample = min(sample, math.ceil(dealt.rows * _PILE / max(dealt.characters, 1)))
-        examples, _ = dealt.read((0, sample / dealt.rows))
+        share = min(sample / dealt.rows, sample * _SAMPLED_LENGTH / max(dealt.characters, 1))
         features = [locator.features] if isinstance(locator.features, str) else locator.features
-        model = Trainer(examples, None, linker, seed, locator.n_jobs).train(features, None)
-        if sample >= dealt.rows:
-            return locator.adopt(linker, model)
+        examples, _ = dealt.read((0, share))
+        small = Trainer(examples, None, linker, seed, locator.n_jobs).train(features, None)
+        if share >= 1 or not small.branches:
+            return locator.adopt(linker, small)
 
-        del examples
-        held = _held_out(dealt, sample)
+        n_jobs = locator.n_jobs if client is None else 1  # A cluster gives each core a task.
         piles = spans(max(math.ceil(dealt.characters / _PILE), min(len(shards), _FEWEST_PILES)))
         pairs = []
-        for branch in model.branches:
-            # A cluster has already given each core a task.
-            branch.vectorizer.set_params(n_jobs=locator.n_jobs if client is None else 1)
+        for branch in small.branches:
+            branch.vectorizer.n_jobs = n_jobs
             with common_folder(client, folder, "branch-") as own:
                 pairs.append(train_branch(client, branch, dealt, piles, own, seed))
-    if not pairs:
-        return locator.adopt(linker, model)
-    trials, finals = zip(*pairs, strict=True)
-    fusion = _fuse(trials, held, linker, locator.n_jobs)
+        trials, finals = zip(*pairs, strict=True)
+
+        # The sample's own fusion would not do, since scores grow with the rows learned.
+        held = finals[0].label_counts.sum() - trials[0].label_counts.sum()
+        share = min(min(sample, max(_MOST_SCORES // len(linker.regions), 2000)) / held, 1)
+        slices = spans(math.ceil(share * len(piles)), share)
+        with progress.task("Fusing"):
+            parts = fold(client, _held_out, slices, dealt, trials, linker, n_jobs, merge=add)
+            fusion = _fuse(parts, linker)
     branches = [final.branch for final in finals]
     return locator.adopt(linker, Model(branches, fusion, finals[0].label_counts))
 
 
-def _held_out(dealt: Dealt, sample: int) -> Examples:
-    """Random rows from all the held-out groups, however large those are."""
-    if not 0 < dealt.held < dealt.rows:
-        raise ValueError(
-            "there are too few groups to hold out a fifth of them; choose a finer group column"
-        )
-    rows = min(sample, max(_MOST_SCORES // len(dealt.regions), 2000))
-    return dealt.read((0, rows / dealt.held), HELD)[0]
+def _held_out(
+    span: Span, dealt: Dealt, trials: Sequence[Trained], linker: Linker, n_jobs: int | None
+) -> list[_HeldOut]:
+    """What branches that never saw them make of the held-out documents in `span`, if any."""
+    examples, groups = dealt.read(span)
+    rows = np.flatnonzero(groups < HELD)
+    if not len(rows):
+        return []
+    held = examples.take(rows)
+    priors = prior_signals(trials[0].label_counts, linker.prior)
+    signals = {name: row.repeat(len(held), axis=0) for name, row in priors.items()}
+    signals[PLACES] = place_signal(linker.link(held.texts, n_jobs))
+    for branch, _ in trials:
+        signals |= branch.signals(branch.vectorizer.transform(held.texts))
+    return [(signals, held.y, groups[rows])]
 
 
-def _fuse(trials: Sequence[Trained], held: Examples, linker: Linker, n_jobs: int | None) -> Fusion:
-    """Fit the fusion to branches that were trained as the final ones were, but without `held`.
-
-    The sample's own fusion would not do: scores grow with the number of rows learned.
-    """
-    with progress.task("Fusing"):
-        priors = prior_signals(trials[0].label_counts, linker.prior)
-        signals = {name: row.repeat(len(held), axis=0) for name, row in priors.items()}
-        signals[PLACES] = place_signal(linker.link(held.texts, n_jobs))
-        for branch, _ in trials:
-            X = branch.vectorizer.set_params(n_jobs=n_jobs).transform(held.texts)
-            signals |= branch.signals(X)
-        with threadpool_limits(1, "blas"):
-            return Fusion.fit(signals, held.y, linker.regions)
+def _fuse(parts: list[_HeldOut], linker: Linker) -> Fusion:
+    signals, y, groups = zip(*parts, strict=True)
+    joined = {name: np.concatenate([part[name] for part in signals]) for name in signals[0]}
+    numbers = np.unique(np.concatenate(groups), return_inverse=True)[1]
+    with threadpool_limits(1, "blas"):
+        return Fusion.fit(joined, np.concatenate(y), linker.regions, numbers)
