@@ -50,10 +50,7 @@ class Likelihood:
             feature: np.bincount(name_of, matches["features"] >> bit & 1) / repeats
             for bit, feature in enumerate(_core.FEATURES)
         }
-        context |= {
-            "repeated": repeats > 1,
-            "crowded": np.log(np.bincount(names["text"])[names["text"]]),
-        }
+        context["crowded"] = np.log(np.bincount(names["text"])[names["text"]])
 
         # A candidate is one spelling of one name of one text; a cell is one region of one name.
         rows = [gazetteer.rows_of(name) for name in names["name"]]
@@ -68,6 +65,7 @@ class Likelihood:
         lifts = lifts[gazetteer.owners[row]].tocoo()
         cells, cell = np.unique(name[lifts.row] * len(self.prior) + lifts.col, return_inverse=True)
         self.lifts = sparse.csr_array((lifts.data, (cell, lifts.row)), (len(cells), len(row)))
+        self.worth = 1 + linker.model["repetition"] * np.log(repeats[cells // len(self.prior)])
         self.cells = names["text"][cells // len(self.prior)].astype(int) * len(
             self.prior
         ) + cells % len(self.prior)
@@ -76,7 +74,9 @@ class Likelihood:
         """The log posterior of each text and region, each candidate's odds and each cell's lift."""
         candidate_odds = np.exp(self.design @ weights)
         lift = self.lifts @ candidate_odds
-        evidence = np.bincount(self.cells, np.log1p(lift), self.height * len(self.prior))
+        evidence = np.bincount(
+            self.cells, self.worth * np.log1p(lift), self.height * len(self.prior)
+        )
         scores = evidence.reshape(self.height, -1) + np.log(self.prior)
         return scores - logsumexp(scores, axis=1, keepdims=True), candidate_odds, lift
 
@@ -86,7 +86,9 @@ class Likelihood:
         truth = np.arange(self.height), labels
         excess = np.exp(log_posterior)
         excess[truth] -= 1
-        by_candidate = (excess.ravel()[self.cells] / (1 + lift)) @ self.lifts * candidate_odds
+        by_candidate = (
+            (excess.ravel()[self.cells] * self.worth / (1 + lift)) @ self.lifts * candidate_odds
+        )
         return -log_posterior[truth].mean(), by_candidate @ self.design / self.height
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -43,7 +43,8 @@ class Locator(ClassifierMixin, BaseEstimator):
     Predictions still come one for each row.
 
     Args:
-        regions: A `RegionSet`, or the path of a file of regions; by default the prefectures.
+        regions: A `RegionSet`, a file of regions, or each prefecture's group; by default the
+            prefectures.
         gazetteer: The path of your own names or gazetteer file, or a `Gazetteer` to use alone.
         near: The regions that you expect, which settle shared names.
         features: Which of "char", "word" and "space" to learn from; by default they are chosen.
@@ -62,7 +63,7 @@ class Locator(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        regions: RegionSet | StrPath | None = None,
+        regions: RegionSet | Mapping[str, str] | StrPath | None = None,
         *,
         gazetteer: Knowledge = None,
         near: Near = None,
@@ -178,6 +179,7 @@ class Locator(ClassifierMixin, BaseEstimator):
 
     def with_places(self, gazetteer: Knowledge = None, near: Near = None) -> Self:
         """A copy of this fitted locator with more names, or another expected area."""
+        check_is_fitted(self)
         old = self.linker_
         known = as_gazetteer(gazetteer, old.gazetteer)
         linker = Linker(known, old.regions, old.near if near is None else near, old.model)
@@ -213,7 +215,9 @@ class Locator(ClassifierMixin, BaseEstimator):
     def make_linker(self) -> Linker:
         """The linker that the settings describe; without names, if none lies in the regions."""
         regions = self.regions
-        if not isinstance(regions, RegionSet | None):
+        if isinstance(regions, Mapping):
+            regions = RegionSet.from_grouping(regions)
+        elif not isinstance(regions, RegionSet | None):
             regions = read_regions(regions)
         linker = linker_for(self.gazetteer, regions, self.near)
         return linker if len(linker.sites.regions) else Linker(Gazetteer.from_entities([]), regions)

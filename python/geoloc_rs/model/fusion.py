@@ -27,7 +27,7 @@ _REACH = 1.5
 _FAINTEST = 0.05
 # The pull toward the start, in rows' worth: on each signal's weight, on each region's own
 # adjustment of it, and on each region's bias.
-_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 10.0, 250.0, 100.0
+_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 25.0, 250.0, 100.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,36 +55,30 @@ class Fusion:
         Given their `groups`, each region also adjusts the weights for itself. Without, the fit is
         quick enough to compare settings.
         """
-        per_region = groups is not None
-        # Regions first, so that each one's rows are one contiguous block for BLAS.
-        forms = [
-            form.T for name, signal in signals.items() for form in _forms(name, signal, regions)
-        ]
-        design = np.ones((len(regions), len(forms) + 1, len(y)), np.float32)
-        np.stack(forms, axis=1, out=design[:, :-1])
-        believed = np.append(
-            np.repeat([name in (PLACES, POPULATION) for name in signals], 2), False
-        )
-        # A signal that these rows hardly show must keep its start, and not be blown up to unit size.
-        sizes = np.sqrt(np.einsum("rfn,rfn->f", design, design) / forms[0].size)
+        design = _design(signals, regions)
+        # Each signal has two columns, itself and its spread form, and the last is for the bias.
+        names = np.append(np.repeat(list(signals), 2), "")
+        believed = np.isin(names, [PLACES, POPULATION])
+        # A signal that these rows hardly show must keep its start, not be blown up to unit size.
+        sizes = np.sqrt(np.einsum("rfn,rfn->f", design, design) / design[:, 0].size)
         scales = np.maximum(sizes, np.where(believed, 1, _FAINTEST))
         design /= scales[:, None]
-        start = scales * (believed & (np.arange(len(scales)) % 2 == 0))
-        # A region's rows come in groups that are much alike, and tell less than their number says.
-        likeness = 1 if groups is None else np.bincount(groups)[groups].mean()
-        own_pull = likeness * np.append(np.full(len(forms), _OWN_PULL), _BIAS_PULL)
-        pull = np.vstack(
-            [np.full(len(start), _SHARED_PULL), *[own_pull] * (per_region * len(regions))]
-        )
+        start = scales * (believed & (np.arange(len(names)) % 2 == 0))
+
+        # The moves from the start: one row that all regions share, then one for each region.
+        pull = np.full((1, len(names)), _SHARED_PULL)
+        if groups is not None:
+            # Rows come in groups that are much alike, and tell less than their number says.
+            own = np.bincount(groups)[groups].mean() * np.where(names == "", _BIAS_PULL, _OWN_PULL)
+            pull = np.vstack([pull, np.tile(own, (len(regions), 1))])
         # Steps in units of the expected curvature, which makes the search converge quickly.
-        unit = 1 / np.sqrt(
-            pull + len(y) / np.append(1, np.full(len(pull) - 1, len(regions)))[:, None]
-        )
+        rows = np.append(len(y), np.full(len(pull) - 1, len(y) / len(regions)))
+        unit = 1 / np.sqrt(pull + rows[:, None])
         truth = y, np.arange(len(y))
 
         def weigh(moves: NDArray[np.float64]) -> Floats:
-            weights = start + moves[0] + (moves[1:] if per_region else np.zeros((len(regions), 1)))
-            return np.asarray(weights, np.float32)
+            own = moves[1:] if len(moves) > 1 else np.zeros((len(regions), 1))
+            return np.asarray(start + moves[0] + own, np.float32)
 
         def likelihood(moves: NDArray[np.float64]) -> tuple[float, Floats]:
             log_p = log_softmax((weigh(moves)[:, None] @ design)[:, 0], axis=0)
@@ -98,10 +92,10 @@ class Fusion:
             gradient = np.vstack([by_region.sum(axis=0), by_region])[: len(pull)] + pull * moves
             return loss + (pull * moves**2).sum() / 2, (gradient * unit).ravel()
 
-        # What was learned can only count for a region. Holding a fold out makes its labels look
+        # A learner's scores can only count for a region. Holding a fold out makes its labels look
         # rarer, and a negative weight would fit that.
         lowest = np.full(pull.shape, -np.inf)
-        lowest[0, ~believed] = 0
+        lowest[0, ~believed & (names != LABELS)] = 0
         found = minimize(
             objective,
             np.zeros(pull.size),
@@ -139,6 +133,14 @@ class Fusion:
     def to_state(self) -> dict[str, Any]:
         """What a model file stores, besides the regions."""
         return {"weights": self.weights, "bias": self.bias, "loss": self.loss}
+
+
+def _design(signals: Signals, regions: RegionSet) -> Floats:
+    """Regions by columns by rows, so that each region is one contiguous block for BLAS."""
+    forms = [form.T for name, signal in signals.items() for form in _forms(name, signal, regions)]
+    design = np.ones((len(regions), len(forms) + 1, forms[0].shape[1]), np.float32)
+    np.stack(forms, axis=1, out=design[:, :-1])
+    return design
 
 
 def _forms(name: str, signal: Floats, regions: RegionSet) -> list[Floats]:

@@ -31,11 +31,20 @@ _REASONS = 8
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Everything that a trained `Locator` knows besides its linker."""
+    """Everything that a trained `Locator` knows besides its linker.
+
+    Attributes:
+        branches: The linear models.
+        fusion: Weighs them against the place names and the priors.
+        label_counts: The training examples of each region.
+        trust: How far to believe a name that points to a region with no examples, from 0 to 1.
+        transformer: One more branch, if the user asked for it.
+    """
 
     branches: list[Branch]
     fusion: Fusion
     label_counts: NDArray[np.intp]
+    trust: float
     transformer: EntityTransformer | None = None
 
     def read(self, links: Links, n_jobs: int | None) -> Reading:
@@ -53,6 +62,10 @@ class Model:
             signals[TRANSFORMER] = transformer_signal(self.transformer, scores, regions)
         probabilities = self.fusion.probabilities(signals)
         probabilities[~answered] = label_prior(self.label_counts, links.prior)
+        if not self.label_counts.all():
+            # The learners score such regions low only because they know nothing of them.
+            named = self.trust * named_among(links, self.label_counts == 0)
+            probabilities = probabilities * (1 - named.sum(axis=1, keepdims=True)).clip(0) + named
         return Reading(links, probabilities, answered, self.explain)
 
     def explain(self, links: Links, text: int, region: int) -> list[Reason]:
@@ -108,6 +121,7 @@ class Model:
             "branches": [branch.to_state() for branch in self.branches],
             "fusion": self.fusion.to_state(),
             "label_counts": self.label_counts,
+            "trust": self.trust,
             "transformer": self.transformer and self.transformer.to_state(linker=False),
         }
 
@@ -122,7 +136,13 @@ class Model:
 
             transformer = EntityTransformer.from_state(state["transformer"])
         branches = [Branch.from_state(branch, len(linker.regions)) for branch in state["branches"]]
-        return cls(branches, Fusion(linker.regions, **state["fusion"]), counts, transformer)
+        return cls(
+            branches,
+            Fusion(linker.regions, **state["fusion"]),
+            counts,
+            float(state["trust"]),
+            transformer,
+        )
 
     def _lead(self, signals: dict[str, Floats], prior: NDArray[np.float64]) -> Floats:
         """The signals' effect on each region, beyond that on the region of a typical text."""
@@ -145,6 +165,12 @@ def prior_signals(counts: NDArray[np.intp], population: NDArray[np.float64]) -> 
 def place_signal(links: Links, rows: Any = slice(None)) -> Floats:
     """How much likelier the place names make each region, as logs."""
     return np.log(links.posterior[rows] / links.prior.astype(np.float32) + np.float32(1e-9))
+
+
+def named_among(links: Links, regions: NDArray[np.bool_]) -> Floats:
+    """The probability that each text's names give to those of `regions` that they point to."""
+    pointed = links.answered[:, None] & regions & (links.posterior > links.prior)
+    return np.where(pointed, links.posterior, 0)
 
 
 def transformer_signal(

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
@@ -31,11 +32,13 @@ from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
 from geoloc_rs.model.model import (
     TRANSFORMER,
     Model,
+    named_among,
     place_signal,
     prior_signals,
     transformer_signal,
 )
 from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.links import Links
 from geoloc_rs.text.vectorizer import NoTermsError, Vectorizer
 
 if TYPE_CHECKING:
@@ -52,6 +55,8 @@ _ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
 # Words cost MeCab's time at every prediction, so they must lower the loss by this much.
 _WORTH_WORDS = 0.002
+# After this many names that point wrongly to regions without examples, such names count half.
+_PATIENCE = 100
 _KANA = re.compile("[ぁ-ヾ]")
 
 
@@ -109,7 +114,16 @@ class Trainer:
             Branch.train(vectorizer, X[: len(y)], y, self.regions, cost, C, self.seed)
             for vectorizer, X, cost, C, _ in chosen
         ]
-        return Model(branches, fusion, np.bincount(y, minlength=len(self.regions)), transformer)
+        counts = np.bincount(y, minlength=len(self.regions))
+        return Model(branches, fusion, counts, self._trust(links, counts == 0), transformer)
+
+    def _trust(self, links: Links, unseen: NDArray[np.bool_]) -> float:
+        """How well the names kept their promise: in general, and outside the seen regions."""
+        truth, posterior = self.y[self.held], links.posterior
+        right = np.sum((posterior.argmax(axis=1) == truth)[links.answered])
+        general = min(1, (right + 1) / (posterior.max(axis=1)[links.answered].sum() + 1))
+        strays = named_among(links, unseen)[~unseen[truth]].sum()
+        return float(general * _PATIENCE / (_PATIENCE + strays))
 
     def _choose_splits(self) -> list[Split]:
         """The user's validation rows first, then folds until there are enough held-out rows."""

@@ -121,8 +121,8 @@ class Linker:
             "shares": shares,
             "precisions": gazetteer.precisions,
             "prior": self.prior,
-            "weights": np.array([weights[name] for name in _core.FEATURES], np.float32),
-            "repeated": weights["repeated"],
+            "weights": np.array([weights.get(name, 0) for name in _core.FEATURES], np.float32),
+            "repetition": self.model["repetition"],
             "crowded": weights["crowded"],
         }
         cues = [_cues(self.model["before"], -1), _cues(self.model["after"], 1)]

@@ -1,6 +1,7 @@
 """Polygons: packing them, and finding the one at a point."""
 
 import gzip
+import zlib
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from geoloc_rs.regions.sphere import Floats, Indices
 Shapes = NDArray[np.object_]
 
 # Bounds the memory that Shapely's point objects take.
+_MOST_BYTES = 10**9
 _POINTS_AT_ONCE = 200_000
 
 
@@ -40,7 +42,11 @@ class Outlines:
     """Unpacked shapes, ready for point queries."""
 
     def __init__(self, packed: bytes) -> None:
-        self.shapes: Shapes = shapely.get_parts(shapely.from_wkb(gzip.decompress(packed)))
+        try:
+            wkb = zlib.decompressobj(wbits=31).decompress(packed, _MOST_BYTES)
+            self.shapes: Shapes = shapely.get_parts(shapely.from_wkb(wkb))
+        except (zlib.error, shapely.errors.GEOSException) as error:
+            raise ValueError("the regions' outlines are damaged, or larger than 1 GB") from error
         self._parts, self._owners = shapely.get_parts(self.shapes, return_index=True)
 
     def at(self, lat: Floats, lon: Floats, margin: float) -> Indices:

@@ -166,7 +166,8 @@ class RegionSet:
         check_size(len(names))
         neighbours = np.zeros((len(names), len(names)), dtype=bool)
         neighbours[tuple(state["neighbours"].T)] = True
-        return cls(**{**state, "names": names, "areas": areas, "neighbours": neighbours})
+        numbers = {name: state[name].astype(np.float64) for name in ("lat", "lon", "weights")}
+        return cls(**{**state, **numbers, "names": names, "areas": areas, "neighbours": neighbours})
 
     def __len__(self) -> int:
         return len(self.names)

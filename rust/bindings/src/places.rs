@@ -59,7 +59,7 @@ impl Linker {
             precisions: column(tables, "precisions")?,
             prior: column(tables, "prior")?,
             weights: column(tables, "weights")?,
-            repeated: tables.as_any().get_item("repeated")?.extract()?,
+            repetition: tables.as_any().get_item("repetition")?.extract()?,
             crowded: tables.as_any().get_item("crowded")?.extract()?,
         };
         places::Linker::new(finder, knowledge).map(Self).or_raise()

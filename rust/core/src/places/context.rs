@@ -24,7 +24,7 @@ features! {
     Locative = "locative",
     /// The writer is elsewhere: から, 出身, に行きたい.
     Away = "away",
-    /// It is used as a person: さん, 選手.
+    /// It is used as a person, and so is no mention at all: さん, 選手.
     Person = "person",
     /// It names something else: 時代, 式.
     Figurative = "figurative",

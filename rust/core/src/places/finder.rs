@@ -188,7 +188,7 @@ impl Finder {
                 mention.context.set(Feature::Chained, matches!(between, [] | ['の' | '・']));
             }
         }
-        for Mention { span, name, context, .. } in mentions {
+        for Mention { span, name, context, .. } in mentions.iter_mut() {
             self.before.mark(fold(&scan.chars[chars.start..span.start]).rev(), context);
             self.after.mark(fold(&scan.chars[span.end..chars.end]), context);
             let placed = [Feature::Here, Feature::Locative, Feature::Away, Feature::Clipped]
@@ -196,6 +196,7 @@ impl Finder {
                 .any(|&f| context.has(f));
             context.set(Feature::UnplacedSurname, self.surnames[*name as usize] && !placed);
         }
+        mentions.retain(|mention| !mention.context.has(Feature::Person));
     }
 }
 

@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::context::{FEATURES, Feature};
+use super::context::FEATURES;
 use super::finder::Mention;
 use super::municipality::Vote;
 use super::{Finder, Scan};
@@ -48,8 +48,8 @@ pub struct Knowledge {
     pub prior: Vec<f64>,
     /// The log odds that each of [`FEATURES`] adds.
     pub weights: Vec<f32>,
-    /// The log odds that a name gains by being repeated.
-    pub repeated: f32,
+    /// A name that occurs `n` times counts as `1 + repetition · ln n` names.
+    pub repetition: f32,
     /// The log odds that each name gains per unit of `ln(names in the text)`.
     pub crowded: f32,
 }
@@ -96,6 +96,8 @@ pub struct Linker {
 struct Name {
     /// Its range of the text's mentions, when those are sorted by name.
     mentions: Range<usize>,
+    /// The independent names that its repeats are worth.
+    worth: f64,
     readings: Range<usize>,
     /// Its range of `lifts`.
     lifts: Range<usize>,
@@ -132,7 +134,7 @@ impl Linker {
                 && k.weights.len() == FEATURES.len()
                 && k.weights
                     .iter()
-                    .chain([&k.repeated, &k.crowded])
+                    .chain([&k.repetition, &k.crowded])
                     .all(|weight| weight.abs() < 20.0)
                 && usable(&k.odds)
                 && usable(&k.shares)
@@ -161,7 +163,7 @@ impl Linker {
         Ok(links)
     }
 
-    /// Lists each distinct name with its readings. A repeated name is one piece of evidence.
+    /// Lists each distinct name with its readings.
     fn read_names(&self, mentions: &[Mention], scratch: &mut Scratch) {
         let k = &self.knowledge;
         let Scratch { names, readings, lifts, lift, .. } = scratch;
@@ -172,8 +174,7 @@ impl Linker {
         let crowding = k.crowded * (distinct().count() as f32).ln();
         for same in distinct() {
             let total: f32 = same.iter().map(|mention| mention.context.weigh(&k.weights)).sum();
-            let repeated = if same.len() > 1 { k.repeated } else { 0.0 };
-            let scale = f64::from(total / same.len() as f32 + repeated + crowding).exp();
+            let scale = f64::from(total / same.len() as f32 + crowding).exp();
             let (first_reading, first_lift) = (readings.len(), lifts.len());
             for candidate in span(&k.name_bounds, same[0].name) {
                 let entity = k.entities[candidate];
@@ -200,18 +201,21 @@ impl Linker {
             let start = names.last().map_or(0, |name| name.mentions.end);
             names.push(Name {
                 mentions: start..start + same.len(),
+                worth: f64::from(1.0 + k.repetition * (same.len() as f32).ln()),
                 readings: first_reading..readings.len(),
                 lifts: first_lift..lifts.len(),
             });
         }
     }
 
-    fn infer(&self, Scratch { lifts, posterior, .. }: &mut Scratch) {
+    fn infer(&self, Scratch { names, lifts, posterior, .. }: &mut Scratch) {
         // Sums of logs, since the product over a book's names would overflow.
         posterior.clear();
         posterior.resize(self.knowledge.prior.len(), 0.0);
-        for &(region, lift) in lifts.iter() {
-            posterior[region] += lift.ln_1p();
+        for name in names.iter() {
+            for &(region, lift) in &lifts[name.lifts.clone()] {
+                posterior[region] += name.worth * lift.ln_1p();
+            }
         }
         let top = posterior.iter().copied().fold(0.0, f64::max);
         let unnamed = (-top).exp();
@@ -272,8 +276,7 @@ impl Linker {
                 anchor = Some(claim);
             }
             for Mention { origin, name: number, context, .. } in &mentions[name.mentions.clone()] {
-                let reported =
-                    (odds >= MIN_ODDS || relevance > 0.5) && !context.has(Feature::Person);
+                let reported = odds >= MIN_ODDS || relevance > 0.5;
                 links.mentions.push([
                     text,
                     origin.start,
