@@ -99,6 +99,11 @@ def test_per_author_spans_lie_in_the_text_that_comes_with_them():
     ]
 
 
+def test_a_home_named_daily_outweighs_one_trip():
+    texts = ["札幌なう"] * 30 + ["大阪なう", "梅田なう"]
+    assert gl.Locator.builtin().predict(texts, by=["taro"] * 32)[0] == "北海道"
+
+
 def test_names_and_an_area_can_be_added_after_training(trained, tmp_path):
     (tmp_path / "names.csv").write_text("name,location\n星見荘別館,長野県", encoding="utf-8")
     trained.with_places(tmp_path / "names.csv", near="広島県").save(tmp_path / "model")

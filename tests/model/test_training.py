@@ -54,11 +54,12 @@ def test_tiny_data_trains_and_still_believes_place_names(texts, labels, tmp_path
 
 def test_a_hundred_rows_are_no_worse_than_none(corpus):
     train, valid = corpus("monuments", "train"), corpus("monuments", "valid")
-    rows = np.random.default_rng(0).permutation(len(train["text"]))[:100]
-    texts, labels, groups = (np.array(train[key])[rows] for key in ("text", "label", "group"))
-    model = gl.Locator().fit(texts, labels, groups=groups)
-    test = valid["text"], valid["label"]
-    assert model.score(*test) >= gl.Locator.builtin().score(*test)
+    columns = [np.array(train[key]) for key in ("text", "label", "group")]
+    test, scores = (valid["text"], valid["label"]), []
+    for rows in np.random.default_rng(0).permutation(len(columns[0]))[:500].reshape(5, 100):
+        texts, labels, groups = (column[rows] for column in columns)
+        scores.append(gl.Locator().fit(texts, labels, groups=groups).score(*test))
+    assert np.mean(scores) >= gl.Locator.builtin().score(*test)
 
 
 def test_it_learns_when_place_names_mislead(posts, local_words):
@@ -90,12 +91,12 @@ def test_validation_rows_are_never_learned(posts):
 def test_groups_keep_a_signature_from_passing_for_skill():
     # Each author signs with a word of their own, and nothing else tells the regions apart.
     rng = np.random.default_rng(0)
-    signatures = ["".join(rng.choice(list("ガギグゲゴザジズゼゾ"), 4)) for _ in range(80)]
-    authors = np.arange(400) % 40
+    signatures = ["".join(rng.choice(list("ガギグゲゴザジズゼゾ"), 4)) for _ in range(200)]
+    authors = np.arange(400) % 100
     texts = [f"{signatures[author]} {n}" for n, author in enumerate(authors)]
     labels = np.array(["北海道", "東京都", "大阪府", "沖縄県"])[authors % 4]
     loose, grouped = (
-        gl.Locator().fit(texts, labels, groups=groups).predict_proba(signatures[40:]).max(axis=1)
+        gl.Locator().fit(texts, labels, groups=groups).predict_proba(signatures[100:]).max(axis=1)
         for groups in (None, authors)
     )
     assert grouped.mean() < 0.4 < loose.mean()
