@@ -1,4 +1,3 @@
-import dask.config
 import numpy as np
 import polars as pl
 import pytest
@@ -13,8 +12,6 @@ FILLER = ["今日は", "雨が", "ごはん", "ねむい", "電車で", "仕事"
 @pytest.fixture(scope="session")
 def client():
     with (
-        # A worker that wants a killed one's results waits this long before it asks elsewhere.
-        dask.config.set({"distributed.comm.timeouts.connect": "10s"}),
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,

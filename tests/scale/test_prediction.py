@@ -11,6 +11,11 @@ from geoloc_rs import Locator, tables
 from geoloc_rs.scale import connect, predict_frame, predict_shards
 
 
+def assert_same(found, expected):
+    """BLAS rounds by the size of the batch, which can tip a probability's last digit."""
+    assert_frame_equal(found, expected, rel_tol=0, abs_tol=1.01e-4)
+
+
 def names(paths):
     return [path.name for path in paths]
 
@@ -20,7 +25,7 @@ def test_a_killed_worker_loses_and_repeats_no_row(client, dying, locator, posts,
     done = predict_shards(locator, shards, tmp_path / "out", client=client, details=True)
     assert killed()
     expected = tables.predict_frame(locator, posts, details=True)
-    assert_frame_equal(pl.read_parquet(done.paths), expected)
+    assert_same(pl.read_parquet(done.paths), expected)
     assert sorted(names((tmp_path / "out").iterdir())) == [".geoloc.json", *names(done.paths)]
 
 
@@ -113,7 +118,7 @@ def test_a_frame_survives_a_killed_worker(client, dying, locator, posts):
     frame = dd.from_pandas(posts.to_pandas(), npartitions=8)
     found = client.compute(predict_frame(locator, frame, details=True)).result()
     assert killed()
-    assert_frame_equal(pl.from_pandas(found), tables.predict_frame(locator, posts, details=True))
+    assert_same(pl.from_pandas(found), tables.predict_frame(locator, posts, details=True))
 
 
 def test_a_frame_keeps_its_index_and_columns():

@@ -31,7 +31,7 @@ def test_sorted_shards_teach_as_much_as_one_table(locator, posts, shards, tmp_pa
 
     (branch,), y = trained.model_.branches, trained.linker_.regions.indices(labels)
     X = branch.vectorizer.transform(texts)
-    assert np.mean(branch.signals(X)["char"].argmax(axis=1) == y) > 0.8
+    assert np.mean((X @ branch.weights)[:, :47].argmax(axis=1) == y) > 0.8
     np.testing.assert_allclose(branch.totals.toarray(), totals_of(X, y, 47).toarray(), rtol=1e-4)
     np.testing.assert_array_equal(trained.model_.label_counts, locator.model_.label_counts)
     found = trained.locate(texts)

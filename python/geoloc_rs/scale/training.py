@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import add
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from geoloc_rs.linear.dsmpa import draw_seed
 from geoloc_rs.locator import Locator
 from geoloc_rs.model.examples import Indices
 from geoloc_rs.model.fusion import PLACES, Fusion, Signals
-from geoloc_rs.model.model import Model, place_signal, prior_signals
+from geoloc_rs.model.model import place_signal, prior_signals
 from geoloc_rs.model.training import Trainer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.results import check_decision
@@ -102,7 +103,8 @@ def train_shards(
             parts = fold(client, _held_out, slices, dealt, trials, linker, n_jobs, merge=add)
             fusion = _fuse(parts, linker)
     branches = [final.branch for final in finals]
-    return locator.adopt(linker, Model(branches, fusion, finals[0].label_counts))
+    model = replace(small, branches=branches, fusion=fusion, label_counts=finals[0].label_counts)
+    return locator.adopt(linker, model)
 
 
 def _held_out(
@@ -118,7 +120,7 @@ def _held_out(
     signals = {name: row.repeat(len(held), axis=0) for name, row in priors.items()}
     signals[PLACES] = place_signal(linker.link(held.texts, n_jobs))
     for branch, _ in trials:
-        signals |= branch.signals(branch.vectorizer.transform(held.texts))
+        signals |= branch.signals(branch.vectorizer.rows(held.texts, n_jobs))
     return [(signals, held.y, groups[rows])]
 
 
