@@ -1,10 +1,11 @@
 //! MediaWiki's XML export.
 
-use std::borrow::Cow;
 use std::error::Error;
+use std::io::BufRead;
 
+use memchr::memchr;
 use quick_xml::escape::unescape;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 
 use super::Page;
@@ -20,12 +21,12 @@ pub(super) fn pages(chunk: &str, mut visit: impl FnMut(Page)) -> Result<()> {
         match reader.read_event()? {
             Event::Start(tag) => match tag.name().0 {
                 "page" => page = Page::default(),
-                "title" => page.title = text(&mut reader, &tag)?,
-                "ns" => is_article = text(&mut reader, &tag)? == "0",
+                "title" => page.title = unescape(raw(chunk, &mut reader))?,
+                "ns" => is_article = raw(chunk, &mut reader) == "0",
                 // Later ids are those of the revision and its author.
-                "id" if page.id == 0 => page.id = text(&mut reader, &tag)?.parse()?,
-                "text" if is_article => page.wikitext = text(&mut reader, &tag)?,
-                "text" => drop(reader.read_to_end(tag.name())?),
+                "id" if page.id == 0 => page.id = raw(chunk, &mut reader).parse()?,
+                "text" if is_article => page.wikitext = unescape(raw(chunk, &mut reader))?,
+                "text" => _ = raw(chunk, &mut reader),
                 _ => {}
             },
             Event::Empty(tag) if tag.name().0 == "redirect" => {
@@ -41,9 +42,10 @@ pub(super) fn pages(chunk: &str, mut visit: impl FnMut(Page)) -> Result<()> {
     }
 }
 
-fn text<'a>(reader: &mut Reader<&'a [u8]>, tag: &BytesStart) -> Result<Cow<'a, str>> {
-    Ok(match reader.read_text(tag.name())?.into_inner() {
-        Cow::Borrowed(raw) => unescape(raw)?,
-        Cow::Owned(raw) => unescape(&raw)?.into_owned().into(),
-    })
+/// Takes all up to the next tag. As events, its UTF-8 would be checked again, which is slow.
+fn raw<'a>(chunk: &'a str, reader: &mut Reader<&[u8]>) -> &'a str {
+    let rest = &chunk[reader.buffer_position() as usize..];
+    let length = memchr(b'<', rest.as_bytes()).unwrap_or(rest.len());
+    reader.stream().consume(length);
+    &rest[..length]
 }
