@@ -128,7 +128,8 @@ class Locator(ClassifierMixin, BaseEstimator):
 
     def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
         """Each row's answer, with its probability, place, mentions and reasons."""
-        check_is_fitted(self)
+        if not hasattr(self, "linker_"):  # Asked outright, it takes as long as a short text.
+            check_is_fitted(self)
         joined, rows = documents(texts, by)
         links = self.linker_.link(joined, self.n_jobs)
         reading = self.model_.read(links, self.n_jobs) if self.model_ else Reading.of_places(links)

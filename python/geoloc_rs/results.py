@@ -1,9 +1,10 @@
 """Answers, with what lies behind them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import escape
+from operator import itemgetter
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -12,11 +13,13 @@ from numpy.typing import NDArray
 from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.links import Links
 from geoloc_rs.places.mention import Mention
+from geoloc_rs.regions import RegionSet
 
 DECISIONS = ("likeliest", "balanced", "nearest")
 # In a balanced decision, missing by this many times the mean distance between two residents is
 # as bad as the miss itself: about 3,000 km in Japan.
 _MISS_WORTH = 6.5
+_PRECISIONS = np.array([precision.name.lower() for precision in Precision], object)
 
 
 @dataclass(frozen=True)
@@ -115,10 +118,9 @@ class Locations(Sequence[Location]):
         self._reading, self._links, probabilities = reading, reading.links, reading.probabilities
         self.regions = reading.links.regions
         self._documents = np.arange(len(probabilities)) if documents is None else documents
-        gains = probabilities
+        gains: NDArray[Any] = probabilities
         if decision != "likeliest":
-            km, prior = self.regions.distances(), reading.links.prior
-            misses = probabilities @ (km / (prior @ km @ prior or 1)).astype(np.float32)
+            misses = probabilities @ _misses(self.regions)
             gains = -misses if decision == "nearest" else probabilities - misses / _MISS_WORTH
         self.guesses = gains.argmax(axis=1)[self._documents]
         self.confidence = probabilities[self._documents, self.guesses].astype(np.float64)
@@ -132,7 +134,7 @@ class Locations(Sequence[Location]):
     @property
     def labels(self) -> NDArray[np.str_]:
         """The names of `guesses`."""
-        return np.array(self.regions.names)[self.guesses]
+        return np.asarray(np.array(self.regions.names)[self.guesses])
 
     def columns(self) -> dict[str, list[Any]]:
         """The answers as columns for a data frame, with the mentions joined by `|`."""
@@ -141,8 +143,12 @@ class Locations(Sequence[Location]):
         return {name: column.tolist() for name, column in columns.items()}
 
     def spans(self, row: int) -> list[tuple[int, int]]:
-        """Where one row's mentions lie in its text."""
+        """Where one row's mentions lie in its text, or in its author's joined texts."""
         return [(m.start, m.end) for m in self._links.mentions(self._documents[row])]
+
+    def __iter__(self) -> Iterator[Location]:
+        # The inherited one would take any IndexError for the end, and drop the rest in silence.
+        return map(self.__getitem__, range(len(self)))
 
     def __len__(self) -> int:
         return len(self._documents)
@@ -166,7 +172,9 @@ class Locations(Sequence[Location]):
             reasons=explain(links, document, self.guesses[row])
             if explain and self.answered[row]
             else [],
-            ranking=sorted(pairs, key=lambda pair: -pair[1]) if has_evidence[document] else [],
+            ranking=sorted(pairs, key=itemgetter(1), reverse=True)
+            if has_evidence[document]
+            else [],
         )
 
     def __repr__(self) -> str:
@@ -194,7 +202,7 @@ class Locations(Sequence[Location]):
         ):
             column[exact] = source[anchors[exact]]
         columns = {
-            "region": self.labels,
+            "region": self.labels.tolist(),
             "probability": self.confidence.round(4),
             "municipality": [
                 gazetteer.names[office] if office >= 0 else None for office in offices.tolist()
@@ -202,12 +210,18 @@ class Locations(Sequence[Location]):
             "municipality_code": [f"{code:05}" if code else None for code in codes],
             "lat": lat.round(5),
             "lon": lon.round(5),
-            "precision": np.array([precision.name.lower() for precision in Precision])[precisions],
+            "precision": _PRECISIONS[precisions],
         }
-        return {
-            name: np.where(self.answered, np.array(values, object), None)
-            for name, values in columns.items()
-        }  # type: ignore[call-overload]
+        table = np.array(list(columns.values()), object).reshape(len(columns), len(rows))
+        table[:, ~self.answered] = None
+        return dict(zip(columns, table, strict=True))
+
+
+@lru_cache(maxsize=4)
+def _misses(regions: RegionSet) -> NDArray[np.float64]:
+    """The distances between regions, in units of the mean distance between two residents."""
+    km, people = regions.distances(), regions.weights / regions.weights.sum()
+    return np.asarray(km / (people @ km @ people or 1))
 
 
 def check_decision(decision: str, threshold: float) -> None:

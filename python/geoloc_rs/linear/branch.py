@@ -1,6 +1,6 @@
 """What a `Locator` learns from one kind of term."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from geoloc_rs.text.vectorizer import Vectorizer
 
 Codes = NDArray[np.intp]
 
-COSTS = {
+COSTS: dict[str, Callable[[RegionSet], NDArray[np.float64]]] = {
     "distance": lambda regions: costs.distance(regions).matrix,
     "adjacency": lambda regions: costs.adjacency(regions).matrix,
     "uniform": lambda regions: 1 - np.eye(len(regions)),
@@ -87,8 +87,10 @@ class Branch:
     def signals(self, X: Matrix, threads: int = 1) -> dict[str, Floats]:
         """Both models' scores for each row and region. They are linear in `X`."""
         name = self.vectorizer.analyzer
-        dsmpa = _core.score(as_rows(X), self.weights, self.totals.shape[1], threads)
-        return {name: dsmpa, f"{name}_bayes": bayes_scores(X, self._bayes, self.totals, threads)}
+        rows, models = as_rows(X), {name: self.weights, f"{name}_bayes": self._bayes}
+        return {
+            key: _core.score(rows, w, self.totals.shape[1], threads) for key, w in models.items()
+        }
 
     @cached_property
     def terms(self) -> NDArray[np.object_]:
@@ -149,22 +151,14 @@ def totals_of(X: Matrix, y: Codes, regions: int) -> Matrix:
 
 
 def bayes_weights(totals: Matrix) -> Floats:
-    """How much likelier each term is in each region than smoothing alone makes it, as logs."""
-    entries = totals.tocoo()
-    weights = aligned_zeros((totals.shape[0], _core.stride(totals.shape[1])))
-    weights[entries.coords] = np.log1p(
+    """How much likelier each term is in each region than in all regions together, as logs."""
+    entries, sizes = totals.tocoo(), totals.sum(axis=0)
+    weights = aligned_zeros((totals.shape[0], _core.stride(len(sizes))))
+    weights[:, : len(sizes)] = -np.log1p(sizes / (_SMOOTHING * sizes.sum() or 1))
+    weights[entries.coords] += np.log1p(
         entries.data / (_SMOOTHING * totals.sum(axis=1)[entries.row])
     )
     return weights
-
-
-def bayes_scores(X: Matrix, weights: Floats, totals: Matrix, threads: int = 1) -> Floats:
-    """The log likelihood of each row in each region, relative to all regions together."""
-    sizes = np.bincount(totals.indices, totals.data, totals.shape[1])
-    dilution = np.log1p(sizes / (_SMOOTHING * sizes.sum() or 1)).astype(np.float32)
-    scores = _core.score(as_rows(X), weights, totals.shape[1], threads)
-    scores -= np.outer(X.sum(axis=1), dilution)
-    return scores
 
 
 def _train(

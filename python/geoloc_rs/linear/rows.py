@@ -31,11 +31,13 @@ class Rows(NamedTuple):
 
 def as_rows(X: Matrix, *, canonical: bool = False) -> Rows:
     """Convert a two-dimensional matrix; `canonical` also sorts rows and sums repeated columns."""
-    if not sparse.issparse(X) or X.format != "csr":
+    if isinstance(X, Rows):
+        return X
+    if _format(X) != "csr":
         X = _to_csr(X)
-    width, used = X.shape[1], slice(X.indptr[-1])
     if len(X.indptr) != X.shape[0] + 1:
         raise ValueError("X has an index pointer that does not fit its shape")
+    width, used = X.shape[1], slice(X.indptr[-1])
     if width > MAX_WIDTH:
         raise ValueError(f"X has {width:,} columns, and the limit is {MAX_WIDTH:,}")
     columns = X.indices[used]
@@ -49,7 +51,8 @@ def as_rows(X: Matrix, *, canonical: bool = False) -> Rows:
     )
     if not canonical or _core.is_canonical(rows):
         return rows
-    columns, values = (np.require(array, requirements="OW") for array in rows[1:3])
+    columns = np.require(rows.columns, requirements=["OWNDATA"])
+    values = np.require(values, requirements=["OWNDATA"])
     _core.canonicalize(rows.bounds, columns, values)
     return Rows(rows.bounds, columns[: rows.bounds[-1]], values[: rows.bounds[-1]], width)
 
@@ -62,10 +65,14 @@ def checked(X: Matrix) -> Matrix:
     return X
 
 
+def _format(X: Matrix) -> str:
+    return str(X.format) if isinstance(X, sparse.sparray | sparse.spmatrix) else "dense"  # type: ignore[union-attr]
+
+
 def _to_csr(X: Matrix) -> Matrix:
     # SciPy's converters trust their input, and write out of bounds on a bad index.
-    if sparse.issparse(X) and X.format in ("csc", "bsr"):
+    if _format(X) in ("csc", "bsr"):
         X = checked(copy(X))
-    elif sparse.issparse(X) and X.format == "coo":
+    elif _format(X) == "coo":
         X = sparse.coo_array((X.data, X.coords), shape=X.shape)
     return sparse.csr_array(X, dtype=np.float32)

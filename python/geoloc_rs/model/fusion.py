@@ -7,7 +7,7 @@ signals, and of each signal spread to nearby regions. It is fitted on held-out r
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -111,14 +111,21 @@ class Fusion:
 
     def effect(self, signals: Signals) -> Floats:
         """What these signals add to the log probability of each row and region."""
-        effects = (
-            form * weight
-            for name, signal in signals.items()
-            for form, weight in zip(
-                _forms(name, signal, self.regions), self.weights[name], strict=True
-            )
-        )
-        return np.asarray(sum(effects), np.float32)
+        # In 64 bits, since BLAS rounds differently for each batch size, and an answer must not.
+        effect = np.zeros((1, len(self.regions)))
+        for name, signal in signals.items():
+            if name == PLACES:
+                own, spread = _forms(name, signal.astype(np.float64), self.regions)
+                effect = effect + own * self.weights[name][0] + spread * self.weights[name][1]
+            else:
+                effect = effect + signal @ self._maps[name]
+        return effect.astype(np.float32)
+
+    @cached_property
+    def _maps(self) -> dict[str, NDArray[np.float64]]:
+        """Every other signal's effect is linear in it, and so is one matrix."""
+        own, spread = _forms(LABELS, np.eye(len(self.regions)), self.regions)
+        return {name: own * w[0] + spread * w[1] for name, w in self.weights.items()}
 
     def probabilities(self, signals: Signals) -> Floats:
         """The probability of each row and region."""
@@ -143,7 +150,7 @@ def _design(signals: Signals, regions: RegionSet) -> Floats:
     return design
 
 
-def _forms(name: str, signal: Floats, regions: RegionSet) -> list[Floats]:
+def _forms(name: str, signal: NDArray[Any], regions: RegionSet) -> list[NDArray[Any]]:
     """The signal and its spread form, each centred on zero in every row."""
     kernel = _kernel(regions)
     # The place names' signal is a log ratio, and it is the ratio that lends support to a neighbour.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,7 +109,7 @@ def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int 
 
 
 def _labelling(
-    values: list[object] | list[str], outcomes: list[int | str], regions: RegionSet
+    values: Sequence[object], outcomes: list[int | str], regions: RegionSet
 ) -> Labelling:
     problems = Counter(outcome for outcome in outcomes if isinstance(outcome, str))
     examples = {

@@ -53,9 +53,9 @@ class Model:
         signals = {**prior_signals(self.label_counts, links.prior), PLACES: place_signal(links)}
         answered = links.answered.copy()
         for branch in self.branches:
-            X = branch.vectorizer.set_params(n_jobs=n_jobs).transform(links.texts)
-            signals |= branch.signals(X, threads(n_jobs))
-            answered |= np.diff(X.indptr) > 0
+            rows = branch.vectorizer.rows(links.texts, n_jobs)
+            signals |= branch.signals(rows, threads(n_jobs))
+            answered |= rows.bounds[1:] > rows.bounds[:-1]
         if self.transformer is not None:
             mentions = [links.mentions(text) for text in range(height)]
             scores = self.transformer.predict_log_proba(links.texts, mentions=mentions)
@@ -80,15 +80,13 @@ class Model:
             if pull
         ]
         for branch in self.branches:
-            row = branch.vectorizer.transform([links.texts[text]])
+            row = branch.vectorizer.rows([links.texts[text]], None)
             # One row for each term, which the signals' linearity allows.
-            apart = sparse.csr_array(
-                (row.data, row.indices, np.arange(row.nnz + 1)), (row.nnz, row.shape[1])
-            )
+            apart = row._replace(bounds=np.arange(len(row.columns) + 1, dtype=np.uintp))
             leads = self._lead(branch.signals(apart), links.prior)[:, region]
             kind = "characters" if branch.vectorizer.analyzer == "char" else "word"
             top = np.argsort(-np.abs(leads))[:_REASONS]
-            reasons += [Reason(branch.terms[row.indices[i]], kind, float(leads[i])) for i in top]
+            reasons += [Reason(branch.terms[row.columns[i]], kind, float(leads[i])) for i in top]
         return sorted(reasons, key=lambda reason: -abs(reason.weight))[:_REASONS]
 
     def top_words(self, count: int, prior: NDArray[np.float64]) -> dict[str, list[str]]:
@@ -164,7 +162,7 @@ def prior_signals(counts: NDArray[np.intp], population: NDArray[np.float64]) -> 
 
 def place_signal(links: Links, rows: Any = slice(None)) -> Floats:
     """How much likelier the place names make each region, as logs."""
-    return np.log(links.posterior[rows] / links.prior.astype(np.float32) + np.float32(1e-9))
+    return np.asarray(np.log(links.posterior[rows] / links.prior.astype(np.float32) + 1e-9))
 
 
 def named_among(links: Links, regions: NDArray[np.bool_]) -> Floats:
@@ -179,4 +177,4 @@ def transformer_signal(
     """The transformer's scores for all regions; those it never saw get the row's lowest."""
     signal = log_probabilities.min(axis=1, keepdims=True).repeat(len(regions), axis=1)
     signal[:, regions.indices(transformer.classes_)] = log_probabilities
-    return signal.astype(np.float32)
+    return np.asarray(signal, np.float32)

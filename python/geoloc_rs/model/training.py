@@ -18,7 +18,6 @@ from geoloc_rs import _core, progress
 from geoloc_rs.linear.branch import (
     COSTS,
     Branch,
-    bayes_scores,
     bayes_weights,
     steps_for,
     stream_of,
@@ -202,7 +201,7 @@ class Trainer:
 
     def _bayes(self, X: Matrix, train: Indices, held: Indices) -> Floats:
         totals = totals_of(X[train], self.y[train], len(self.regions))
-        return bayes_scores(X[held], bayes_weights(totals), totals)
+        return _core.score(as_rows(X[held]), bayes_weights(totals), len(self.regions), 1)
 
     def _gain(self, signals: dict[str, Floats], more: dict[str, Floats]) -> float:
         return self._loss(signals) - self._loss(signals | more)

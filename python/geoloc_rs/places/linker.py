@@ -68,7 +68,7 @@ class Linker:
     def prior(self) -> NDArray[np.float64]:
         """Each region's probability before a text is read: its share of the people."""
         weights = np.maximum(self.regions.weights, 1e-6 * self.regions.weights.max())
-        return np.divide(weights, weights.sum())
+        return np.asarray(weights / weights.sum())
 
     @cached_property
     def sites(self) -> sites.Sites:

@@ -21,10 +21,13 @@ def as_texts(texts: Texts) -> list[str]:
     return [str(cell) if isinstance(cell, str) else "" for cell in cells]
 
 
-def batches(texts: list[str], characters: int, overhead: int = 1) -> Iterator[list[str]]:
-    """At least one run of texts, each of about so many characters, `overhead` a text included."""
+def batches(texts: list[str], characters: int) -> Iterator[list[str]]:
+    """At least one run of texts, each of about so many characters."""
+    if sum(map(len, texts)) + len(texts) < characters:
+        yield texts
+        return
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
-    ends += overhead * np.arange(len(texts))
+    ends += np.arange(len(texts))
     cuts = np.flatnonzero(np.diff(ends // characters)) + 1
     for start, end in pairwise([0, *cuts.tolist(), len(texts)]):
         yield texts[start:end]

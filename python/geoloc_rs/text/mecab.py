@@ -86,13 +86,13 @@ def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -
 
 def _parse(options: tuple[str, ...], texts: list[str]) -> list[str]:
     taggers = vars(_local)
-    if (key := shlex.join(options)) not in taggers:
+    if (key := " ".join(options)) not in taggers:
         import MeCab
 
         # Named outright, or mecab-python3 prefers a `unidic` that may never have been downloaded.
         folder = Path(unidic_lite.DICDIR)
-        paths = shlex.join(["-r", str(folder / "mecabrc"), "-d", str(folder)])
-        taggers[key] = MeCab.Tagger(f"{paths} {key}")
+        paths = ["-r", str(folder / "mecabrc"), "-d", str(folder)]
+        taggers[key] = MeCab.Tagger(shlex.join([*paths, *options]))
     parse = taggers[key].parse
     return [
         parse(text).rstrip()

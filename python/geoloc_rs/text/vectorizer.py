@@ -13,12 +13,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from geoloc_rs import _core
+from geoloc_rs.linear.rows import Rows
 from geoloc_rs.resources import threads
 from geoloc_rs.text import mecab
 from geoloc_rs.text.batch import Texts, as_texts, batches
 
 Counts = NDArray[np.int64]
-Sparse = sparse.csr_matrix  # type: ignore[type-arg]
+Sparse = sparse.csr_matrix
 
 _CHOICES = {"analyzer": ("word", "char", "space"), "weighting": ("tfidf", "count", "binary")}
 _LONGEST_NGRAM = 16
@@ -77,15 +78,19 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
     def fit_transform(self, texts: Texts, y: object = None) -> Sparse:  # type: ignore[override]
         """Learn the terms and return the rows, reading each text once."""
         census, kept = self._fit(as_texts(texts))
-        return self._stack(census.matrix(kept, self._weights))
+        return _as_matrix(self._stack(census.matrix(kept, self._weights)))
 
     def transform(self, texts: Texts) -> Sparse:
         """The rows of `texts`, without terms that were not learned."""
         check_is_fitted(self)
+        return _as_matrix(self.rows(as_texts(texts), self.n_jobs))
+
+    def rows(self, texts: list[str], n_jobs: int | None) -> Rows:
+        """`transform` for the core, without the checks and wrapping that small batches feel."""
         settings, blocks = self._settings(), []
-        for batch in batches(as_texts(texts), _BATCH_CHARACTERS):
-            units = self._units(batch)
-            blocks += self._vocabulary.matrix(units, settings, self._weights, threads(self.n_jobs))
+        for batch in batches(texts, _BATCH_CHARACTERS):
+            units = self._units(batch, n_jobs)
+            blocks += self._vocabulary.matrix(units, settings, self._weights, threads(n_jobs))
         return self._stack(blocks)
 
     def count(self, texts: Texts) -> tuple[list[str], Counts]:
@@ -143,6 +148,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         """The inverse of `to_state`."""
         if state["dictionary"]:
             mecab.check_dictionary(state["dictionary"])
+        if state["frequencies"].shape != (state["terms"].count(b"\n"),):
+            raise ValueError("the terms do not match their frequencies")
         vectorizer = cls(**state["settings"])
         vectorizer._learn(state["terms"].decode(), state["frequencies"], state["n_texts"])
         return vectorizer
@@ -156,7 +163,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def _census(self, texts: list[str]) -> _core.Census:
         settings = self._settings()
-        return _core.Census(self._units(texts), settings, threads(self.n_jobs))
+        return _core.Census(self._units(texts, self.n_jobs), settings, threads(self.n_jobs))
 
     def _cut(self, frequencies: Counts, n_texts: int) -> NDArray[np.uint32]:
         least, most = _texts(self.min_df, n_texts), _texts(self.max_df, n_texts)
@@ -192,19 +199,17 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             raise ValueError(f"max_features must be at least 1, not {self.max_features}")
         return self.analyzer != "char", shortest, longest, bool(self.keep_contacts)
 
-    def _units(self, texts: list[str]) -> list[str]:
+    def _units(self, texts: list[str], n_jobs: int | None) -> list[str]:
         if self.analyzer == "char":
             return texts
-        texts = _core.normalize(texts, bool(self.keep_contacts), threads(self.n_jobs))
-        return mecab.words(texts, self.n_jobs) if self.analyzer == "word" else texts
+        texts = _core.normalize(texts, bool(self.keep_contacts), threads(n_jobs))
+        return mecab.words(texts, n_jobs) if self.analyzer == "word" else texts
 
-    def _stack(self, blocks: list[tuple[Any, Any, Any]]) -> Sparse:
+    def _stack(self, blocks: list[tuple[Any, Any, Any]]) -> Rows:
         lengths, columns, values = (np.concatenate(part) for part in zip(*blocks, strict=True))
-        bounds = np.concatenate([[0], lengths.cumsum(dtype=np.int64)])
-        shape = len(lengths), len(self.frequencies_)
-        matrix = sparse.csr_matrix((values, columns.view(np.int32), bounds), shape)
-        matrix.has_canonical_format = True
-        return matrix
+        bounds = np.zeros(len(lengths) + 1, np.uintp)
+        lengths.cumsum(out=bounds[1:])
+        return Rows(bounds, columns, values, len(self.frequencies_))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_vocabulary"}
@@ -213,6 +218,13 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         tags: Tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def _as_matrix(rows: Rows) -> Sparse:
+    arrays = rows.values, rows.columns.view(np.int32), rows.bounds.view(np.intp)
+    matrix = sparse.csr_matrix(arrays, (rows.height, rows.width))
+    matrix.has_canonical_format = True
+    return matrix
 
 
 def _texts(df: float, n_texts: int) -> float:
