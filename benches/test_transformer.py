@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from geoloc_rs.transformer import EntityTransformer
 from transformers import (
     AutoTokenizer,
     BertForSequenceClassification,
@@ -23,6 +22,8 @@ from transformers import (
     pipeline,
     set_seed,
 )
+
+from geoloc_rs.transformer import EntityTransformer
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MONUMENTS = Path(__file__).resolve().parents[2] / "shared" / "corpora" / "monuments"

@@ -3,9 +3,10 @@ import re
 
 import pytest
 import torch
+from transformers import BertConfig, BertJapaneseTokenizer, BertModel
+
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.transformer import EntityTransformer, Examples
-from transformers import BertConfig, BertJapaneseTokenizer, BertModel
 
 PLACES = {
     "成田": ("成田国際空港", {"千葉県": 1.0}, ("成田国際空港", "成田市")),

@@ -7,11 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from geoloc_rs.io import archive
-from geoloc_rs.regions import costs
-from geoloc_rs.transformer import EntityTransformer, Examples, paper, pretrained, training
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+
+from geoloc_rs import Locator, load
+from geoloc_rs.io import archive
+from geoloc_rs.places.selection import select_linker
+from geoloc_rs.regions import costs
+from geoloc_rs.transformer import EntityTransformer, Examples, paper, pretrained, training
 
 UNSEEN = Examples(["舞浜で雪だ", "塩竈で雪だ", "鶴岡で雪だ"], ["千葉県", "宮城県", "山形県"])
 
@@ -141,8 +144,9 @@ def test_a_saved_model_needs_none_of_its_sources(tiny, make, posts, linker, tmp_
         again.predict(UNSEEN.texts)
 
 
-def test_the_built_in_linker_is_the_default_and_is_saved(make, posts):
-    model = make(linker=None).fit(*posts[:2])
+@pytest.mark.parametrize("rules", [None, "paper"])
+def test_our_linkers_are_saved_and_the_built_in_one_is_the_default(make, posts, rules):
+    model = make(linker=rules and select_linker(rules=rules)).fit(*posts[:2])
     again, texts = EntityTransformer.from_state(model.to_state()), ["仙台市で雪だ"]
     np.testing.assert_array_equal(again.predict_proba(texts), model.predict_proba(texts))
     assert not np.allclose(again.predict_proba(texts, mentions=[[]]), model.predict_proba(texts))
@@ -202,3 +206,13 @@ def test_without_the_extra_the_error_names_it():
     result = subprocess.run(run, capture_output=True, text=True)
     assert result.stdout == "1\n"
     assert "needs the 'transformer' extra" in result.stderr
+
+
+def test_as_a_branch_of_locator_it_is_saved_with_the_rest(make, posts, tmp_path):
+    locator = Locator(transformer=make(), n_jobs=1).fit(*posts[:2], valid=posts[:2])
+    locator.save(tmp_path / "model.geoloc")
+    again = load(tmp_path / "model.geoloc")
+    assert again.model_.transformer.classes_.tolist() == sorted(set(posts.labels))
+    np.testing.assert_array_equal(
+        again.predict_proba(posts.texts), locator.predict_proba(posts.texts)
+    )

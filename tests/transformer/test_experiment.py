@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from geoloc_rs.evaluation.entities import BASELINE, VARIANTS, Comparison, Run, Variant, compare
 from geoloc_rs.transformer import EntityTransformer
 

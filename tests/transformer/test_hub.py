@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from geoloc_rs.transformer import EntityTransformer
 
 

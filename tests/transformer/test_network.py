@@ -5,8 +5,6 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from geoloc_rs.transformer import EntityTransformer, batches, bert, hardware
-from geoloc_rs.transformer.sequences import Encoded
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import (
@@ -17,6 +15,9 @@ from transformers import (
     Trainer,
     TrainingArguments,
 )
+
+from geoloc_rs.transformer import EntityTransformer, batches, bert, hardware
+from geoloc_rs.transformer.sequences import Encoded
 
 SMALL = {"vocab_size": 40, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 4}
 

@@ -2,12 +2,13 @@ import re
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from geoloc_rs.transformer import pretrained
 from geoloc_rs.transformer.reader import Reader
 from geoloc_rs.transformer.sequences import END, MENTION, START, VECTOR
 from geoloc_rs.transformer.vectors import EntityVectors
-from hypothesis import given
-from hypothesis import strategies as st
 
 MARKERS = {MENTION: "<m>", START: "<s>", END: "<e>", VECTOR: "<v>"}
 

@@ -3,6 +3,7 @@ import gzip
 
 import numpy as np
 import pytest
+
 from geoloc_rs.transformer.vectors import EntityVectors
 
 # The last number's bytes include a space and a line feed.

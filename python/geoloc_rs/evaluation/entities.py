@@ -162,6 +162,8 @@ def compare(
             runs[variant] = [first, *(run(variant, rate, seed) for seed in seeds[1:])]
     counts = [len(row) for row in parts[-1].mentions or ()]
     differences = _differences(given, linker, learning_rates, changes)
+    if any(len(mention.regions) > 1 for row in parts[0].mentions or () for mention in row):
+        differences.append("A mention passes on all its regions, not only its entity's first.")
     return Comparison(runs, parts[-1].labels, counts, differences)
 
 
@@ -205,7 +207,6 @@ def _differences(
         model != paper.MODEL and f"Encoder: {model}, not {paper.MODEL}.",
         f"Linker: {links[0]} for training and {links[1]} for testing. The paper links GiNZA's "
         "mentions to Wikipedia, and its test set was linked by people.",
-        "An entity passes on all its regions, not only the first that its article names.",
         not changes.get("vectors") and "Vectors: from the encoder, not Tohoku's entity vectors.",
         learning_rates
         and f"Learning rate: chosen on valid from {list(learning_rates)} for each model; "

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.selection import AnyLinker, restore_linker
 from geoloc_rs.transformer import pretrained
 from geoloc_rs.transformer.entities import Entities
 from geoloc_rs.transformer.examples import Links, MentionSource
@@ -43,8 +43,10 @@ class Reader:
     def to_state(self, *, linker: bool) -> dict[str, Any]:
         """Everything but the encoder's weights."""
         kept = self.linker if linker and self.entity else None
-        if not isinstance(kept, Linker | None):
-            raise TypeError(f"only a Linker can be saved, not {kept!r}; pass linker=False")
+        if not isinstance(kept, AnyLinker | None):
+            raise TypeError(
+                f"a {type(kept).__name__} of your own cannot be saved; pass linker=False"
+            )
         return {
             "layout": [self.entity, self.position, self.max_length],
             "files": pretrained.pack(self.encoder, self.tokenizer),
@@ -57,7 +59,7 @@ class Reader:
         """The inverse of `to_state`."""
         entity, position, max_length = state["layout"]
         vectors = state["vectors"] and EntityVectors.from_state(state["vectors"])
-        linker = state["linker"] and Linker.from_state(state["linker"])
+        linker = state["linker"] and restore_linker(state["linker"])
         return cls(
             *pretrained.unpack(state["files"]), entity, position, max_length, vectors, linker
         )
