@@ -55,6 +55,12 @@ def test_fit(race, tmp_path):
     assert min(ours.score(X, y), peers["sklearn"].score(X, y)) > 0.5
 
 
+def test_fit_on_two_cores(race):
+    X, y = large()
+    ours, peers = race("fit, two cores", lambda: learner(n_jobs=2).fit(X, y), one_core=lambda: learner().fit(X, y))
+    assert np.array_equal(ours.coef_, peers["one_core"].coef_)
+
+
 def test_predict(race):
     X, y = large()
     ours, peer = learner(10**5).fit(X, y), passive_aggressive(1).fit(X[:2000], y[:2000])

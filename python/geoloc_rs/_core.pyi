@@ -27,8 +27,7 @@ def train(
     rows: Rows,
     stream: Stream,
     margins: _Floats,
-    cap: float,
-    steps: int,
+    cap_steps_threads: tuple[float, int, int],
     report: Callable[[int], None] | None,
 ) -> float: ...
 def score(rows: Rows, weights: _Floats, classes: int, threads: int) -> _Floats: ...

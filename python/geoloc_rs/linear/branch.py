@@ -122,8 +122,9 @@ class Branch:
         weights = aligned_zeros(shape)
         weights[used] = state["weights"]
         totals = sparse.csr_array(tuple(state["totals"]), (shape[0], regions), copy=True)
-        if not (np.isfinite(state["weights"]).all() and np.isfinite(totals.data).all()):
-            raise ValueError("the weights are not all numbers")
+        positive = (totals.data > 0) & np.isfinite(totals.data)
+        if not (np.isfinite(state["weights"]).all() and positive.all()):
+            raise ValueError("the weights are not all usable numbers")
         return cls(vectorizer, state["cost"], state["C"], weights, checked(totals))
 
     def __getstate__(self) -> dict[str, object]:

@@ -35,7 +35,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         sampling: "balanced" draws a class and then an example, "uniform" draws an example, and
             "sequential" cycles through the rows.
         random_state: Seeds the draws.
-        n_jobs: Threads for prediction. They never change a result.
+        n_jobs: Threads for prediction; `fit` uses two on long rows. They never change a result.
 
     Attributes:
         classes_: The labels that have had examples, sorted.
@@ -70,7 +70,8 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         seed = draw_seed(self.random_state)
         with progress.task("Training", self.n_steps) as advance:
             stream = Stream(codes, self.sampling, seed)
-            weights.train(rows, stream, costs, self.C, int(self.n_steps), advance)
+            steps, jobs = int(self.n_steps), threads(self.n_jobs)
+            weights.train(rows, stream, costs, self.C, steps, advance, jobs)
         return self._adopt(classes, weights, costs, seed)
 
     def partial_fit(self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None) -> Self:

@@ -55,6 +55,7 @@ class Weights:
         C: float,
         steps: int,
         report: Callable[[int], None] | None = None,
+        threads: int = 1,
     ) -> float:
         """Take steps on canonical rows, and return the least `C` that would not have bound.
 
@@ -66,7 +67,7 @@ class Weights:
         if not self.last.flags.writeable:  # joblib maps large pickled arrays read-only
             self.last, self.lag = self.last.copy(), self.lag.copy()
         self._mean = None
-        longest = _core.train(self, rows, stream, margins, C, steps, report)
+        longest = _core.train(self, rows, stream, margins, (C, steps, threads), report)
         self.steps += steps
         return longest
 

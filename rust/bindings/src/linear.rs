@@ -85,11 +85,11 @@ pub fn train(
     rows: Rows<'_>,
     stream: Stream<'_>,
     margins: PyReadonlyArray2<'_, f32>,
-    cap: f64,
-    steps: u64,
+    cap_steps_threads: (f64, u64, usize),
     report: Option<Py<PyAny>>,
 ) -> PyResult<f64> {
     let (x, labels, sampler) = (rows.checked()?, stream.0.as_slice()?, stream.sampler()?);
+    let (cap, steps, threads) = cap_steps_threads;
     let mut trainer = Trainer {
         weights: weights.last.as_slice_mut()?,
         lag: weights.lag.as_slice_mut()?,
@@ -97,6 +97,7 @@ pub fn train(
         margins: margins.as_slice()?,
         classes: margins.shape()[0],
         cap,
+        threads,
     };
     let mut raised = Ok(());
     let report = |done: u64| {

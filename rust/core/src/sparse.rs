@@ -1,5 +1,7 @@
 //! Compressed sparse rows.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::error::ensure;
 
@@ -11,6 +13,22 @@ pub const MAX_VALUE: f32 = 1e15;
 pub(crate) struct Row<'a> {
     pub columns: &'a [u32],
     pub values: &'a [f32],
+    /// The column that the first weights belong to.
+    pub first: u32,
+}
+
+impl Row<'_> {
+    /// Some consecutive entries, for weights that start at column `first`.
+    #[inline]
+    pub fn part(self, entries: Range<usize>, first: u32) -> Self {
+        Self { columns: &self.columns[entries.clone()], values: &self.values[entries], first }
+    }
+
+    /// Where a column's weights start.
+    #[inline(always)]
+    pub fn offset(self, column: u32, stride: usize) -> usize {
+        column.wrapping_sub(self.first) as usize * stride
+    }
 }
 
 /// A borrowed matrix whose structure and values have been checked.
@@ -62,9 +80,11 @@ impl<'a> Csr<'a> {
     #[inline(always)]
     pub(crate) fn row(&self, index: usize) -> Row<'a> {
         match self.bounds.get(index..index + 2) {
-            Some(&[start, end]) => {
-                Row { columns: &self.columns[start..end], values: &self.values[start..end] }
-            }
+            Some(&[start, end]) => Row {
+                columns: &self.columns[start..end],
+                values: &self.values[start..end],
+                first: 0,
+            },
             _ => Row::default(),
         }
     }

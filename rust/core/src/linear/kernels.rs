@@ -10,9 +10,9 @@ use crate::sparse::Row;
 /// The lanes scored in one pass over a row: as many as stay in registers.
 const TILE: usize = 64;
 /// The `f32`s in a cache line.
-const LINE: usize = 16;
+pub(super) const LINE: usize = 16;
 /// How many entries ahead weights are requested. The loops are bound by memory latency.
-const AHEAD: usize = 32;
+pub(super) const AHEAD: usize = 32;
 
 /// The lanes that each feature takes in a weight matrix of `classes` classes.
 pub fn stride(classes: usize) -> usize {
@@ -45,10 +45,10 @@ fn prefetch<T>(slice: &[T], index: usize) {
     }
 }
 
-/// Asks for the start of a row that is soon to be scored.
+/// Asks for the first entries of a row that is soon needed.
 #[inline(always)]
-pub(super) fn prefetch_row(row: Row) {
-    for index in (0..row.columns.len().min(AHEAD)).step_by(LINE) {
+pub(super) fn prefetch_row(row: Row, entries: usize) {
+    for index in (0..row.columns.len().min(entries)).step_by(LINE) {
         prefetch(row.columns, index);
         prefetch(row.values, index);
     }
@@ -87,12 +87,12 @@ fn score_tile<const N: usize>(
 ) {
     let request = |column: u32| {
         for lane in (0..N).step_by(LINE) {
-            prefetch(weights, column as usize * stride + lane);
+            prefetch(weights, row.offset(column, stride) + lane);
         }
     };
     let mut sums = [0.0; N];
     let mut add = |column: u32, value: f32| {
-        let lanes = &weights[column as usize * stride..][..N];
+        let lanes = &weights[row.offset(column, stride)..][..N];
         for (sum, weight) in sums.iter_mut().zip(lanes) {
             *sum += weight * value;
         }
@@ -169,27 +169,36 @@ pub(super) fn shift(
 ) {
     // Backwards, since the end of the row is still in the nearest cache.
     for (&column, &value) in row.columns.iter().zip(row.values).rev() {
-        let at = column as usize * stride;
+        let at = row.offset(column, stride);
         let amount = step * value;
         weights[at + to] += amount;
         weights[at + from] -= amount;
     }
 }
 
-/// Adds `factor · row` to each listed class, in weights that are not in the cache.
-///
-/// The classes ascend.
-pub(super) fn scatter(weights: &mut [f32], stride: usize, row: Row, factors: &[(usize, f32)]) {
-    let lines: Vec<usize> =
-        factors.chunk_by(|a, b| a.0 / LINE == b.0 / LINE).map(|same| same[0].0).collect();
-    for (at, (&column, &value)) in row.columns.iter().zip(row.values).enumerate() {
-        let later = row.columns.get(at + AHEAD).map_or(0, |&later| later as usize * stride);
-        for class in &lines {
-            prefetch(weights, later + class);
-        }
-        let lanes = &mut weights[column as usize * stride..][..stride];
-        for &(class, factor) in factors {
-            lanes[class] += factor * value;
+/// Adds `factors[class] · row` to the classes of some cache lines, each given by its first lane.
+pub(super) fn scatter(arch: Arch, weights: &mut [f32], row: Row, factors: &[f32], lines: &[usize]) {
+    at_level(
+        arch,
+        #[inline(always)]
+        || match factors.len() {
+            4 => scatter_lines::<4>(weights, row, factors, lines),
+            8 => scatter_lines::<8>(weights, row, factors, lines),
+            _ => scatter_lines::<LINE>(weights, row, factors, lines),
+        },
+    );
+}
+
+#[inline(always)]
+fn scatter_lines<const N: usize>(weights: &mut [f32], row: Row, factors: &[f32], lines: &[usize]) {
+    let stride = factors.len();
+    for &first in lines {
+        let factors: [f32; N] = std::array::from_fn(|lane| factors[first + lane]);
+        for (&column, &value) in row.columns.iter().zip(row.values) {
+            let lanes = &mut weights[row.offset(column, stride) + first..][..N];
+            for (weight, factor) in lanes.iter_mut().zip(factors) {
+                *weight += factor * value;
+            }
         }
     }
 }

@@ -4,6 +4,8 @@
 //! [`stride`] lanes, so a row's scores are a sum of a few SIMD vectors per entry.
 
 mod average;
+mod band;
+mod exchange;
 mod kernels;
 mod sampler;
 mod trainer;

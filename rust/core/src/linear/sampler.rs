@@ -36,6 +36,7 @@ impl FromStr for Sampling {
 }
 
 /// An endless stream of row numbers that can resume at any position.
+#[derive(Clone)]
 pub struct Sampler {
     /// The rows of each class that has any; empty unless sampling is balanced.
     classes: Vec<Vec<u32>>,

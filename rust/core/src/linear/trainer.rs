@@ -1,11 +1,15 @@
 //! The max-loss PA-I loop.
 
+use std::ops::Range;
+use std::{slice, thread};
+
 use pulp::Arch;
 
-use super::average::Backlog;
+use super::band::Band;
+use super::exchange::{Exchange, Mailbox};
 use super::{Sampler, kernels, stride};
 use crate::error::ensure;
-use crate::sparse::Csr;
+use crate::sparse::{Csr, Row};
 use crate::{Error, Result};
 
 /// Examples drawn at a time, so that the cache misses of finding them overlap.
@@ -27,6 +31,8 @@ pub struct Trainer<'a> {
     pub classes: usize,
     /// `C`, the longest step allowed.
     pub cap: f64,
+    /// The threads that may be used. Two at most are, and only on long rows.
+    pub threads: usize,
 }
 
 impl Trainer<'_> {
@@ -66,50 +72,118 @@ impl Trainer<'_> {
         arch: Arch,
         x: Csr,
         labels: &[u16],
-        mut sampler: Sampler,
+        sampler: Sampler,
         steps: u64,
         report: impl FnMut(u64) -> bool,
     ) -> Result<f64> {
-        let stride = stride(self.classes);
-        let end = self.steps + steps;
-        let mut meter = Meter { report, work: 0, steps: 0 };
-        let mut backlog = Backlog::new(self.weights.len());
-        let mut scores = vec![0.0; stride];
-        let mut block = Vec::with_capacity(BLOCK);
-        let mut longest = 0.0_f64;
-        while self.steps < end {
-            block.clear();
-            block.extend((self.steps..end).take(BLOCK).map(|_| {
-                let index = sampler.draw();
-                (index, x.row(index), usize::from(labels[index]))
-            }));
-            for (at, &(index, row, truth)) in block.iter().enumerate() {
-                let ahead = |by: usize| block.get(at + by).map(|drawn| drawn.1).unwrap_or_default();
-                kernels::prefetch_row(ahead(3));
-                kernels::score(arch, self.weights, row, ahead(1), &mut scores);
-                let own = scores[truth];
-                let margins = &self.margins[truth * stride..][..stride];
-                let (rival, top) = kernels::best(arch, &mut scores, margins);
-                if top > own {
-                    let norm = kernels::squared_norm(arch, row);
-                    if norm > 0.0 {
-                        let wanted = f64::from(top - own) / (2.0 * norm);
-                        let step = wanted.min(self.cap) as f32;
-                        kernels::shift(self.weights, stride, row, rival, truth, step);
-                        backlog.push(index, rival, truth, f64::from(step) * self.steps as f64);
-                        longest = longest.max(wanted);
-                    }
-                }
-                self.steps += 1;
-                meter.steps += 1;
-                meter.spend((row.columns.len() + 4) * stride.div_ceil(16))?;
+        let (stride, steps) = (stride(self.classes), self.steps..self.steps + steps);
+        self.steps = steps.end;
+        let run = Run { arch, x, labels, margins: self.margins, cap: self.cap, stride, steps };
+        match &mut Band::all(x, self.weights, self.lag, stride)[..] {
+            [left, right] if self.threads > 1 => {
+                let (a, b, twin) = (&Mailbox::new(stride), &Mailbox::new(stride), sampler.clone());
+                thread::scope(|scope| {
+                    scope.spawn(|| {
+                        run.take(
+                            slice::from_mut(right),
+                            twin,
+                            Some(Exchange { own: b, other: a }),
+                            |_| true,
+                        )
+                    });
+                    run.take(
+                        slice::from_mut(left),
+                        sampler,
+                        Some(Exchange { own: a, other: b }),
+                        report,
+                    )
+                })
             }
-            if self.steps == end || backlog.lacks_room(BLOCK) {
-                backlog.settle(x, self.lag, stride, |work| meter.spend(work))?;
+            bands => run.take(bands, sampler, None, report),
+        }
+    }
+}
+
+/// What the threads of one run share.
+struct Run<'a> {
+    arch: Arch,
+    x: Csr<'a>,
+    labels: &'a [u16],
+    margins: &'a [f32],
+    cap: f64,
+    stride: usize,
+    steps: Range<u64>,
+}
+
+impl Run<'_> {
+    /// Takes every step on some bands; `exchange` has the scores of the other, if there is one.
+    fn take(
+        &self,
+        bands: &mut [Band],
+        mut sampler: Sampler,
+        exchange: Option<Exchange>,
+        report: impl FnMut(u64) -> bool,
+    ) -> Result<f64> {
+        let &Self { arch, x, stride, .. } = self;
+        let mut meter = Meter { report, work: 0, steps: 0 };
+        let (mut scores, mut more) = (vec![0.0; stride], vec![0.0; stride]);
+        let (mut drawn, mut parts) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut longest = 0.0_f64;
+        for first in self.steps.clone().step_by(BLOCK) {
+            let block = first..self.steps.end.min(first + BLOCK as u64);
+            drawn.clear();
+            drawn.extend(
+                block
+                    .clone()
+                    .map(|_| sampler.draw())
+                    .map(|index| (index, usize::from(self.labels[index]))),
+            );
+            for (band, parts) in bands.iter().zip(&mut parts) {
+                parts.clear();
+                parts.extend(drawn.iter().map(|&(index, _)| band.parts.row(index)));
+                parts.extend([Row::default(); 3]);
+            }
+            for (at, (&(index, truth), step)) in drawn.iter().zip(block.clone()).enumerate() {
+                for ((band, parts), scores) in
+                    bands.iter().zip(&parts).zip([&mut scores, &mut more])
+                {
+                    kernels::prefetch_row(parts[at + 3], kernels::AHEAD);
+                    kernels::score(arch, band.weights, parts[at], parts[at + 1], scores);
+                }
+                if let Some(exchange) = &exchange {
+                    exchange.sum(&mut scores)?;
+                } else if bands.len() > 1 {
+                    scores.iter_mut().zip(&more).for_each(|(score, more)| *score += more);
+                }
+                if let Some((rival, wanted)) = self.mistake(&mut scores, index, truth) {
+                    let size = wanted.min(self.cap) as f32;
+                    for (band, parts) in bands.iter_mut().zip(&parts).rev() {
+                        kernels::shift(band.weights, stride, parts[at], rival, truth, size);
+                        band.backlog.push(index, rival, truth, f64::from(size) * step as f64);
+                    }
+                    longest = longest.max(wanted);
+                }
+                meter.steps += 1;
+                meter.spend((x.row(index).columns.len() + 4) * stride.div_ceil(16))?;
+            }
+            for band in bands.iter_mut() {
+                if block.end == self.steps.end || band.backlog.lacks_room(BLOCK) {
+                    band.backlog.settle(&band.parts, band.lag, stride, |work| meter.spend(work))?;
+                }
             }
         }
         meter.spend(WORK_PER_REPORT)?;
         Ok(longest)
+    }
+
+    /// The class with the greatest loss, if it has any, and the step that would remove that loss.
+    #[inline]
+    fn mistake(&self, scores: &mut [f32], index: usize, truth: usize) -> Option<(usize, f64)> {
+        let own = scores[truth];
+        let (rival, top) =
+            kernels::best(self.arch, scores, &self.margins[truth * self.stride..][..self.stride]);
+        let norm = (top > own).then(|| kernels::squared_norm(self.arch, self.x.row(index)))?;
+        (norm > 0.0).then(|| (rival, f64::from(top - own) / (2.0 * norm)))
     }
 }
 
@@ -141,7 +215,7 @@ mod tests {
     use crate::linear::Sampling;
     use crate::testing::seeded;
 
-    const WIDTH: usize = 80;
+    const WIDTH: usize = 600;
 
     /// Every SIMD level that this processor has.
     fn levels() -> Vec<Arch> {
@@ -151,7 +225,7 @@ mod tests {
         levels
     }
 
-    fn train(arch: Arch, x: Csr, labels: &[u16], classes: usize) -> Vec<u32> {
+    fn train(arch: Arch, threads: usize, x: Csr, labels: &[u16], classes: usize) -> Vec<u32> {
         let stride = stride(classes);
         let margin = |at: usize| match (at / stride, at % stride) {
             (truth, rival) if rival == truth || rival >= classes => f32::NEG_INFINITY,
@@ -160,7 +234,8 @@ mod tests {
         let margins: Vec<f32> = (0..classes * stride).map(margin).collect();
         let mut model = vec![0.0; 2 * WIDTH * stride];
         let (weights, lag) = model.split_at_mut(WIDTH * stride);
-        let mut trainer = Trainer { weights, lag, steps: 0, margins: &margins, classes, cap: 0.1 };
+        let mut trainer =
+            Trainer { weights, lag, steps: 0, margins: &margins, classes, cap: 0.1, threads };
         let sampler = Sampler::new(labels, Sampling::Balanced, 7, 0).unwrap();
         trainer.run_on(arch, x, labels, sampler, 300, |_| true).unwrap();
         model.into_iter().map(f32::to_bits).collect()
@@ -170,19 +245,19 @@ mod tests {
         #![proptest_config(seeded(24))]
 
         #[test]
-        fn every_simd_level_gives_the_same_bits(
+        fn every_simd_level_and_a_second_thread_give_the_same_bits(
             classes in 2..150_usize,
-            rows in prop::collection::vec(prop::collection::btree_map(0..WIDTH as u32, -3.0..3.0_f32, 1..70), 2..20),
+            rows in prop::collection::vec(prop::collection::btree_map(0..WIDTH as u32, -3.0..3.0_f32, 1..400), 2..20),
         ) {
             let (columns, values): (Vec<u32>, Vec<f32>) = rows.iter().flatten().unzip();
             let mut bounds = vec![0];
             rows.iter().for_each(|row| bounds.push(bounds[bounds.len() - 1] + row.len()));
             let x = Csr::new(&bounds, &columns, &values, WIDTH).unwrap();
             let labels: Vec<u16> = (0..rows.len()).map(|row| (row * 7 % classes) as u16).collect();
-            let plain = train(Arch::Scalar, x, &labels, classes);
+            let plain = train(Arch::Scalar, 1, x, &labels, classes);
             prop_assert!(plain.iter().any(|&bits| bits != 0));
             for arch in levels() {
-                prop_assert_eq!(&train(arch, x, &labels, classes), &plain);
+                prop_assert_eq!(&train(arch, 2, x, &labels, classes), &plain);
             }
         }
     }
