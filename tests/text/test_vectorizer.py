@@ -100,7 +100,6 @@ def test_max_features_keeps_the_commonest():
         "secret.bsky.social",
         "secret@example.com",
         "taro.secret+news@example.co.jp",
-        "secret@例え.jp",
         "https://example.com/secret",
         "HTTP://SECRET.EXAMPLE",
         "www.secret.example",

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
 from geoloc_rs import progress
-from geoloc_rs.evaluation.entities import _table
+from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.evaluation.metrics import evaluate
 from geoloc_rs.linear.dsmpa import check_settings
 from geoloc_rs.linear.rows import Matrix, as_rows
@@ -86,7 +86,7 @@ class Comparison:
             [
                 f"Table 2. Mean ± standard deviation over {FOLDS} folds of {self.documents:,} "
                 "documents. Dist Loss is the mean error in km, negated.",
-                _table([["Method", *metrics], *rows]),
+                markdown_table([["Method", *metrics], *rows]),
                 *(f"{method} is skipped: {why}." for method, why in self.skipped.items()),
                 "Differences from the paper",
                 "\n".join(f"- {difference}" for difference in self.differences),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geoloc_rs import progress, transformer
+from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.evaluation.significance import sign_test
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.places.linker import linker_for
@@ -93,7 +94,7 @@ class Comparison:
         rows = [["", *paper.POSITIONS], ["Baseline", cell(BASELINE), cell(BASELINE)]]
         for entity, name in paper.ENTITIES.items():
             rows.append([name, *(cell(Variant(entity, position)) for position in paper.POSITIONS)])
-        return _table(rows)
+        return markdown_table(rows)
 
     def _by_mentions(self, position: str) -> str:
         named = {name: Variant(entity, position) for entity, name in paper.ENTITIES.items()}
@@ -108,7 +109,7 @@ class Comparison:
             scores = (_percent(values[chosen]) for values in right.values())
             title = f"{count}+" if count == _MOST_MENTIONS else str(count)
             rows.append([title, *scores, f"{chosen.sum():,} ({chosen.mean():.0%})"])
-        return _table(rows)
+        return markdown_table(rows)
 
 
 def compare(
@@ -220,9 +221,3 @@ def _differences(
 
 def _percent(right: Floats) -> str:
     return f"{100 * right.mean():.2f}" if len(right) else ""
-
-
-def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -50,12 +50,7 @@ class Model:
     def read(self, links: Links, n_jobs: int | None) -> Reading:
         """The probabilities of texts that the linker has read."""
         regions, height = self.fusion.regions, len(links.texts)
-        signals = {**prior_signals(self.label_counts, links.prior), PLACES: place_signal(links)}
-        answered = links.answered.copy()
-        for branch in self.branches:
-            rows = branch.vectorizer.rows(links.texts, n_jobs)
-            signals |= branch.signals(rows, threads(n_jobs))
-            answered |= rows.bounds[1:] > rows.bounds[:-1]
+        signals, answered = read_signals(links, self.branches, self.label_counts, n_jobs)
         if self.transformer is not None:
             mentions = [links.mentions(text) for text in range(height)]
             scores = self.transformer.predict_log_proba(links.texts, mentions=mentions)
@@ -149,15 +144,33 @@ class Model:
         return np.asarray(effect - (effect @ typical)[:, None])
 
 
+def read_signals(
+    links: Links, branches: Iterable[Branch], counts: NDArray[np.intp], n_jobs: int | None
+) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
+    """Every signal but the transformer's, and which texts have a place or a known term."""
+    signals = {**prior_signals(counts, links.prior, len(links.texts)), PLACES: place_signal(links)}
+    known = links.answered.copy()
+    for branch in branches:
+        rows = branch.vectorizer.rows(links.texts, n_jobs)
+        signals |= branch.signals(rows, threads(n_jobs))
+        known |= rows.bounds[1:] > rows.bounds[:-1]
+    return signals, known
+
+
 def label_prior(counts: NDArray[np.intp], population: NDArray[np.float64]) -> NDArray[np.float64]:
     """The probability of each region for a text that tells nothing."""
     return np.asarray((counts + _IMAGINED_ROWS * population) / (counts.sum() + _IMAGINED_ROWS))
 
 
-def prior_signals(counts: NDArray[np.intp], population: NDArray[np.float64]) -> dict[str, Floats]:
-    """The two signals that are the same for every text, as one row each."""
+def prior_signals(
+    counts: NDArray[np.intp], population: NDArray[np.float64], rows: int
+) -> dict[str, Floats]:
+    """The two signals that are the same for every text."""
     priors = {POPULATION: population, LABELS: label_prior(counts, population)}
-    return {name: np.log(prior[None], dtype=np.float32) for name, prior in priors.items()}
+    return {
+        name: np.log(prior[None], dtype=np.float32).repeat(rows, 0)
+        for name, prior in priors.items()
+    }
 
 
 def place_signal(links: Links, rows: Any = slice(None)) -> Floats:

@@ -128,7 +128,7 @@ class Trainer:
         """The user's validation rows first, then folds until there are enough held-out rows."""
         rows = np.arange(len(self.y))
         given = [(rows[: len(self.examples)], rows[len(self.examples) :])] if self.valid else []
-        room = max(_MOST_SCORES // len(self.regions), 2000)
+        room = fusion_rows(len(self.regions))
         rng, splits, count = np.random.default_rng(self.seed), [], 0
         for train, held in [*given, *self.examples.splits(self.seed)]:
             if count < min(_ENOUGH_ROWS, room):
@@ -147,8 +147,7 @@ class Trainer:
         parts = []
         for train, held in self.splits:
             counts = np.bincount(self.y[train], minlength=len(self.regions))
-            signals = prior_signals(counts, self.linker.prior)
-            parts.append({name: row.repeat(len(held), axis=0) for name, row in signals.items()})
+            parts.append(prior_signals(counts, self.linker.prior, len(held)))
         return _joined(parts)
 
     def _choose(self, analyzer: str, others: dict[str, Floats]) -> Choice | None:
@@ -225,6 +224,11 @@ class Trainer:
         signal = np.zeros((len(self.held), len(self.regions)), np.float32)
         signal[: len(held)] = transformer_signal(transformer, scores, self.regions)
         return transformer, signal
+
+
+def fusion_rows(regions: int) -> int:
+    """The most held-out rows that the fusion is fitted on."""
+    return max(_MOST_SCORES // regions, 2000)
 
 
 def vectorizer_for(analyzer: str, regions: int, n_jobs: int | None) -> Vectorizer:

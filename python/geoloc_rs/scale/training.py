@@ -18,9 +18,8 @@ from geoloc_rs.labelled import Columns
 from geoloc_rs.linear.dsmpa import draw_seed
 from geoloc_rs.locator import Locator
 from geoloc_rs.model.examples import Indices
-from geoloc_rs.model.fusion import PLACES, Fusion, Signals
-from geoloc_rs.model.model import place_signal, prior_signals
-from geoloc_rs.model.training import Trainer
+from geoloc_rs.model.fusion import Fusion, Signals
+from geoloc_rs.model.training import Trainer, fusion_rows
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.results import check_decision
 from geoloc_rs.scale.cluster import common_folder, fold
@@ -41,8 +40,6 @@ _PILE = 2**23
 _FEWEST_PILES = 8
 # A sample of longer texts than this has fewer rows, so that it takes no more memory.
 _SAMPLED_LENGTH = 200
-# The fusion holds several scores for each row and region.
-_MOST_SCORES = 1_500_000
 
 
 def train_shards(
@@ -97,7 +94,7 @@ def train_shards(
 
         # The sample's own fusion would not do, since scores grow with the rows learned.
         held = finals[0].label_counts.sum() - trials[0].label_counts.sum()
-        share = min(min(sample, max(_MOST_SCORES // len(linker.regions), 2000)) / held, 1)
+        share = min(min(sample, fusion_rows(len(linker.regions))) / held, 1)
         slices = spans(math.ceil(share * len(piles)), share)
         with progress.task("Fusing"):
             parts = fold(client, _held_out, slices, dealt, trials, linker, n_jobs, merge=add)
@@ -116,11 +113,8 @@ def _held_out(
     if not len(rows):
         return []
     held = examples.take(rows)
-    priors = prior_signals(trials[0].label_counts, linker.prior)
-    signals = {name: row.repeat(len(held), axis=0) for name, row in priors.items()}
-    signals[PLACES] = place_signal(linker.link(held.texts, n_jobs))
-    for branch, _ in trials:
-        signals |= branch.signals(branch.vectorizer.rows(held.texts, n_jobs))
+    links, branches = linker.link(held.texts, n_jobs), [trial.branch for trial in trials]
+    signals, _ = read_signals(links, branches, trials[0].label_counts, n_jobs)
     return [(signals, held.y, groups[rows])]
 
 
