@@ -12,8 +12,7 @@ from geoloc_rs.scale import connect, predict_frame, predict_shards
 
 
 def assert_same(found, expected):
-    """BLAS rounds by the size of the batch, which can tip a probability's last digit."""
-    assert_frame_equal(found, expected, rel_tol=0, abs_tol=1.01e-4)
+    assert_frame_equal(found, expected, check_exact=True)
 
 
 def names(paths):
