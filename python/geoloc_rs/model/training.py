@@ -52,8 +52,13 @@ _CAPS = (0.05, 0.3, 3.0)
 _ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
 # A vocabulary is cut to this many terms, and to this many weights.
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
-# Words cost MeCab's time at every prediction, so they must lower the loss by this much.
-_WORTH_WORDS = 0.002
+# A run of characters that one text alone has teaches nothing. Long ones need much text to recur.
+_WORDS = {"min_df": 1}
+_SHORT_RUNS = {"ngram_range": (1, 3), "min_df": 2}
+_LONG_RUNS = {"ngram_range": (1, 5), "min_df": 3}
+_ENOUGH_FOR_LONG_RUNS = 2_000_000
+# Words and long runs take time at every prediction, so they must lower the loss by this much.
+_WORTH_THE_TIME = 0.002
 # After this many names that point wrongly to regions without examples, such names count half.
 _PATIENCE = 100
 _KANA = re.compile("[ぁ-ヾ]")
@@ -99,9 +104,10 @@ class Trainer:
         # BLAS threads would spin against the learner's, and could change the order of sums.
         with threadpool_limits(1, "blas"):
             for analyzer in analyzers or self._analyzers():
+                # The first branch is always kept, and so is any that the user named.
                 choice = self._choose(analyzer, signals)
                 optional = bool(chosen) and not analyzers
-                if choice and not (optional and self._gain(signals, choice.signals) < _WORTH_WORDS):
+                if choice and (not optional or self._is_better(signals | choice.signals, signals)):
                     chosen.append(choice)
                     signals |= choice.signals
         if transformer is not None:
@@ -151,8 +157,24 @@ class Trainer:
         return _joined(parts)
 
     def _choose(self, analyzer: str, others: dict[str, Floats]) -> Choice | None:
-        """The cost and `C` that add most to the other signals; None if the texts have no terms."""
-        vectorizer = vectorizer_for(analyzer, len(self.regions), self.n_jobs)
+        """The terms and settings that add most to the other signals; None without any terms."""
+        first = self._tune(analyzer, _SHORT_RUNS if analyzer == "char" else _WORDS, others)
+        if first and analyzer == "char" and sum(map(len, self.texts)) >= _ENOUGH_FOR_LONG_RUNS:
+            longer = self._tune(analyzer, _LONG_RUNS, others, like=first)
+            if longer and self._is_better(others | longer.signals, others | first.signals):
+                return longer
+        return first
+
+    def _tune(
+        self,
+        analyzer: str,
+        terms: dict[str, Any],
+        others: dict[str, Floats],
+        like: Choice | None = None,
+    ) -> Choice | None:
+        """Choose the cost and `C` for one kind of term, or take those of `like`."""
+        most = min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(len(self.regions)))
+        vectorizer = Vectorizer(analyzer, **terms, max_features=most, n_jobs=self.n_jobs)
         with progress.task(f"Counting {analyzer} terms"):
             try:
                 X = vectorizer.fit_transform(self.examples.texts)
@@ -163,11 +185,13 @@ class Trainer:
         # The first few splits are enough to choose on, and C matters more than the cost.
         sizes = np.cumsum([len(held) for _, held in self.splits])
         trials = self.splits[: 1 + sizes.searchsorted(_ROWS_TO_CHOOSE)]
-        first, *costs = (name for name, cost in COSTS.items() if cost(self.regions).any())
+        usable = [name for name, cost in COSTS.items() if cost(self.regions).any()]
+        (first, *costs), caps = ([like.cost], [like.C]) if like else (usable, _CAPS)
         base = {name: others[name] for name in (POPULATION, LABELS, PLACES)}
-        scores = self._scores(X, trials, [first], _CAPS)
+        scores = self._scores(X, trials, [first], caps)
         loss = cache(lambda setting: self._loss({**base, analyzer: scores[setting]}))
-        scores |= self._scores(X, trials, costs, [min(scores, key=loss)[1]])
+        if costs:
+            scores |= self._scores(X, trials, costs, [min(scores, key=loss)[1]])
         cost, C = min(scores, key=loss)
         rest = self._scores(X, self.splits[len(trials) :], [cost], [C])
         signals = {
@@ -202,8 +226,8 @@ class Trainer:
         totals = totals_of(X[train], self.y[train], len(self.regions))
         return _core.score(as_rows(X[held]), bayes_weights(totals), len(self.regions), 1)
 
-    def _gain(self, signals: dict[str, Floats], more: dict[str, Floats]) -> float:
-        return self._loss(signals) - self._loss(signals | more)
+    def _is_better(self, richer: dict[str, Floats], plain: dict[str, Floats]) -> bool:
+        return self._loss(richer) < self._loss(plain) - _WORTH_THE_TIME
 
     def _loss(self, signals: dict[str, Floats]) -> float:
         rows = slice(min(_ENOUGH_ROWS, *map(len, signals.values())))
@@ -229,17 +253,6 @@ class Trainer:
 def fusion_rows(regions: int) -> int:
     """The most held-out rows that the fusion is fitted on."""
     return max(_MOST_SCORES // regions, 2000)
-
-
-def vectorizer_for(analyzer: str, regions: int, n_jobs: int | None) -> Vectorizer:
-    """The vectoriser of a branch. A run of characters seen in one text only teaches nothing."""
-    return Vectorizer(
-        analyzer,
-        ngram_range=(1, 3) if analyzer == "char" else (1, 1),
-        min_df=2 if analyzer == "char" else 1,
-        max_features=min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(regions)),
-        n_jobs=n_jobs,
-    )
 
 
 def _joined(parts: list[dict[Any, Floats]]) -> dict[Any, Floats]:
