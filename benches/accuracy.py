@@ -30,6 +30,10 @@ def rows(name):
 
     ours = gl.Locator(regions).fit(*train[:2], groups=train[2], valid=valid[:2]).locate(texts)
     others = {
+        "Locator, without valid": gl.Locator(regions)
+        .fit(*train[:2], groups=train[2])
+        .locate(texts)
+        .labels,
         "Locator, likeliest": names[ours.probabilities.argmax(axis=1)],
         "Built-in": gl.Locator.builtin(regions=regions).locate(texts).labels,
         "MultinomialNB": peers.naive_bayes(train, valid).predict(texts),

@@ -28,8 +28,9 @@ def corpora():
             found = Locations(Reading.of_places(linker.link(texts)))
             right, sure = found.labels == labels, found.confidence >= 0.9
             print(
-                f"{corpus}, {name}: accuracy {right.mean():.3f}, answered {found.answered.mean():.3f}, "
-                f"at 0.9 or more {sure.mean():.3f} of which right {right[sure].mean():.3f}"
+                f"{corpus}, {name}: accuracy {right.mean():.3f},",
+                f"answered {found.answered.mean():.3f},",
+                f"at 0.9 or more {sure.mean():.3f} of which right {right[sure].mean():.3f}",
             )
 
 
@@ -39,7 +40,8 @@ def posts(path):
     right = [where.region in row["accept"] for row, where in pairs if row["accept"]]
     fooled = [(where.probability or 0) >= 0.5 for row, where in pairs if not row["accept"]]
     print(
-        f"{path.name}: {sum(right)} of {len(right)} right; {sum(fooled)} of {len(fooled)} without a place at 0.5 or more"
+        f"{path.name}: {sum(right)} of {len(right)} right;",
+        f"{sum(fooled)} of {len(fooled)} without a place at 0.5 or more",
     )
 
 
@@ -60,8 +62,10 @@ def mentions(name):
         recalled.extend(overlap[:, places].any(axis=0))
         fooled.extend(overlap[:, people].any(axis=0))
     print(
-        f"{name}: precision {np.mean(on_place):.3f} ({np.mean(on_anything):.3f} with organisations and the like), "
-        f"recall {np.mean(recalled):.3f}, people taken for places {np.mean(fooled):.3f} of {len(fooled)}"
+        f"{name}: precision {np.mean(on_place):.3f} "
+        f"({np.mean(on_anything):.3f} with organisations and the like), "
+        f"recall {np.mean(recalled):.3f}, "
+        f"people taken for places {np.mean(fooled):.3f} of {len(fooled)}"
     )
 
 
@@ -84,7 +88,8 @@ def reference(name):
                     ).min()
                 )
     print(
-        f"{name}: {len(agree)} of {len(rows)} names known, {np.mean(agree):.3f} in that prefecture, median {np.median(km):.1f} km off"
+        f"{name}: {len(agree)} of {len(rows)} names known, "
+        f"{np.mean(agree):.3f} in that prefecture, median {np.median(km):.1f} km off"
     )
 
 

@@ -35,7 +35,8 @@ def municipalities():
     for name, locator in ("built-in", gl.Locator.builtin(regions=regions)), ("trained", trained):
         metrics = locator.evaluate(*test[:2])
         print(
-            f"{len(regions)} municipalities, {name}: accuracy {metrics.accuracy:.3f}, median {metrics.median_km:.0f} km, mean {metrics.mean_km:.0f} km"
+            f"{len(regions)} municipalities, {name}: accuracy {metrics.accuracy:.3f}, "
+            f"median {metrics.median_km:.0f} km, mean {metrics.mean_km:.0f} km"
         )
 
 
@@ -77,7 +78,8 @@ def english():
         gl.Locator(regions).fit(texts[:2000], labels[:2000]).evaluate(texts[2000:], labels[2000:])
     )
     print(
-        f"English: accuracy {metrics.accuracy:.3f} of a possible 0.75; MeCab imported: {'MeCab' in sys.modules}"
+        f"English: accuracy {metrics.accuracy:.3f} of a possible 0.75;",
+        f"MeCab imported: {'MeCab' in sys.modules}",
     )
 
 
@@ -89,7 +91,8 @@ def hundred_rows():
         for rows in [np.arange(100), *draws]
     )
     print(
-        f"100 rows: the first {first:.3f}; ten draws {np.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f}); "
+        f"100 rows: the first {first:.3f}; ten draws {np.mean(scores):.3f} "
+        f"({min(scores):.3f} to {max(scores):.3f}); "
         f"built-in {gl.Locator.builtin().score(*test[:2]):.3f}"
     )
 
