@@ -31,7 +31,8 @@ def measure(rows, width, length, classes, value, index):
     before = memory("VmRSS")
     weights = DSMPA(n_steps=rows).fit(X, y).coef_
     allowed = X.data.nbytes + X.indices.nbytes + X.indptr.nbytes + 3 * weights.nbytes
-    return memory("VmHWM") - before, allowed
+    # A row's label, its place among its class's, and a wider index pointer.
+    return memory("VmHWM") - before, allowed + 10 * rows
 
 DSMPA(n_steps=1).fit(np.eye(2), [0, 1])
 print(json.dumps({name: measure(*shape) for name, shape in json.loads(input()).items()}))

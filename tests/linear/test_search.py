@@ -41,7 +41,7 @@ def test_the_result_is_the_same_for_any_n_jobs(split):
 
 def test_checkpoints_and_caps_that_never_bind_share_a_run(split, monkeypatch):
     steps, train = [], _core.train
-    monkeypatch.setattr(_core, "train", lambda *args: steps.append(args[5]) or train(*args))
+    monkeypatch.setattr(_core, "train", lambda *args: steps.append(args[4][1]) or train(*args))
     gl.search(*split, n_jobs=1, **GRID)
     assert sum(steps) == 3 * 700
 
