@@ -57,7 +57,9 @@ def test_fit(race, tmp_path):
 
 def test_fit_on_two_cores(race):
     X, y = large()
-    ours, peers = race("fit, two cores", lambda: learner(n_jobs=2).fit(X, y), one_core=lambda: learner().fit(X, y))
+    ours, peers = race(
+        "fit, two cores", lambda: learner(n_jobs=2).fit(X, y), one_core=lambda: learner().fit(X, y)
+    )
     assert np.array_equal(ours.coef_, peers["one_core"].coef_)
 
 

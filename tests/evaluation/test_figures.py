@@ -6,11 +6,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shapely
+from matplotlib.figure import Figure
+
 from geoloc_rs.evaluation import maps, plots
 from geoloc_rs.evaluation.layout import Layout
 from geoloc_rs.evaluation.style import SCALE
 from geoloc_rs.regions import RegionSet, prefectures, read_regions
-from matplotlib.figure import Figure
 
 # Matplotlib only warns about a missing glyph or a collapsed layout.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")

@@ -2,11 +2,12 @@ import json
 
 import numpy as np
 import pytest
-from geoloc_rs.evaluation.metrics import evaluate
-from geoloc_rs.regions import RegionSet, prefectures
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import recall_score
+
+from geoloc_rs.evaluation.metrics import evaluate
+from geoloc_rs.regions import RegionSet, prefectures
 
 
 def test_a_worked_example():

@@ -4,13 +4,14 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
+
 from geoloc_rs.evaluation.excerpts import excerpt
 from geoloc_rs.evaluation.maps import write_map
 from geoloc_rs.evaluation.report import write_report
 from geoloc_rs.regions import RegionSet, prefectures
-from hypothesis import given
-from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 MARKUP = '<img src="x"><b>{{ 1 + 1 }}</b> & "$x$"'
 ROWS = [

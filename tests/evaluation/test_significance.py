@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from geoloc_rs.evaluation.significance import interval, sign_test
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import bootstrap
+
+from geoloc_rs.evaluation.significance import interval, sign_test
 
 
 def test_sign_test_ignores_ties():

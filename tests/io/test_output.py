@@ -8,10 +8,11 @@ from pathlib import Path
 import openpyxl
 import polars as pl
 import pytest
-from geoloc_rs.io.output import free_name, refuse_overwrite, writing
-from geoloc_rs.io.tables import read_table
 from hypothesis import given
 from hypothesis import strategies as st
+
+from geoloc_rs.io.output import free_name, refuse_overwrite, writing
+from geoloc_rs.io.tables import read_table
 
 SUFFIXES = [".csv", ".TSV", ".csv.gz", ".jsonl", ".jsonl.gz", ".xlsx", ".parquet"]
 POSTS = pl.DataFrame({"id": ["007", "1234567890123456789"], "text": ['髙﨑,\t"雪"\n😀', None]})

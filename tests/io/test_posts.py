@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+
 from geoloc_rs.io.tables import open_tables, read_table
 
 ID = "1234567890123456789"

@@ -10,10 +10,11 @@ from pathlib import Path
 import openpyxl
 import polars as pl
 import pytest
-from geoloc_rs.io import delimited, records
-from geoloc_rs.io.tables import open_tables, read_table
 from hypothesis import given
 from hypothesis import strategies as st
+
+from geoloc_rs.io import delimited, records
+from geoloc_rs.io.tables import open_tables, read_table
 
 CLEAN = 'id,本文,県\n007,髙﨑①へ,群馬県\n1234567890123456789,"那覇, ""暑い""\n夜も",\n'
 ROWS = [

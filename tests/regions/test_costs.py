@@ -4,11 +4,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from geoloc_rs.regions import RegionSet, costs, prefectures
-from geoloc_rs.regions.costs import Cost
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
+
+from geoloc_rs.regions import RegionSet, costs, prefectures
+from geoloc_rs.regions.costs import Cost
 
 
 def test_prefecture_costs():

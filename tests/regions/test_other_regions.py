@@ -4,9 +4,10 @@ import pickle
 import numpy as np
 import pytest
 import shapely
-from geoloc_rs.regions import RegionSet, prefectures, read_regions
 from hypothesis import given
 from hypothesis import strategies as st
+
+from geoloc_rs.regions import RegionSet, prefectures, read_regions
 
 CITIES = RegionSet.from_points(
     ["London", "Paris", "Zürich", "Roma"], [51.5, 48.9, 47.4, 41.9], [-0.1, 2.4, 8.5, 12.5]

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from geoloc_rs.regions import RegionSet, japan, prefectures
-from geoloc_rs.regions.labels import key
 from hypothesis import given
 from hypothesis import strategies as st
+
+from geoloc_rs.regions import RegionSet, japan, prefectures
+from geoloc_rs.regions.labels import key
 
 JAPAN = prefectures()
 
