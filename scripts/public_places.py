@@ -245,7 +245,8 @@ def _municipality(
 
 
 def _readings(hiragana: str) -> list[Spelling]:
-    scripts = (hiragana, jaconv.hira2kata(hiragana)) if len(hiragana) > 2 else ()
+    # Three hiragana are too often something else: 浜田's はまだ is in every にはまだ.
+    scripts = [hiragana] * (len(hiragana) > 3) + [jaconv.hira2kata(hiragana)] * (len(hiragana) > 2)
     return [Spelling(text, Form.READING) for text in scripts]
 
 
