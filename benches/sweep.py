@@ -8,9 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import polars as pl
 from corpora import POSTS, WATCHER_REGIONS, path_of, read, records
 
 COMMAND = str(Path(sys.executable).with_name("geoloc-rs"))
@@ -46,6 +46,8 @@ def python(setup, call):
 
 def write_inputs():
     """Write each input as a table, and return their names."""
+    import polars as pl
+
     texts = read("watchers", "test").texts
     inputs = {
         "One text": texts[:1],
@@ -67,7 +69,9 @@ def row(*cells):
 
 
 def main():
-    names = write_inputs()
+    # In a process of its own, since a child's peak memory starts at its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        names = pool.submit(write_inputs).result()
     train = COMMAND, "train", "-o", "model.geoloc", "--regions", WATCHER_REGIONS
     row("`geoloc-rs train`, 13,491 rows", run(*train, "tenth.csv"))
     row("`geoloc-rs train`, 134,905 rows", run(*train, path_of("watchers", "train")))

@@ -19,6 +19,7 @@ DECISIONS = ("likeliest", "balanced", "nearest")
 # In a balanced decision, missing by this many times the mean distance between two residents is
 # as bad as the miss itself: about 3,000 km in Japan.
 _MISS_WORTH = 6.5
+_COLUMNS = ("region", "probability", "municipality", "municipality_code", "lat", "lon", "precision")
 _PRECISIONS = np.array([precision.name.lower() for precision in Precision], object)
 
 
@@ -139,8 +140,8 @@ class Locations(Sequence[Location]):
     def columns(self) -> dict[str, list[Any]]:
         """The answers as columns for a data frame, with the mentions joined by `|`."""
         surfaces = np.array(["|".join(found) or None for found in self._links.surfaces()], object)
-        columns = self._columns | {"mentions": surfaces[self._documents]}
-        return {name: column.tolist() for name, column in columns.items()}
+        columns = dict(zip(_COLUMNS, self._table.tolist(), strict=True))
+        return columns | {"mentions": surfaces[self._documents].tolist()}
 
     def spans(self, row: int) -> list[tuple[int, int]]:
         """Where one row's mentions lie in its text, or in its author's joined texts."""
@@ -167,7 +168,9 @@ class Locations(Sequence[Location]):
         pairs = zip(self.regions.names, probabilities[document].tolist(), strict=True)
         return Location(
             links.texts[document],
-            **{name: column[row] for name, column in self._columns.items()},
+            **dict(zip(_COLUMNS, self._table[:, row], strict=True))
+            if self.answered[row]
+            else dict.fromkeys(_COLUMNS),
             mentions=links.mentions(document),
             reasons=explain(links, document, self.guesses[row])
             if explain and self.answered[row]
@@ -184,7 +187,8 @@ class Locations(Sequence[Location]):
         return "".join(location._repr_html_() for location in self[:10]) + f"<p>{self!r}</p>"
 
     @cached_property
-    def _columns(self) -> dict[str, NDArray[np.object_]]:
+    def _table(self) -> NDArray[np.object_]:
+        """A row for each of `_COLUMNS`."""
         links, gazetteer, rows = self._links, self._links.gazetteer, self._documents
         # What the mentions settle holds only if the answer is the region that they point to.
         agrees = self.answered & (links.posterior.argmax(axis=1)[rows] == self.guesses)
@@ -201,20 +205,15 @@ class Locations(Sequence[Location]):
             (precisions, gazetteer.precisions),
         ):
             column[exact] = source[anchors[exact]]
-        columns = {
-            "region": self.labels.tolist(),
-            "probability": self.confidence.round(4),
-            "municipality": [
-                gazetteer.names[office] if office >= 0 else None for office in offices.tolist()
-            ],
-            "municipality_code": [f"{code:05}" if code else None for code in codes],
-            "lat": lat.round(5),
-            "lon": lon.round(5),
-            "precision": _PRECISIONS[precisions],
-        }
-        table = np.array(list(columns.values()), object).reshape(len(columns), len(rows))
+        table = np.empty((len(_COLUMNS), len(rows)), object)
+        table[0] = [self.regions.names[guess] for guess in self.guesses.tolist()]
+        table[1] = self.confidence.round(4)
+        table[2] = [gazetteer.names[office] if office >= 0 else None for office in offices.tolist()]
+        table[3] = [f"{code:05}" if code else None for code in codes]
+        table[4:6] = np.round([lat, lon], 5)
+        table[6] = _PRECISIONS[precisions]
         table[:, ~self.answered] = None
-        return dict(zip(columns, table, strict=True))
+        return table
 
 
 @lru_cache(maxsize=4)

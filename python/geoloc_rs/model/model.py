@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,6 +19,7 @@ from geoloc_rs.places.links import Links
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.resources import threads
 from geoloc_rs.results import Reading, Reason
+from geoloc_rs.text.batch import batches
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
@@ -27,6 +28,7 @@ TRANSFORMER = "transformer"
 # The label counts start from this many rows spread like the population.
 _IMAGINED_ROWS = 20
 _REASONS = 8
+_BATCH_CHARACTERS = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,10 +153,20 @@ def read_signals(
     signals = {**prior_signals(counts, links.prior, len(links.texts)), PLACES: place_signal(links)}
     known = links.answered.copy()
     for branch in branches:
-        rows = branch.vectorizer.rows(links.texts, n_jobs)
-        signals |= branch.signals(rows, threads(n_jobs))
-        known |= rows.bounds[1:] > rows.bounds[:-1]
+        parts, has_terms = [], []
+        # The rows take far more memory than their scores, so only a batch of them is held.
+        for batch in batches(links.texts, _BATCH_CHARACTERS):
+            rows = branch.vectorizer.rows(batch, n_jobs)
+            parts.append(branch.signals(rows, threads(n_jobs)))
+            has_terms.append(rows.bounds[1:] > rows.bounds[:-1])
+        signals |= joined(parts)
+        known |= np.concatenate(has_terms)
     return signals, known
+
+
+def joined(parts: Sequence[Mapping[Any, Floats]]) -> dict[Any, Floats]:
+    """The signals of several batches of rows, end to end."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def label_prior(counts: NDArray[np.intp], population: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -31,6 +31,7 @@ from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
 from geoloc_rs.model.model import (
     TRANSFORMER,
     Model,
+    joined,
     named_among,
     place_signal,
     prior_signals,
@@ -154,7 +155,7 @@ class Trainer:
         for train, held in self.splits:
             counts = np.bincount(self.y[train], minlength=len(self.regions))
             parts.append(prior_signals(counts, self.linker.prior, len(held)))
-        return _joined(parts)
+        return joined(parts)
 
     def _choose(self, analyzer: str, others: dict[str, Floats]) -> Choice | None:
         """The terms and settings that add most to the other signals; None without any terms."""
@@ -220,7 +221,7 @@ class Trainer:
             )
             return {(costs[cost], C): scores for (cost, C, _), scores in found.items()}
 
-        return _joined([run(*split) for split in splits]) if splits else {}
+        return joined([run(*split) for split in splits]) if splits else {}
 
     def _bayes(self, X: Matrix, train: Indices, held: Indices) -> Floats:
         totals = totals_of(X[train], self.y[train], len(self.regions))
@@ -253,7 +254,3 @@ class Trainer:
 def fusion_rows(regions: int) -> int:
     """The most held-out rows that the fusion is fitted on."""
     return max(_MOST_SCORES // regions, 2000)
-
-
-def _joined(parts: list[dict[Any, Floats]]) -> dict[Any, Floats]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -39,13 +39,15 @@ class Links:
         """Which texts have mentions that support their likeliest region."""
         return self.columns["answered"]
 
-    @property
+    @cached_property
     def matches(self) -> NDArray[Any]:
         """A record for each name that was weighed, also those too weak to report."""
         return self.columns["mentions"].view(_MATCH)
 
     def mentions(self, text: int) -> list[Mention]:
         """The mentions of one text, in order."""
+        if not len(self.matches):
+            return []
         rows, bounds = self._reported
         return [self._mention(row) for row in rows[bounds[text] : bounds[text + 1]].tolist()]
 
@@ -58,7 +60,7 @@ class Links:
 
     @cached_property
     def _reported(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        rows = np.flatnonzero(self.matches["reported"])
+        rows = self.matches["reported"].nonzero()[0]
         texts, starts = self.matches["text"][rows], self.matches["start"][rows]
         return rows[np.lexsort((starts, texts))], texts.searchsorted(np.arange(len(self.texts) + 1))
 
@@ -69,8 +71,8 @@ class Links:
         shares, regions = columns["shares"][span].tolist(), columns["share_regions"][span].tolist()
         total = sum(shares)
         ranked = sorted(zip(shares, regions, strict=True), key=lambda pair: -pair[0])
-        owners = gazetteer.owners[gazetteer.rows_of(name)]
-        places = owners[gazetteer.site_counts[owners] > 0].tolist()
+        owners = gazetteer.owners.take(gazetteer.rows_of(name))
+        places = owners.compress(gazetteer.site_counts.take(owners)).tolist()
         return Mention(
             self.texts[text][start:end],
             start,

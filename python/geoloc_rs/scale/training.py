@@ -121,7 +121,6 @@ def _held_out(
 
 def _fuse(parts: list[_HeldOut], linker: Linker) -> Fusion:
     signals, y, groups = zip(*parts, strict=True)
-    joined = {name: np.concatenate([part[name] for part in signals]) for name in signals[0]}
     numbers = np.unique(np.concatenate(groups), return_inverse=True)[1]
     with threadpool_limits(1, "blas"):
-        return Fusion.fit(joined, np.concatenate(y), linker.regions, numbers)
+        return Fusion.fit(joined(signals), np.concatenate(y), linker.regions, numbers)

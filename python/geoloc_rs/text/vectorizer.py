@@ -16,14 +16,13 @@ from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.resources import threads
 from geoloc_rs.text import mecab
-from geoloc_rs.text.batch import Texts, as_texts, batches
+from geoloc_rs.text.batch import Texts, as_texts
 
 Counts = NDArray[np.int64]
 Sparse = sparse.csr_matrix
 
 _CHOICES = {"analyzer": ("word", "char", "space"), "weighting": ("tfidf", "count", "binary")}
 _LONGEST_NGRAM = 16
-_BATCH_CHARACTERS = 2**24
 
 
 class NoTermsError(ValueError):
@@ -87,11 +86,8 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def rows(self, texts: list[str], n_jobs: int | None) -> Rows:
         """`transform` for the core, without the checks and wrapping that small batches feel."""
-        settings, blocks = self._settings(), []
-        for batch in batches(texts, _BATCH_CHARACTERS):
-            units = self._units(batch, n_jobs)
-            blocks += self._vocabulary.matrix(units, settings, self._weights, threads(n_jobs))
-        return self._stack(blocks)
+        settings, units = self._settings(), self._units(texts, n_jobs)
+        return self._stack(self._vocabulary.matrix(units, settings, self._weights, threads(n_jobs)))
 
     def count(self, texts: Texts) -> tuple[list[str], Counts]:
         """Every term of `texts`, and the number of them that hold it. Learns nothing."""
