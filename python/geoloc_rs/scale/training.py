@@ -19,7 +19,7 @@ from geoloc_rs.linear.dsmpa import draw_seed
 from geoloc_rs.locator import Locator
 from geoloc_rs.model.examples import Indices
 from geoloc_rs.model.fusion import Fusion, Signals
-from geoloc_rs.model.model import read_signals
+from geoloc_rs.model.model import joined, read_signals
 from geoloc_rs.model.training import Trainer, fusion_rows
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.results import check_decision
