@@ -101,6 +101,20 @@ def entities(
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="In place of the paper's.")] = None,
     max_length: Annotated[int | None, Option(metavar="N", help="The most tokens read.")] = None,
+    batch_size: Annotated[int | None, Option(metavar="N", help="In place of the paper's.")] = None,
+    head_learning_rate: Annotated[
+        float | None, Option(metavar="RATE", help="The classifier's, in place of the paper's.")
+    ] = None,
+    pooling: Annotated[
+        Literal["first", "mean"] | None, Option(help="Classify by the first token, or by all.")
+    ] = None,
+    layers: Annotated[
+        int | None, Option(metavar="N", help="Keep only the encoder's first layers.")
+    ] = None,
+    variants: Annotated[
+        list[str] | None,
+        Option("--variant", metavar="NAME", help="Only this model, such as entity-infuse."),
+    ] = None,
     location_column: Annotated[
         str | None, Option(metavar="COLUMN", help="Profiles' locations, as a second sentence.")
     ] = None,
@@ -126,7 +140,7 @@ def entities(
     """Yamamoto and Inui's Tables 1 to 3: nine transformers, with and without entities."""
     from geoloc_rs.cli.files import labelled, opened
     from geoloc_rs.cli.locators import Choices
-    from geoloc_rs.evaluation.entities import compare
+    from geoloc_rs.evaluation.entities import VARIANTS, Variant, compare
     from geoloc_rs.io.headers import matching
     from geoloc_rs.labelled import Columns, refuse_leak, three_parts
     from geoloc_rs.places.gold import read_links
@@ -137,6 +151,7 @@ def entities(
 
     if bool(valid) != bool(test):
         raise ValueError("give both --valid and --test, or neither to have FILE... split")
+    chosen = [Variant.named(name) for name in variants] if variants else VARIANTS
     knowledge = Choices(gazetteer=gazetteer, gazetteer_only=gazetteer_only).knowledge()
     builtin = (knowledge, rules, finder) == (None, "context", "matcher")
     linker = None if builtin else select_linker(knowledge, rules=rules, finder=finder)
@@ -165,13 +180,23 @@ def entities(
     else:
         parts = three_parts(*read(files, tested=True))
         note("split 3:1:1 into train, valid and test; --valid and --test name your own")
-    given = {"model": transformer, "vectors": vectors, "epochs": epochs, "max_length": max_length}
+    given = {
+        "model": transformer,
+        "vectors": vectors,
+        "epochs": epochs,
+        "max_length": max_length,
+        "batch_size": batch_size,
+        "head_learning_rate": head_learning_rate,
+        "pooling": pooling,
+        "layers": layers,
+    }
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     with progress.shown():
         comparison = compare(
             *parts,
             seeds=seeds or (0, 1, 2),
             learning_rates=learning_rate or (),
+            variants=chosen,
             linker=linker,
             folder=output,
             **changes,

@@ -27,6 +27,14 @@ class Variant(NamedTuple):
     entity: str | None
     position: str = "concat"
 
+    @classmethod
+    def named(cls, name: str) -> "Variant":
+        """The variant that a name such as "baseline" or "converted_bert-concat" stands for."""
+        known = {"-".join(v) if v.entity else "baseline": v for v in VARIANTS}
+        if name not in known:
+            raise ValueError(f"there is no variant {name!r}; choose among {', '.join(known)}")
+        return known[name]
+
 
 BASELINE = Variant(None)
 VARIANTS = (BASELINE, *(Variant(e, p) for e in paper.ENTITIES for p in paper.POSITIONS))
