@@ -235,6 +235,20 @@ def test_shinra_labels_select_the_pages_that_they_cover(built, tmp_path, row):
     assert found == {"蔵王連峰": [4000, 6000], "東京ディズニーランド": [12227], "甲組": [23000]}
 
 
+@pytest.mark.parametrize(
+    ("label", "is_event"),
+    [
+        ({"ENE_id": "1.9.1.1"}, True),
+        ({"ENE_id": "1.8.1"}, False),
+        ({"ENE": "1.8.4.3"}, True),
+        ({"ENE": "1.9.4.1"}, False),
+    ],
+)
+def test_each_version_of_the_labels_numbers_its_events(built, tmp_path, label, is_event):
+    (tmp_path / "labels").write_text(json.dumps({"pageid": 1, "ENEs": {"HAND.AIP.1": [label]}}))
+    assert ("蔵王連峰" in built(xml(), shinra=tmp_path / "labels").names) == is_event
+
+
 def test_bad_labels_are_named(built, tmp_path):
     (tmp_path / "labels").write_text('{"pageid": 1, "ENEs": []}\n{"title": "甲"}\n')
     with pytest.raises(ValueError, match="labels line 2 is not JSON with a page id"):

@@ -10,8 +10,11 @@ use serde_json::Value;
 use crate::dump::{MAX_RECORD, decompressed};
 use crate::{Error, Result};
 
-/// Organisations, locations, facilities and events.
-const GEOGRAPHIC: [&str; 4] = ["4", "5", "6", "9"];
+/// The field that holds a code, and its organisations, locations, facilities and events.
+///
+/// The 2022 layout has version 9 of the hierarchy, where 1.9 has become natural objects.
+const GEOGRAPHIC: [(&str, [&str; 4]); 2] =
+    [("ENE_id", ["4", "5", "6", "9"]), ("ENE", ["4", "5", "6", "8"])];
 
 /// For each labelled page, whether it is a geographic entity.
 pub(crate) type Labels = HashMap<u64, bool>;
@@ -62,12 +65,10 @@ fn label(line: &[u8]) -> Option<(u64, bool)> {
         }
         labels => labels.as_array()?,
     };
-    let mut codes =
-        labels.iter().filter_map(|label| label["ENE_id"].as_str().or(label["ENE"].as_str()));
-    Some((id, codes.any(is_geographic)))
+    Some((id, labels.iter().any(is_geographic)))
 }
 
-fn is_geographic(code: &str) -> bool {
-    let class = code.strip_prefix("1.").and_then(|rest| rest.split('.').next());
-    class.is_some_and(|class| GEOGRAPHIC.contains(&class))
+fn is_geographic(label: &Value) -> bool {
+    let class = |field| label[field].as_str()?.strip_prefix("1.")?.split('.').next();
+    GEOGRAPHIC.iter().any(|&(field, classes)| class(field).is_some_and(|c| classes.contains(&c)))
 }
