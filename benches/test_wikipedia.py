@@ -18,7 +18,7 @@ import pytest
 
 from geoloc_rs.places.wikipedia import build
 from geoloc_rs.regions import prefectures
-from geoloc_rs.resources import threads
+from geoloc_rs.support.resources import threads
 
 CORES = threads(-1)
 # As in real articles: about 10 links a kilobyte, a quarter of them with an anchor of their own.

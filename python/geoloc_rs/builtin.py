@@ -5,7 +5,7 @@ from typing import overload
 
 from geoloc_rs.places.linker import Knowledge, Near, linker_for
 from geoloc_rs.results import Location, Locations, Reading
-from geoloc_rs.text.batch import Texts
+from geoloc_rs.support.columns import Texts
 
 
 @overload

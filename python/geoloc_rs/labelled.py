@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs import transformer
 from geoloc_rs.io.headers import matching
 from geoloc_rs.io.tables import Table
-from geoloc_rs.model.examples import Column, Examples
+from geoloc_rs.model.examples import Examples
 from geoloc_rs.model.labelling import (
     UNKNOWN,
     Labelling,
@@ -20,7 +19,9 @@ from geoloc_rs.model.labelling import (
 )
 from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.regions.labels import listing
+from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.checks import listing
+from geoloc_rs.support.columns import Column
 from geoloc_rs.tables import read_keys, read_texts, text_columns
 
 _GROUPS = ("group", "author")
@@ -74,7 +75,7 @@ class Labelled:
     labels: list[str]
     by: list[str] | None
     groups: list[str] | None
-    rows: NDArray[np.intp]
+    rows: Indices
     columns: Columns
     summary: str
 
@@ -181,7 +182,7 @@ def _from_points(table: Table, lat_column: str, lon_column: str, regions: Region
         raise ValueError(f"{table.place(first)}: {error}") from error
 
 
-def _degrees(table: Table, column: str) -> NDArray[np.float64]:
+def _degrees(table: Table, column: str) -> Doubles:
     """A column of coordinates, with NaN for a missing one. Degrees need no thousands' comma."""
     cells = read_texts(table, [column])
     plain = cells.str.normalize("NFKC").str.strip_chars().str.replace_many([",", "−"], [".", "-"])

@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from geoloc_rs.evaluation.metrics import Metrics, evaluate
 from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.linear.dsmpa import draw_seed
-from geoloc_rs.model.examples import Column, Examples, documents
+from geoloc_rs.model.examples import Examples, documents
 from geoloc_rs.model.model import Model
 from geoloc_rs.model.training import Trainer
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker, Near, as_gazetteer, linker_for
 from geoloc_rs.regions import RegionSet, read_regions
 from geoloc_rs.results import Locations, Reading, check_decision
-from geoloc_rs.text.batch import Texts
+from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.columns import Column, Texts
+from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
@@ -36,7 +36,7 @@ class NoEvidenceWarning(UserWarning):
     """`predict` had to guess for some texts."""
 
 
-class Locator(ClassifierMixin, BaseEstimator):
+class Locator(ClassifierMixin, TextEstimator):
     """Tells which region a text, or its author, is from.
 
     Every method that takes `by`, a column of authors, reads each author's texts as one document.
@@ -71,7 +71,7 @@ class Locator(ClassifierMixin, BaseEstimator):
         transformer: EntityTransformer | None = None,
         decision: str = "balanced",
         threshold: float = 0.0,
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: RandomState = 0,
         n_jobs: int | None = -1,
     ) -> None:
         self.regions = regions
@@ -147,7 +147,7 @@ class Locator(ClassifierMixin, BaseEstimator):
             warnings.warn(message, NoEvidenceWarning, stacklevel=2)
         return found.labels
 
-    def predict_proba(self, texts: Texts, *, by: Column | None = None) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Texts, *, by: Column | None = None) -> Doubles:
         """Each row's probability for each of `classes_`."""
         found = self.locate(texts, by=by)
         probabilities = found.probabilities[:, np.argsort(found.regions.names)].astype(np.float64)
@@ -228,11 +228,6 @@ class Locator(ClassifierMixin, BaseEstimator):
         self.linker_, self.model_ = linker, model
         self.classes_ = np.sort(linker.regions.names)
         return self
-
-    def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 load = Locator.load

@@ -14,6 +14,8 @@ from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.links import Links
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
+from geoloc_rs.support.checks import check_choice
 
 DECISIONS = ("likeliest", "balanced", "nearest")
 # In a balanced decision, missing by this many times the mean distance between two residents is
@@ -85,8 +87,8 @@ class Reading(NamedTuple):
     """What a model makes of some texts, before it decides."""
 
     links: Links
-    probabilities: NDArray[np.float32]
-    has_evidence: NDArray[np.bool_]
+    probabilities: Floats
+    has_evidence: Mask
     explain: Callable[[Links, int, int], list[Reason]] | None = None
 
     @classmethod
@@ -112,7 +114,7 @@ class Locations(Sequence[Location]):
         reading: Reading,
         decision: str = "likeliest",
         threshold: float = 0.0,
-        documents: NDArray[np.intp] | None = None,
+        documents: Indices | None = None,
     ) -> None:
         """Decide. With `documents`, each row gets the answer of the document that it names."""
         check_decision(decision, threshold)
@@ -128,7 +130,7 @@ class Locations(Sequence[Location]):
         self.answered = reading.has_evidence[self._documents] & (self.confidence >= threshold)
 
     @property
-    def probabilities(self) -> NDArray[np.float32]:
+    def probabilities(self) -> Floats:
         """Each row's probability for each of `regions`."""
         return self._reading.probabilities[self._documents]
 
@@ -217,7 +219,7 @@ class Locations(Sequence[Location]):
 
 
 @lru_cache(maxsize=4)
-def _misses(regions: RegionSet) -> NDArray[np.float64]:
+def _misses(regions: RegionSet) -> Doubles:
     """The distances between regions, in units of the mean distance between two residents."""
     km, people = regions.distances(), regions.weights / regions.weights.sum()
     return np.asarray(km / (people @ km @ people or 1))
@@ -225,7 +227,6 @@ def _misses(regions: RegionSet) -> NDArray[np.float64]:
 
 def check_decision(decision: str, threshold: float) -> None:
     """Refuse a rule of decision that does not exist."""
-    if decision not in DECISIONS:
-        raise ValueError(f"decision must be one of {DECISIONS}, not {decision!r}")
+    check_choice("decision", decision, DECISIONS)
     if not 0 <= threshold <= 1:
         raise ValueError(f"threshold must be a probability from 0 to 1, not {threshold!r}")

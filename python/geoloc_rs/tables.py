@@ -5,18 +5,18 @@ from typing import Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from geoloc_rs import progress
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import as_text
-from geoloc_rs.io.output import free_name, writing
+from geoloc_rs.io.headers import free_name
+from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
-from geoloc_rs.model.examples import Column, number
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.results import Locations
-from geoloc_rs.text.batch import Texts
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Indices
+from geoloc_rs.support.columns import Column, Texts, number
 
 _NUMBERS = ("probability", "lat", "lon")
 
@@ -56,7 +56,7 @@ class Tally:
         self.counts += np.bincount(found.guesses[counted][answered], minlength=len(self.counts))
         self.unlocated += int((~answered).sum())
 
-    def _unseen(self, keys: pl.Series) -> NDArray[np.intp]:
+    def _unseen(self, keys: pl.Series) -> Indices:
         hashes, rows = np.unique(keys.hash().to_numpy(), return_index=True)
         places = self._seen.searchsorted(hashes)
         new = places == self._seen.searchsorted(hashes, "right")
@@ -139,7 +139,7 @@ def predict_table(
             yield batch, _answers(found, details)
 
     def per_author(column: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        authors = number(read_keys(table, column), table.count(), "authors")
+        authors = number(read_keys(table, column), "authors")
         found = locator.locate(read_texts(table, columns), by=authors)
         tally.add(found, pl.Series(authors))
         answers = _answers(found, details)

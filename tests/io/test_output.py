@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geoloc_rs.io.output import free_name, refuse_overwrite, writing
+from geoloc_rs.io.headers import free_name
+from geoloc_rs.io.output import refuse_overwrite, writing
 from geoloc_rs.io.tables import read_table
 
 SUFFIXES = [".csv", ".TSV", ".csv.gz", ".jsonl", ".jsonl.gz", ".xlsx", ".parquet"]

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geoloc_rs.regions import RegionSet, japan, prefectures
-from geoloc_rs.regions.labels import key
+from geoloc_rs.regions.spelling import key
 
 JAPAN = prefectures()
 

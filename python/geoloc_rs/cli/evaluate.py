@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
-from geoloc_rs import progress
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import note, show, show_json
+from geoloc_rs.support import progress
 
 
 def evaluate(

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Option, Typer
 
-from geoloc_rs import progress
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import note, show, show_json
+from geoloc_rs.support import progress
 
 app = Typer(help="Repeat a paper's experiment on your data.")
 

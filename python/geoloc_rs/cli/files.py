@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from geoloc_rs import progress
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io import archive
 from geoloc_rs.io.output import refuse_overwrite
 from geoloc_rs.io.tables import Table, open_tables
 from geoloc_rs.labelled import Columns, Labelled, label_sources, read_labelled
 from geoloc_rs.places.linker import Linker
+from geoloc_rs.support import progress
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from geoloc_rs import progress
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import show
+from geoloc_rs.support import progress
 
 app = Typer(help="Make a file of place names, for --gazetteer.")
 

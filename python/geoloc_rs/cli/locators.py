@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from geoloc_rs import scale
-from geoloc_rs.model.examples import Column, documents
+from geoloc_rs.model.examples import documents
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker, as_gazetteer, linker_for
 from geoloc_rs.regions import RegionSet, read_regions
 from geoloc_rs.results import Locations, Reading, check_decision
-from geoloc_rs.text.batch import Texts
+from geoloc_rs.support.columns import Column, Texts
 
 if TYPE_CHECKING:
     from distributed import Client

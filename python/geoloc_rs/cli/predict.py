@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from geoloc_rs import progress, scale
+from geoloc_rs import scale
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import note
+from geoloc_rs.support import progress
 
 
 def predict(

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from geoloc_rs import progress, scale
+from geoloc_rs import scale
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import show
+from geoloc_rs.support import progress
 
 if TYPE_CHECKING:
     from geoloc_rs.locator import Locator

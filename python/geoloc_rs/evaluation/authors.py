@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from geoloc_rs import progress
 from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.evaluation.metrics import evaluate
 from geoloc_rs.linear.dsmpa import check_settings
@@ -17,10 +16,11 @@ from geoloc_rs.linear.search import PAPER_C, PAPER_STEPS
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.linear.weights import Stream
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.examples import FOLDS, Column, Examples, Indices
+from geoloc_rs.model.examples import FOLDS, Examples
 from geoloc_rs.regions import RegionSet, costs, prefectures
-from geoloc_rs.regions.sphere import Floats
-from geoloc_rs.text.batch import Texts
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.text.vectorizer import Vectorizer
 
 PAPER_ALPHAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
@@ -201,7 +201,7 @@ class _Fold:
         self,
         X_train: Matrix,
         X_held: Matrix,
-        matrices: dict[str, Floats],
+        matrices: dict[str, Doubles],
         C: Sequence[float],
         n_steps: Sequence[int],
         seed: int,
@@ -268,7 +268,7 @@ def _folds(examples: Examples, regions: RegionSet, seed: int) -> list[_Fold]:
     return folds
 
 
-def _costs(regions: RegionSet, folds: list[_Fold]) -> tuple[dict[str, Floats], dict[str, str]]:
+def _costs(regions: RegionSet, folds: list[_Fold]) -> tuple[dict[str, Doubles], dict[str, str]]:
     """Each method's cost, and why a method has none that could learn."""
     matrices = {"MPA": 1 - np.eye(len(regions)), "DSMPA-Adj": costs.adjacency(regions).matrix}
     skipped = {}

@@ -19,7 +19,7 @@ from geoloc_rs.evaluation.layout import Layout
 from geoloc_rs.evaluation.style import MUTED, RULE, SCALE, render
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.regions.outlines import centre
-from geoloc_rs.regions.sphere import Floats
+from geoloc_rs.support.arrays import Doubles
 
 _MOST_NAMED = 15
 _LONGEST_NAME = 14
@@ -27,7 +27,7 @@ _CREDIT = "Outlines: Japan Meteorological Agency (気象庁), edited"
 
 
 def paint(
-    ax: Axes, regions: RegionSet, values: Floats, norm: Normalize, legend: str, ticks: Formatter
+    ax: Axes, regions: RegionSet, values: Doubles, norm: Normalize, legend: str, ticks: Formatter
 ) -> None:
     """Draw the regions, grey where the value is NaN, with a colour bar."""
     layout = Layout(regions)

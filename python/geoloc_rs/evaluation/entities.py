@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geoloc_rs import progress, transformer
+from geoloc_rs import transformer
 from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.evaluation.significance import sign_test
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.places.linker import linker_for
-from geoloc_rs.regions.sphere import Floats
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.transformer import paper
 from geoloc_rs.transformer.examples import Checked, Examples, MentionSource, checked
 
@@ -30,7 +31,7 @@ class Variant(NamedTuple):
     @classmethod
     def named(cls, name: str) -> "Variant":
         """The variant that a name such as "baseline" or "converted_bert-concat" stands for."""
-        known = {"-".join(v) if v.entity else "baseline": v for v in VARIANTS}
+        known = {f"{v.entity}-{v.position}" if v.entity else "baseline": v for v in VARIANTS}
         if name not in known:
             raise ValueError(f"there is no variant {name!r}; choose among {', '.join(known)}")
         return known[name]
@@ -64,7 +65,7 @@ class Comparison:
     mention_counts: list[int]
     differences: list[str]
 
-    def right(self, variant: Variant) -> Floats:
+    def right(self, variant: Variant) -> Doubles:
         """For each test text, the share of seeds that got it right."""
         right = np.equal([run.predictions for run in self.runs[variant]], self.labels)
         return np.average(right, axis=0)
@@ -227,5 +228,5 @@ def _differences(
     return [difference for difference in found if isinstance(difference, str)]
 
 
-def _percent(right: Floats) -> str:
+def _percent(right: Doubles) -> str:
     return f"{100 * right.mean():.2f}" if len(right) else ""

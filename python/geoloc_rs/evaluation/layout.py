@@ -7,7 +7,7 @@ import shapely
 
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.regions.outlines import Shapes
-from geoloc_rs.regions.sphere import Floats, Mask
+from geoloc_rs.support.arrays import Doubles, Mask
 
 Box = tuple[float, float, float, float]
 """West, south, east and north."""
@@ -27,7 +27,7 @@ class Inset:
     corner: tuple[float, float]
     zoom: float
 
-    def move(self, xy: Floats) -> Floats:
+    def move(self, xy: Doubles) -> Doubles:
         """Where points of the box are drawn."""
         return np.asarray((xy - self.box[:2]) * self.zoom + self.corner)
 
@@ -73,7 +73,7 @@ class Layout:
         low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
         span = max(float((high - low).max()), 0.01)
         margin = span * (0.08 if outlines is None else 0.02)
-        self.view: Floats = np.concatenate([low - margin, high + margin])
+        self.view: Doubles = np.concatenate([low - margin, high + margin])
         self.aspect = 1 / max(float(np.cos(np.radians((low[1] + high[1]) / 2))), 0.3)
 
         if outlines is None:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.regions.sphere import Floats, Indices, Mask, great_circle_km
+from geoloc_rs.regions.sphere import great_circle_km
+from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
 CALIBRATION_BINS = 10
 
@@ -68,24 +69,24 @@ class Outcomes:
         return np.equal(areas[self.truth], areas[self.guess])
 
     @cached_property
-    def km(self) -> Floats:
+    def km(self) -> Doubles:
         """Each answer's distance from the truth, between the regions' offices."""
         lat, lon = self.regions.lat, self.regions.lon
         return great_circle_km(lat[self.truth], lon[self.truth], lat[self.guess], lon[self.guess])
 
-    def by_region(self) -> tuple[Indices, Floats]:
+    def by_region(self) -> tuple[Indices, Doubles]:
         """Each region's number of rows, and its accuracy (NaN without rows)."""
         rows = np.bincount(self.truth, minlength=len(self.regions))
         right = np.bincount(self.truth, self.right, len(self.regions))
         return rows, right / np.where(rows, rows, np.nan)
 
-    def rated(self) -> tuple[Floats, Mask]:
+    def rated(self) -> tuple[Doubles, Mask]:
         """The confidence of each row that has one, and whether the row is right."""
         confidence = np.full(len(self), np.nan) if self.confidence is None else self.confidence
         known = ~np.isnan(confidence)
         return confidence[known], self.right[known]
 
-    def calibration(self) -> tuple[Indices, Floats, Floats]:
+    def calibration(self) -> tuple[Indices, Doubles, Doubles]:
         """The rows, mean confidence and accuracy of each occupied tenth of confidence."""
         confidence, right = self.rated()
         bins = np.minimum((confidence * CALIBRATION_BINS).astype(np.intp), CALIBRATION_BINS - 1)

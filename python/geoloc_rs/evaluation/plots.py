@@ -12,7 +12,7 @@ from geoloc_rs.evaluation.metrics import RADII_KM
 from geoloc_rs.evaluation.outcomes import Outcomes
 from geoloc_rs.evaluation.style import ACCENT, MUTED, RULE, WARM, canvas, styled
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.regions.sphere import Floats
+from geoloc_rs.support.arrays import Doubles
 
 _INCHES = (4.0, 3.3)
 _CURVE_POINTS = 400
@@ -88,7 +88,7 @@ def coverage_curve(
     return figure
 
 
-def _thresholds(outcomes: Outcomes) -> tuple[Floats, Floats]:
+def _thresholds(outcomes: Outcomes) -> tuple[Doubles, Doubles]:
     """Coverage and accuracy at each threshold. Rows that tie are kept or dropped together."""
     if outcomes.confidence is None:
         raise ValueError("accuracy against coverage needs each row's confidence")

@@ -18,7 +18,8 @@ from geoloc_rs.evaluation.significance import interval
 from geoloc_rs.evaluation.style import render
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.regions.labels import as_list
+from geoloc_rs.support.checks import check_length
+from geoloc_rs.support.columns import as_list
 
 Spans = Callable[[int], Sequence[tuple[int, int]]]
 
@@ -57,8 +58,8 @@ def write_report(
     groups = None if groups is None else as_list(groups, "groups")
     outcomes = Outcomes(y_true, y_pred, regions=regions, answered=answered, confidence=confidence)
     for name, column in ("texts", texts), ("groups", groups):
-        if column is not None and len(column) != len(outcomes):
-            raise ValueError(f"got {len(outcomes):,} labels but {len(column):,} {name}")
+        if column is not None:
+            check_length(column, name, len(outcomes), "labels")
 
     charts = {"error": plots.error_curve(y_true, y_pred, regions=regions)}
     if confidence is not None and len(outcomes.rated()[0]):

@@ -1,14 +1,13 @@
 """How far a score can be trusted."""
 
 from collections.abc import Iterable
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from geoloc_rs.regions.labels import as_list, is_missing
-from geoloc_rs.regions.sphere import Indices
+from geoloc_rs.support.checks import check_length
+from geoloc_rs.support.columns import number
 
 _RESAMPLES = 2000
 
@@ -37,9 +36,8 @@ def interval(
     values = np.asarray(values, dtype=np.float64)
     if values.ndim != 1 or not len(values) or not np.isfinite(values).all():
         raise ValueError("an interval needs one column of finite numbers")
-    units = np.arange(len(values)) if groups is None else _number(groups)
-    if len(units) != len(values):
-        raise ValueError(f"got {len(values):,} values but {len(units):,} groups")
+    units = np.arange(len(values)) if groups is None else number(groups, "groups")
+    check_length(units, "groups", len(values), "values")
     # A complex number carries a unit's sum and its size through one resampling.
     totals = np.bincount(units, values) + 1j * np.bincount(units)
     if len(totals) < 2:
@@ -59,14 +57,3 @@ def _resample(totals: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
     else:
         sums = [totals[rng.integers(size, size=size)].sum() for _ in range(_RESAMPLES)]
     return np.array(sums)
-
-
-def _number(groups: Iterable[object]) -> Indices:
-    """Number the groups from 0. A row without a group stands alone."""
-    groups = as_list(groups, "groups")
-    named = (group for group in dict.fromkeys(groups) if not is_missing(group))
-    numbers = {group: number for number, group in enumerate(named)}
-    units = np.fromiter(map(numbers.get, groups, repeat(-1)), np.intp, len(groups))
-    alone = np.flatnonzero(units < 0)
-    units[alone] = len(numbers) + np.arange(len(alone))
-    return units

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 
 from geoloc_rs.io.atomic import StrPath, replacing
-from geoloc_rs.resources import free_memory
+from geoloc_rs.support.resources import free_memory
 
 VERSION = 1
 

@@ -10,9 +10,9 @@ from typing import Any, TextIO
 
 import polars as pl
 
-from .grids import TOP, data_rows
-from .headers import column_names, filled, header_index, names_text
-from .source import CHUNK, LINE, MAX_ROW, Frames, Source
+from geoloc_rs.io.grids import TOP, data_rows
+from geoloc_rs.io.headers import column_names, filled, header_index, names_text
+from geoloc_rs.io.source import CHUNK, LINE, MAX_ROW, Frames, Source
 
 _FORMATS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is part of the text

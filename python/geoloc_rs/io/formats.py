@@ -15,10 +15,10 @@ from typing import IO, cast
 import polars as pl
 from python_calamine import CalamineError
 
-from .delimited import Layout, read_delimited, read_lines
-from .grids import read_workbook
-from .records import OPENING, read_records
-from .source import CHUNK, LINE, Frames, Source
+from geoloc_rs.io.delimited import Layout, read_delimited, read_lines
+from geoloc_rs.io.grids import read_workbook
+from geoloc_rs.io.records import OPENING, read_records
+from geoloc_rs.io.source import CHUNK, LINE, Frames, Source
 
 _ARCHIVE_PART = re.compile(r"(?:^|/)tweets?(?:-part(\d+))?\.js$")
 # JSON under a code fence or a comment is to be refused as such, not read as plain lines.

@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-from .cells import as_text, series
-from .headers import column_names, filled, header_index, matching, names_text
-from .source import LINE, Frames, Source
+from geoloc_rs.io.cells import as_text, series
+from geoloc_rs.io.headers import column_names, filled, header_index, matching, names_text
+from geoloc_rs.io.source import LINE, Frames, Source
 
 TOP = 100  # rows searched for the header
 

@@ -13,12 +13,9 @@ from typing import IO, cast
 
 import polars as pl
 
-from .atomic import StrPath, replacing
-from .cells import as_text
-from .headers import free_name
-from .workbook import check_height, workbook
-
-__all__ = ["free_name", "refuse_overwrite", "writing"]
+from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.io.cells import as_text
+from geoloc_rs.io.workbook import check_height, workbook
 
 Write = Callable[[pl.DataFrame], None]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .headers import USUAL
+from geoloc_rs.io.headers import USUAL
 
 Record = dict[str, Any]
 

@@ -4,15 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
 
 import polars as pl
 
-from .cells import mended, series
-from .posts import flattened, is_from_x
-from .source import CHUNK, LINE, MAX_ROW, Frames, Source
-
-Record = dict[str, Any]
+from geoloc_rs.io.cells import mended, series
+from geoloc_rs.io.posts import Record, flattened, is_from_x
+from geoloc_rs.io.source import CHUNK, LINE, MAX_ROW, Frames, Source
 
 OPENING = re.compile(r"\s*(window\.YTD\.[\w.]+\s*=)?\s*(\[)?\s*")
 _NEXT = re.compile(r"[^\s,\ufeff]")

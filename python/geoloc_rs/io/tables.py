@@ -8,11 +8,11 @@ from typing import IO, Literal, overload
 
 import polars as pl
 
-from . import formats
-from .atomic import StrPath
-from .cells import EXACT, agree, as_text
-from .headers import USUAL, matching, playing
-from .source import LINE, Source
+from geoloc_rs.io import formats
+from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.io.cells import EXACT, agree, as_text
+from geoloc_rs.io.headers import USUAL, matching, playing
+from geoloc_rs.io.source import LINE, Source
 
 _BATCH = 1 << 14
 

@@ -11,7 +11,7 @@ import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from .cells import as_text
+from geoloc_rs.io.cells import as_text
 
 MAX_ROWS = 1_048_575  # below the header
 MAX_COLUMNS = 16_384

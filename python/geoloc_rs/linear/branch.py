@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from geoloc_rs import _core, progress
+from geoloc_rs import _core
 from geoloc_rs.linear.rows import Matrix, as_rows, checked
-from geoloc_rs.linear.weights import Floats, Stream, Weights, aligned_zeros
+from geoloc_rs.linear.weights import Stream, Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet, costs
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
 from geoloc_rs.text.vectorizer import Vectorizer
 
-Codes = NDArray[np.intp]
-
-COSTS: dict[str, Callable[[RegionSet], NDArray[np.float64]]] = {
+COSTS: dict[str, Callable[[RegionSet], Doubles]] = {
     "distance": lambda regions: costs.distance(regions).matrix,
     "adjacency": lambda regions: costs.adjacency(regions).matrix,
     "uniform": lambda regions: 1 - np.eye(len(regions)),
@@ -52,7 +52,7 @@ class Branch:
         cls,
         vectorizer: Vectorizer,
         X: Matrix,
-        y: Codes,
+        y: Indices,
         regions: RegionSet,
         cost: str,
         C: float,
@@ -63,7 +63,7 @@ class Branch:
         _train(weights, X, y, COSTS[cost](regions), C, seed, steps_for(len(y)))
         return cls(vectorizer, cost, C, weights.mean(), totals_of(X, y, len(regions)))
 
-    def updated(self, texts: list[str], y: Codes, regions: RegionSet, seed: int) -> Self:
+    def updated(self, texts: list[str], y: Indices, regions: RegionSet, seed: int) -> Self:
         """A branch that has also learned from these texts, and their new terms."""
         vectorizer = copy(self.vectorizer).grow(texts)
         X = vectorizer.transform(texts)
@@ -138,12 +138,12 @@ def steps_for(rows: int) -> int:
     return max(_EPOCHS * rows, _FEWEST_STEPS)
 
 
-def stream_of(y: Codes, seed: int) -> Stream:
+def stream_of(y: Indices, seed: int) -> Stream:
     """The order of examples. Uniform draws keep what the labels' frequencies have to teach."""
     return Stream(y.astype(np.uint16), "uniform", seed)
 
 
-def totals_of(X: Matrix, y: Codes, regions: int) -> Matrix:
+def totals_of(X: Matrix, y: Indices, regions: int) -> Matrix:
     """Each term's summed values in each region."""
     members = sparse.csr_array(
         (np.ones(len(y), np.float32), (y, np.arange(len(y)))), (regions, len(y))
@@ -165,8 +165,8 @@ def bayes_weights(totals: Matrix) -> Floats:
 def _train(
     weights: Weights,
     X: Matrix,
-    y: Codes,
-    cost: NDArray[np.float64],
+    y: Indices,
+    cost: Doubles,
     C: float,
     seed: int,
     steps: int,

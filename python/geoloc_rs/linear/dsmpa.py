@@ -7,16 +7,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from geoloc_rs import progress
 from geoloc_rs.linear.rows import Matrix, Rows, as_rows
-from geoloc_rs.linear.weights import Floats, Stream, Weights, room_for
+from geoloc_rs.linear.weights import Stream, Weights, room_for
 from geoloc_rs.regions.costs import Cost
-from geoloc_rs.regions.labels import listing
-from geoloc_rs.resources import threads
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles, Floats
+from geoloc_rs.support.checks import listing
+from geoloc_rs.support.estimators import RandomState, draw_seed
+from geoloc_rs.support.resources import threads
 
 Labels = NDArray[Any]
 Costs = Cost | ArrayLike | None
@@ -49,7 +51,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         C: float = 1.0,
         n_steps: int = 10**6,
         sampling: str = "balanced",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:
         self.cost = cost
@@ -125,7 +127,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         self,
         classes: Labels,
         weights: Weights,
-        costs: NDArray[np.float64],
+        costs: Doubles,
         seed: int,
         declared: Sequence[Any] = (),
     ) -> Self:
@@ -166,11 +168,6 @@ def check_settings(C: float, n_steps: int) -> None:
     check_scalar(whole, "n_steps", Integral, min_val=1, max_val=2**53)
 
 
-def draw_seed(random_state: int | np.random.RandomState | None) -> int:
-    """The seed of the core's generator."""
-    return int(check_random_state(random_state).randint(2**31))
-
-
 def encode(y: ArrayLike) -> tuple[Labels, NDArray[np.uint16]]:
     """The sorted labels, and each row's position among them."""
     labels = column_or_1d(y, warn=True)
@@ -186,7 +183,7 @@ def encode(y: ArrayLike) -> tuple[Labels, NDArray[np.uint16]]:
     return classes, classes.searchsorted(labels).astype(np.uint16)
 
 
-def cost_matrix(cost: Costs, classes: Labels) -> NDArray[np.float64]:
+def cost_matrix(cost: Costs, classes: Labels) -> Doubles:
     """The costs among `classes`, matched by label."""
     if cost is None:
         return 1 - np.eye(len(classes))
@@ -200,7 +197,7 @@ def cost_matrix(cost: Costs, classes: Labels) -> NDArray[np.float64]:
     return cost.select(classes)
 
 
-def refuse_free_mistakes(costs: NDArray[np.float64]) -> None:
+def refuse_free_mistakes(costs: Doubles) -> None:
     """Refuse a problem in which no step would ever be taken."""
     if len(costs) < 2:
         raise ValueError("training needs at least two classes, and y has 1 class")

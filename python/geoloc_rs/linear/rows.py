@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from geoloc_rs import _core
+from geoloc_rs.support.arrays import Floats
 
 # Anything that scikit-learn takes as X: sparse, dense, a data frame, nested lists.
 Matrix = Any
@@ -20,7 +21,7 @@ class Rows(NamedTuple):
 
     bounds: NDArray[np.uintp]
     columns: NDArray[np.uint32]
-    values: NDArray[np.float32]
+    values: Floats
     width: int
 
     @property

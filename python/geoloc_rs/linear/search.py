@@ -16,12 +16,12 @@ from geoloc_rs.linear.dsmpa import (
     Labels,
     check_settings,
     cost_matrix,
-    draw_seed,
     refuse_free_mistakes,
 )
 from geoloc_rs.linear.rows import Matrix, as_rows
 from geoloc_rs.linear.sweep import Setting, sweep
 from geoloc_rs.linear.weights import Stream, Weights
+from geoloc_rs.support.estimators import RandomState, draw_seed
 
 PAPER_C = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0)
 PAPER_STEPS = (10**5, 5 * 10**5, 10**6)
@@ -57,7 +57,7 @@ def search(
     n_steps: Sequence[int] = PAPER_STEPS,
     scoring: Callable[[ArrayLike, Labels], float] = accuracy_score,
     sampling: str = "balanced",
-    random_state: int | np.random.RandomState | None = None,
+    random_state: RandomState = None,
     n_jobs: int | None = -1,
 ) -> SearchResult:
     """Try every combination of `costs`, `C` and `n_steps`; by default the paper's 21.

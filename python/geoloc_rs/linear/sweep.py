@@ -7,12 +7,12 @@ from threading import Event
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geoloc_rs import progress
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.linear.weights import Stream, Weights, room_for
-from geoloc_rs.resources import threads
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.resources import threads
 
 T = TypeVar("T")
 # The position of the cost, C, and the number of steps.
@@ -22,7 +22,7 @@ Setting = tuple[int, float, int]
 def sweep(
     rows: Rows,
     stream: Stream,
-    costs: Sequence[NDArray[np.float64]],
+    costs: Sequence[Doubles],
     caps: Sequence[float],
     steps: Sequence[int],
     judge: Callable[[Weights, Setting], T],

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.resources import free_memory
-
-Floats = NDArray[np.float32]
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
+from geoloc_rs.support.resources import free_memory
 
 MAX_CLASSES = 2**14
 _CACHE_LINE = 64
@@ -51,7 +50,7 @@ class Weights:
         self,
         rows: Rows,
         stream: Stream,
-        costs: NDArray[np.float64],
+        costs: Doubles,
         C: float,
         steps: int,
         report: Callable[[int], None] | None = None,
@@ -83,7 +82,7 @@ class Weights:
         """The averaged model's score for each row and class."""
         return _core.score(rows, self.mean(), self.n_classes, threads)
 
-    def grown(self, width: int, n_classes: int, positions: NDArray[np.intp]) -> Self:
+    def grown(self, width: int, n_classes: int, positions: Indices) -> Self:
         """A copy with more features at the end, and its classes moved to `positions`."""
         grown = self.zeros(width, n_classes)
         for new, old in (grown.last, self.last), (grown.lag, self.lag):

@@ -1,31 +1,18 @@
 """Texts grouped by author, and split so that no group lies on both sides."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.regions.labels import as_list, is_missing
-from geoloc_rs.text.batch import Texts, as_texts
-
-Column = Iterable[object]
-Indices = NDArray[np.intp]
+from geoloc_rs.support.arrays import Indices
+from geoloc_rs.support.checks import check_length
+from geoloc_rs.support.columns import Column, Texts, as_texts, number
 
 FOLDS = 5
-
-
-def number(column: Column, rows: int, what: str) -> Indices:
-    """Number a column's values from 0 by first appearance. A row without one stands alone."""
-    values = as_list(column, what)
-    _check_length(values, rows, what)
-    if missing := {value for value in set(values) if is_missing(value) or value == ""}:
-        values = [object() if value in missing else value for value in values]
-    numbers = {value: index for index, value in enumerate(dict.fromkeys(values))}
-    return np.fromiter(map(numbers.__getitem__, values), np.intp, rows)
 
 
 def documents(texts: Texts, by: Column | None) -> tuple[list[str], Indices]:
@@ -33,7 +20,8 @@ def documents(texts: Texts, by: Column | None) -> tuple[list[str], Indices]:
     texts = as_texts(texts)
     if by is None:
         return texts, np.arange(len(texts))
-    authors = number(by, len(texts), "authors")
+    authors = number(by, "authors")
+    check_length(authors, "authors", len(texts))
     posts: list[list[str]] = [[] for _ in range(authors.max(initial=-1) + 1)]
     for author, text in zip(authors.tolist(), texts, strict=True):
         posts[author].append(text)
@@ -68,10 +56,11 @@ class Examples:
         """Check a user's columns. An author gets their commonest label and their first group."""
         joined, authors = documents(texts, by)
         y = regions.indices(labels)
-        _check_length(y, len(authors), "labels")
+        check_length(y, "labels", len(authors))
         if not len(y):
             raise ValueError("there are no labelled texts")
-        numbers = authors if groups is None else number(groups, len(authors), "groups")
+        numbers = authors if groups is None else number(groups, "groups")
+        check_length(numbers, "groups", len(authors))
         if by is not None:
             votes = Counter(zip(authors.tolist(), y.tolist(), strict=True)).most_common()
             commonest = dict(pair for pair, _ in reversed(votes))
@@ -91,7 +80,7 @@ class Examples:
         """Each document's fold. Equal texts count as a group where the user's groups cannot."""
         groups = self.groups
         if len(np.unique(groups)) in (1, len(self)):
-            groups = number(self.texts, len(self), "texts")
+            groups = number(self.texts, "texts")
         distinct, inverse = np.unique(groups, return_inverse=True)
         return np.random.default_rng(seed).permutation(len(distinct))[inverse] % FOLDS
 
@@ -101,8 +90,3 @@ class Examples:
         for fold in range(FOLDS):
             if 0 < (held := folds == fold).sum() < len(self):
                 yield np.flatnonzero(~held), np.flatnonzero(held)
-
-
-def _check_length(column: list[object] | Indices, rows: int, what: str) -> None:
-    if len(column) != rows:
-        raise ValueError(f"got {rows:,} texts but {len(column):,} {what}")

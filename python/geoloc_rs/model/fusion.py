@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
-from geoloc_rs.linear.branch import Codes
-from geoloc_rs.linear.weights import Floats
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
 
 Signals = Mapping[str, Floats]
 
@@ -48,7 +47,7 @@ class Fusion:
 
     @classmethod
     def fit(
-        cls, signals: Signals, y: Codes, regions: RegionSet, groups: Codes | None = None
+        cls, signals: Signals, y: Indices, regions: RegionSet, groups: Indices | None = None
     ) -> Self:
         """Fit on held-out rows.
 
@@ -76,17 +75,17 @@ class Fusion:
         unit = 1 / np.sqrt(pull + rows[:, None])
         truth = y, np.arange(len(y))
 
-        def weigh(moves: NDArray[np.float64]) -> Floats:
+        def weigh(moves: Doubles) -> Floats:
             own = moves[1:] if len(moves) > 1 else np.zeros((len(regions), 1))
             return np.asarray(start + moves[0] + own, np.float32)
 
-        def likelihood(moves: NDArray[np.float64]) -> tuple[float, Floats]:
+        def likelihood(moves: Doubles) -> tuple[float, Floats]:
             log_p = log_softmax((weigh(moves)[:, None] @ design)[:, 0], axis=0)
             excess = np.exp(log_p.clip(-30))  # Denormal numbers would be slow.
             excess[truth] -= 1
             return -log_p[truth].sum(dtype=np.float64), (design @ excess[:, :, None])[:, :, 0]
 
-        def objective(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        def objective(flat: Doubles) -> tuple[float, Doubles]:
             moves = flat.reshape(pull.shape) * unit
             loss, by_region = likelihood(moves)
             gradient = np.vstack([by_region.sum(axis=0), by_region])[: len(pull)] + pull * moves
@@ -122,7 +121,7 @@ class Fusion:
         return effect.astype(np.float32)
 
     @cached_property
-    def _maps(self) -> dict[str, NDArray[np.float64]]:
+    def _maps(self) -> dict[str, Doubles]:
         """Every other signal's effect is linear in it, and so is one matrix."""
         own, spread = _forms(LABELS, np.eye(len(self.regions)), self.regions)
         return {name: own * w[0] + spread * w[1] for name, w in self.weights.items()}

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.regions.labels import as_list, is_missing, listing
-from geoloc_rs.text.batch import Texts, as_texts
+from geoloc_rs.support.arrays import Mask
+from geoloc_rs.support.checks import listing
+from geoloc_rs.support.columns import Texts, as_list, as_texts, is_missing
 
 EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
     "empty",
@@ -40,7 +41,7 @@ class Labelling:
     examples: dict[str, str]
 
     @property
-    def usable(self) -> NDArray[np.bool_]:
+    def usable(self) -> Mask:
         """Which rows have a label."""
         return np.array([label is not None for label in self.labels], dtype=bool)
 

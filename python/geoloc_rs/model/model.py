@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from geoloc_rs.linear.branch import Branch
-from geoloc_rs.linear.weights import Floats
 from geoloc_rs.model.examples import Examples
 from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.resources import threads
 from geoloc_rs.results import Reading, Reason
-from geoloc_rs.text.batch import batches
+from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
+from geoloc_rs.support.resources import threads
+from geoloc_rs.text.batches import batches
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
@@ -45,7 +45,7 @@ class Model:
 
     branches: list[Branch]
     fusion: Fusion
-    label_counts: NDArray[np.intp]
+    label_counts: Indices
     trust: float
     transformer: EntityTransformer | None = None
 
@@ -86,7 +86,7 @@ class Model:
             reasons += [Reason(branch.terms[row.columns[i]], kind, float(leads[i])) for i in top]
         return sorted(reasons, key=lambda reason: -abs(reason.weight))[:_REASONS]
 
-    def top_words(self, count: int, prior: NDArray[np.float64]) -> dict[str, list[str]]:
+    def top_words(self, count: int, prior: Doubles) -> dict[str, list[str]]:
         """The terms that speak most for each region: words if a branch has them."""
         names = self.fusion.regions.names
         if not self.branches:
@@ -139,7 +139,7 @@ class Model:
             transformer,
         )
 
-    def _lead(self, signals: dict[str, Floats], prior: NDArray[np.float64]) -> Floats:
+    def _lead(self, signals: dict[str, Floats], prior: Doubles) -> Floats:
         """The signals' effect on each region, beyond that on the region of a typical text."""
         effect = self.fusion.effect(signals)
         typical = label_prior(self.label_counts, prior).astype(np.float32)
@@ -147,8 +147,8 @@ class Model:
 
 
 def read_signals(
-    links: Links, branches: Iterable[Branch], counts: NDArray[np.intp], n_jobs: int | None
-) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
+    links: Links, branches: Iterable[Branch], counts: Indices, n_jobs: int | None
+) -> tuple[dict[str, Floats], Mask]:
     """Every signal but the transformer's, and which texts have a place or a known term."""
     signals = {**prior_signals(counts, links.prior, len(links.texts)), PLACES: place_signal(links)}
     known = links.answered.copy()
@@ -169,14 +169,12 @@ def joined(parts: Sequence[Mapping[Any, Floats]]) -> dict[Any, Floats]:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def label_prior(counts: NDArray[np.intp], population: NDArray[np.float64]) -> NDArray[np.float64]:
+def label_prior(counts: Indices, population: Doubles) -> Doubles:
     """The probability of each region for a text that tells nothing."""
     return np.asarray((counts + _IMAGINED_ROWS * population) / (counts.sum() + _IMAGINED_ROWS))
 
 
-def prior_signals(
-    counts: NDArray[np.intp], population: NDArray[np.float64], rows: int
-) -> dict[str, Floats]:
+def prior_signals(counts: Indices, population: Doubles, rows: int) -> dict[str, Floats]:
     """The two signals that are the same for every text."""
     priors = {POPULATION: population, LABELS: label_prior(counts, population)}
     return {
@@ -190,7 +188,7 @@ def place_signal(links: Links, rows: Any = slice(None)) -> Floats:
     return np.asarray(np.log(links.posterior[rows] / links.prior.astype(np.float32) + 1e-9))
 
 
-def named_among(links: Links, regions: NDArray[np.bool_]) -> Floats:
+def named_among(links: Links, regions: Mask) -> Floats:
     """The probability that each text's names give to those of `regions` that they point to."""
     pointed = links.answered[:, None] & regions & (links.posterior > links.prior)
     return np.where(pointed, links.posterior, 0)

@@ -9,12 +9,11 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from geoloc_rs import _core, progress
+from geoloc_rs import _core
 from geoloc_rs.linear.branch import (
     COSTS,
     Branch,
@@ -25,8 +24,7 @@ from geoloc_rs.linear.branch import (
 )
 from geoloc_rs.linear.rows import Matrix, as_rows
 from geoloc_rs.linear.sweep import sweep
-from geoloc_rs.linear.weights import Floats
-from geoloc_rs.model.examples import Examples, Indices
+from geoloc_rs.model.examples import Examples
 from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
 from geoloc_rs.model.model import (
     TRANSFORMER,
@@ -39,6 +37,8 @@ from geoloc_rs.model.model import (
 )
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Floats, Indices, Mask
 from geoloc_rs.text.vectorizer import NoTermsError, Vectorizer
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class Trainer:
         counts = np.bincount(y, minlength=len(self.regions))
         return Model(branches, fusion, counts, self._trust(links, counts == 0), transformer)
 
-    def _trust(self, links: Links, unseen: NDArray[np.bool_]) -> float:
+    def _trust(self, links: Links, unseen: Mask) -> float:
         """How well the names kept their promise: in general, and outside the seen regions."""
         truth, posterior = self.y[self.held], links.posterior
         right = np.sum((posterior.argmax(axis=1) == truth)[links.answered])

@@ -15,6 +15,7 @@ from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.regions import japan
+from geoloc_rs.support.arrays import Floats, Indices, Mask, bounds_of
 
 BUILTIN = japan.DATA / "builtin.gazetteer"
 MAX_SPELLING = 200
@@ -39,14 +40,14 @@ class Gazetteer:
     # For each entity. Text is UTF-8, one item a line.
     name_lines: bytes
     kinds: NDArray[np.uint16]
-    prominence: NDArray[np.float32]
-    lat: NDArray[np.float32]
-    lon: NDArray[np.float32]
+    prominence: Floats
+    lat: Floats
+    lon: Floats
     precisions: NDArray[np.uint8]
     site_counts: NDArray[np.uint16]
     # For each site, in the order of the entities.
     site_codes: NDArray[np.uint16]
-    site_shares: NDArray[np.float32]
+    site_shares: Floats
     # For each spelling, in the order of the entities.
     spelling_lines: bytes
     owners: NDArray[np.uint32]
@@ -140,7 +141,7 @@ class Gazetteer:
         rows = [] if (number := self.index.find(text)) is None else self.rows_of(number).tolist()
         return [(self[int(self.owners[row])], self._spelling(row)) for row in rows]
 
-    def rows_of(self, number: int) -> NDArray[np.intp]:
+    def rows_of(self, number: int) -> Indices:
         """The spellings that fold to name `number` of the index."""
         order, bounds = self.by_name
         return order[bounds[number] : bounds[number + 1]]
@@ -151,7 +152,7 @@ class Gazetteer:
         return _core.Names(self.spelling_lines.decode())
 
     @cached_property
-    def by_name(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def by_name(self) -> tuple[Indices, Indices]:
         """The spellings in order of their number in the index, and where each number starts."""
         numbers = self.index.of_line()
         # Sorting distinct integers is several times quicker than a stable argsort.
@@ -164,7 +165,7 @@ class Gazetteer:
         return self.name_lines.decode().split("\n")[:-1]
 
     @cached_property
-    def site_bounds(self) -> NDArray[np.intp]:
+    def site_bounds(self) -> Indices:
         """Where each entity's sites start, and where the last one's end."""
         return bounds_of(self.site_counts)
 
@@ -176,7 +177,7 @@ class Gazetteer:
         found = dict(zip(codes.tolist(), entities.tolist(), strict=True))
         return {code: entity for code, entity in found.items() if code % 1000}
 
-    def is_kind(self, *kinds: str) -> NDArray[np.bool_]:
+    def is_kind(self, *kinds: str) -> Mask:
         """Which entities are of one of these kinds."""
         return np.array([name in kinds for name in self.kind_names], dtype=bool)[self.kinds]
 
@@ -233,11 +234,6 @@ class Gazetteer:
             spelling_lines=_lines(self._spellings[row] for row in kept.tolist()),
             **{name: getattr(self, name)[kept] for name in _PER_SPELLING},
         )
-
-
-def bounds_of(counts: NDArray[Any]) -> NDArray[np.intp]:
-    """Where runs of these lengths start, and where the last one ends."""
-    return np.concatenate([[0], counts.cumsum(dtype=np.intp)])
 
 
 def _lines(texts: Iterable[str]) -> bytes:

@@ -8,13 +8,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geoloc_rs.extras import needs
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.mention import Mention
-from geoloc_rs.progress import task
-from geoloc_rs.text.batch import Texts, as_texts
+from geoloc_rs.support.arrays import Mask
+from geoloc_rs.support.columns import Texts, as_texts
+from geoloc_rs.support.extras import needs
+from geoloc_rs.support.progress import task
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -106,7 +106,7 @@ def _joined(pieces: list[str], found: Mapping[str, list[Span]]) -> list[Span]:
     return joined
 
 
-def _mask(length: int, inside: Iterable[Span]) -> NDArray[np.bool_]:
+def _mask(length: int, inside: Iterable[Span]) -> Mask:
     mask = np.zeros(length, dtype=bool)
     for start, end in inside:
         mask[start:end] = True

@@ -12,8 +12,8 @@ from geoloc_rs.places.linker import Knowledge, as_gazetteer
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.places.paper import candidates
 from geoloc_rs.regions import prefectures
-from geoloc_rs.regions.labels import as_list, is_missing, listing
-from geoloc_rs.text.batch import Texts, as_texts
+from geoloc_rs.support.checks import check_length, listing
+from geoloc_rs.support.columns import Texts, as_list, as_texts, is_missing
 
 _KEYS = ("start", "end", "surface", "entity", "regions")
 
@@ -29,8 +29,7 @@ def read_links(
         gazetteer: As for `Linker`. It gives the regions of an entity whose link has none.
     """
     cells, texts = as_list(cells, "links"), as_texts(texts)
-    if len(cells) != len(texts):
-        raise ValueError(f"there are {len(texts):,} texts and {len(cells):,} lists of links")
+    check_length(cells, "lists of links", len(texts))
     reader, rows = _Reader(gazetteer), []
     for number, (cell, text) in enumerate(zip(cells, texts, strict=True), 1):
         try:

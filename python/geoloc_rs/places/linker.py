@@ -12,16 +12,16 @@ from geoloc_rs import _core
 from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places import odds, sites
-from geoloc_rs.places.gazetteer import Gazetteer, bounds_of
+from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.links import Links
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet, japan, prefectures
+from geoloc_rs.support.arrays import Doubles, Floats, bounds_of
+from geoloc_rs.support.columns import Texts, as_texts
 from geoloc_rs.text import mecab
-from geoloc_rs.text.batch import Texts, as_texts
 
 MODEL = japan.DATA / "linker.json"
 
-Floats = NDArray[np.float32]
 Knowledge = Gazetteer | StrPath | None
 Near = str | Iterable[str] | None
 
@@ -65,7 +65,7 @@ class Linker:
         return [links.mentions(text) for text in range(len(links.texts))]
 
     @cached_property
-    def prior(self) -> NDArray[np.float64]:
+    def prior(self) -> Doubles:
         """Each region's probability before a text is read: its share of the people."""
         weights = np.maximum(self.regions.weights, 1e-6 * self.regions.weights.max())
         return np.asarray(weights / weights.sum())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
 
 _MATCH = np.dtype(
     [
@@ -26,16 +27,16 @@ class Links:
     texts: list[str]
     gazetteer: Gazetteer
     regions: RegionSet
-    prior: NDArray[np.float64]
+    prior: Doubles
     columns: dict[str, NDArray[Any]]
 
     @property
-    def posterior(self) -> NDArray[np.float32]:
+    def posterior(self) -> Floats:
         """For each text, the probability of each region: the prior, if it names no place."""
         return self.columns["posterior"].reshape(len(self.texts), len(self.regions))
 
     @property
-    def answered(self) -> NDArray[np.bool_]:
+    def answered(self) -> Mask:
         """Which texts have mentions that support their likeliest region."""
         return self.columns["answered"]
 
@@ -59,7 +60,7 @@ class Links:
         return list(map(list, found))
 
     @cached_property
-    def _reported(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _reported(self) -> tuple[Indices, Indices]:
         rows = self.matches["reported"].nonzero()[0]
         texts, starts = self.matches["text"][rows], self.matches["start"][rows]
         return rows[np.lexsort((starts, texts))], texts.searchsorted(np.arange(len(self.texts) + 1))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs.places.entity import Form
 from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.support.arrays import Floats, Mask
 
 # Kinds that share a weight. Any other kind, such as a temple or a user's own, is a landmark.
 _FAMILIES = {
@@ -59,7 +60,7 @@ def features(gazetteer: Gazetteer) -> dict[str, NDArray[Any]]:
     return values
 
 
-def odds(gazetteer: Gazetteer, weights: Mapping[str, float]) -> NDArray[np.float32]:
+def odds(gazetteer: Gazetteer, weights: Mapping[str, float]) -> Floats:
     """For each spelling, the odds that it points to a text's region through its entity."""
     log_odds = np.zeros(len(gazetteer.owners), np.float32)
     for name, values in features(gazetteer).items():
@@ -67,6 +68,6 @@ def odds(gazetteer: Gazetteer, weights: Mapping[str, float]) -> NDArray[np.float
     return np.exp(log_odds)
 
 
-def also(gazetteer: Gazetteer, kind: str) -> NDArray[np.bool_]:
+def also(gazetteer: Gazetteer, kind: str) -> Mask:
     """Which names of the index belong to an entity of this kind."""
     return np.bincount(gazetteer.index.of_line(), gazetteer.is_kind(kind)[gazetteer.owners]) > 0

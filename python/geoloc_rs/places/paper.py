@@ -10,7 +10,8 @@ from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import prefectures
-from geoloc_rs.text.batch import Texts, as_texts
+from geoloc_rs.support.checks import check_choice
+from geoloc_rs.support.columns import Texts, as_texts
 
 FINDERS = ("matcher", "ginza")
 
@@ -81,12 +82,6 @@ def candidates(gazetteer: Gazetteer, surface: str) -> list[Entity]:
     linked = [key for key in entities if links[key]] or list(entities)
     linked.sort(key=lambda key: (-links[key], -entities[key].prominence))
     return [entities[key] for key in linked]
-
-
-def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    """Refuse a setting that is not one of its choices."""
-    if value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
 
 
 def _mention(text: str, start: int, end: int, entities: list[Entity]) -> Mention:

@@ -5,7 +5,8 @@ from typing import Any
 
 from geoloc_rs.places.ginza import GinzaLinker
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
-from geoloc_rs.places.paper import FINDERS, PaperLinker, check_choice
+from geoloc_rs.places.paper import FINDERS, PaperLinker
+from geoloc_rs.support.checks import check_choice
 
 RULES = ("context", "paper")
 

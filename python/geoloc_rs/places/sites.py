@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs.places.entity import Precision
-from geoloc_rs.places.gazetteer import Gazetteer, bounds_of
+from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import RegionSet, prefectures
-
-Indices = NDArray[np.intp]
+from geoloc_rs.support.arrays import Floats, Indices, bounds_of
 
 
 class Sites(NamedTuple):
@@ -18,7 +17,7 @@ class Sites(NamedTuple):
     entities: Indices
     regions: Indices
     municipalities: NDArray[np.uint16]
-    shares: NDArray[np.float32]
+    shares: Floats
 
 
 def place(gazetteer: Gazetteer, regions: RegionSet) -> Sites:

@@ -12,9 +12,9 @@ from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.progress import task
 from geoloc_rs.regions import japan, prefectures
-from geoloc_rs.resources import threads
+from geoloc_rs.support.progress import task
+from geoloc_rs.support.resources import threads
 
 _QUALIFIER = re.compile(r" \([^(]*\)$")
 _WIDE = ("prefecture", "province", "county", "area", "sea", "river", "railway", "road")

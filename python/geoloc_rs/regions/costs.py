@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoloc_rs.regions.labels import as_list, listing, repeated
 from geoloc_rs.regions.region_set import RegionSet, prefectures
-from geoloc_rs.regions.sphere import Floats
+from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.checks import listing, repeated
+from geoloc_rs.support.columns import as_list
 
 __all__ = ["Cost", "adjacency", "area", "distance", "from_adjacency"]
 
@@ -47,11 +48,11 @@ class Cost:
         return self._labels
 
     @property
-    def matrix(self) -> Floats:
+    def matrix(self) -> Doubles:
         """The costs, read-only: truths in rows, answers in columns."""
         return self._matrix
 
-    def select(self, labels: Iterable[Hashable]) -> Floats:
+    def select(self, labels: Iterable[Hashable]) -> Doubles:
         """The costs among `labels`, in their order."""
         labels = as_list(labels)
         positions = {label: index for index, label in enumerate(self.labels)}

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from geoloc_rs.io.headers import USUAL, matching
-from geoloc_rs.regions.labels import listing, repeated
 from geoloc_rs.regions.region_set import RegionSet
+from geoloc_rs.support.checks import listing, repeated
 
 if TYPE_CHECKING:
     import polars as pl
 
     from geoloc_rs.io.atomic import StrPath
-    from geoloc_rs.regions.sphere import Floats
+    from geoloc_rs.support.arrays import Doubles
 
 _HEAD_BYTES = 1 << 16
 _HEADERS = {
@@ -69,7 +69,7 @@ def _from_table(table: pl.DataFrame) -> RegionSet:
     )
 
 
-def _numbers(column: pl.Series, thousands: str = "") -> Floats:
+def _numbers(column: pl.Series, thousands: str = "") -> Doubles:
     text = column.cast(str).str.normalize("NFKC").str.strip_chars()
     numbers = text.str.replace_all(thousands, "", literal=True).cast(float, strict=False)
     if len(bad := column.filter(numbers.is_null() & (text != ""))):

@@ -12,10 +12,10 @@ from shapely.geometry import shape
 from shapely.geometry.base import BaseGeometry
 
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.regions.labels import listing, repeated
 from geoloc_rs.regions.outlines import centre, dissolve, pack
 from geoloc_rs.regions.region_set import RegionSet, check_size
 from geoloc_rs.regions.sphere import coordinates
+from geoloc_rs.support.checks import listing, repeated
 
 MAX_BYTES = 1 << 30
 _NAME_PROPERTIES = ("name", "region", "label", "名称", "名前", "地域")

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from geoloc_rs.regions.labels import Key, key
+from geoloc_rs.regions.spelling import Key, key
 
 DATA = Path(__file__).parents[1] / "data"
 OUTLINES = DATA / "prefectures.wkb.gz"

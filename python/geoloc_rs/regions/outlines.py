@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from geoloc_rs.regions.sphere import Floats, Indices
+from geoloc_rs.support.arrays import Doubles, Indices
 
 Shapes = NDArray[np.object_]
 
@@ -49,7 +49,7 @@ class Outlines:
             raise ValueError("the regions' outlines are damaged, or larger than 1 GB") from error
         self._parts, self._owners = shapely.get_parts(self.shapes, return_index=True)
 
-    def at(self, lat: Floats, lon: Floats, margin: float) -> Indices:
+    def at(self, lat: Doubles, lon: Doubles, margin: float) -> Indices:
         """The shape at each point, else the nearest within `margin` degrees, else -1."""
         found = np.full(len(lat), -1, dtype=np.intp)
         for start in range(0, len(lat), _POINTS_AT_ONCE):

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.regions import japan, sphere
-from geoloc_rs.regions.labels import Key, as_list, is_missing, key, listing, repeated
-from geoloc_rs.regions.sphere import Floats, Indices, Mask
+from geoloc_rs.regions.spelling import Key, key
+from geoloc_rs.support.arrays import Doubles, Indices, Mask
+from geoloc_rs.support.checks import listing, repeated
+from geoloc_rs.support.columns import as_list, is_missing
 
 if TYPE_CHECKING:
     from geoloc_rs.io.atomic import StrPath
@@ -42,9 +44,9 @@ class RegionSet:
     """
 
     names: tuple[str, ...]
-    lat: Floats
-    lon: Floats
-    weights: Floats
+    lat: Doubles
+    lon: Doubles
+    weights: Doubles
     neighbours: Mask
     areas: tuple[str, ...] | None = None
     of_prefecture: Indices | None = None
@@ -113,7 +115,7 @@ class RegionSet:
         _check(labels, lat, lon, weights)
         return cls(labels, lat, lon, weights, sphere.gabriel_graph(lat, lon))
 
-    def distances(self) -> Floats:
+    def distances(self) -> Doubles:
         """Kilometres between every two regions' offices."""
         return sphere.great_circle_km(self.lat[:, None], self.lon[:, None], self.lat, self.lon)
 
@@ -182,7 +184,7 @@ class RegionSet:
     def __deepcopy__(self, memo: object) -> RegionSet:
         return self
 
-    def _at(self, lat: Floats, lon: Floats) -> Indices:
+    def _at(self, lat: Doubles, lon: Doubles) -> Indices:
         if self.outlines is None:
             return sphere.nearest(self.lat, self.lon, lat, lon)
         if self.of_prefecture is None:
@@ -261,7 +263,7 @@ def _name(value: object) -> str:
     return "" if is_missing(value) else str(value).strip()
 
 
-def _check(names: tuple[str, ...], lat: Floats, lon: Floats, weights: Floats) -> None:
+def _check(names: tuple[str, ...], lat: Doubles, lon: Doubles, weights: Doubles) -> None:
     check_size(len(names))
     if "" in names:
         raise ValueError(f"region {names.index('') + 1} has no name")

@@ -3,11 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
 EARTH_KM = 6371.0088
 SWAPPED = "latitude and longitude look swapped"
@@ -17,7 +15,7 @@ _REACH_KM = (50.0, 500.0)
 _NEIGHBOUR_CANDIDATES = 12
 
 
-def coordinates(lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
+def coordinates(lat: ArrayLike, lon: ArrayLike) -> tuple[Doubles, Doubles]:
     """Checked degrees as float arrays, with NaN where a value is missing."""
     lat, lon = np.asarray(lat, dtype=np.float64), np.asarray(lon, dtype=np.float64)
     if lat.shape != lon.shape:
@@ -33,13 +31,13 @@ def coordinates(lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
     return lat, lon
 
 
-def great_circle_km(lat1: Floats, lon1: Floats, lat2: Floats, lon2: Floats) -> Floats:
+def great_circle_km(lat1: Doubles, lon1: Doubles, lat2: Doubles, lon2: Doubles) -> Doubles:
     """Distances between points, broadcast as NumPy does."""
     pairs = zip(_unit_vector(lat1, lon1), _unit_vector(lat2, lon2), strict=True)
     return _arc_km(np.sqrt(sum((a - b) ** 2 for a, b in pairs)))
 
 
-def nearest(site_lat: Floats, site_lon: Floats, lat: Floats, lon: Floats) -> Indices:
+def nearest(site_lat: Doubles, site_lon: Doubles, lat: Doubles, lon: Doubles) -> Indices:
     """Each point's nearest site, or -1 if it lies beyond that site's reach."""
     tree = _tree(site_lat, site_lon)
     spacing = _arc_km(tree.query(tree.data, k=2)[0][:, 1])
@@ -47,7 +45,7 @@ def nearest(site_lat: Floats, site_lon: Floats, lat: Floats, lon: Floats) -> Ind
     return np.where(_arc_km(chords) <= np.clip(2 * spacing, *_REACH_KM)[sites], sites, -1)
 
 
-def gabriel_graph(lat: Floats, lon: Floats) -> Mask:
+def gabriel_graph(lat: Doubles, lon: Doubles) -> Mask:
     """Which points are neighbours: near, with no third in the circle that the two span."""
     tree = _tree(lat, lon)
     chords, near = tree.query(tree.data, k=range(1, min(len(lat), _NEIGHBOUR_CANDIDATES + 1) + 1))
@@ -60,16 +58,16 @@ def gabriel_graph(lat: Floats, lon: Floats) -> Mask:
     return graph
 
 
-def _unit_vector(lat: Floats, lon: Floats) -> tuple[Floats, Floats, Floats]:
+def _unit_vector(lat: Doubles, lon: Doubles) -> tuple[Doubles, Doubles, Doubles]:
     lat, lon = np.radians(lat), np.radians(lon)
     return np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
 
 
-def _arc_km(chord: Floats) -> Floats:
+def _arc_km(chord: Doubles) -> Doubles:
     return np.asarray(2 * EARTH_KM * np.arcsin(np.minimum(chord / 2, 1)))
 
 
-def _tree(lat: Floats, lon: Floats) -> Any:
+def _tree(lat: Doubles, lon: Doubles) -> Any:
     from scipy.spatial import KDTree
 
     return KDTree(np.column_stack(_unit_vector(lat, lon)))

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from geoloc_rs.extras import needs
 from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.support.extras import needs
 
 if TYPE_CHECKING:
     from distributed import Client

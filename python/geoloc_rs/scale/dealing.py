@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from geoloc_rs import progress
 from geoloc_rs.io.tables import open_tables
 from geoloc_rs.labelled import Columns, NoLabelsError, read_labelled
 from geoloc_rs.model.examples import FOLDS, Examples
@@ -19,6 +17,8 @@ from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import each
 from geoloc_rs.scale.deck import KEY, Deck, Span, keys_of, write_cards
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -88,7 +88,7 @@ class Dealt:
         deck = Deck([_cards(folder, number) for number, _ in used])
         return cls(deck, linker.regions, rows, characters)
 
-    def read(self, span: Span) -> tuple[Examples, NDArray[np.float64]]:
+    def read(self, span: Span) -> tuple[Examples, Doubles]:
         """The documents in `span`, and the key of each one's group."""
         rows = self.deck.read(span)
         if rows.is_empty():

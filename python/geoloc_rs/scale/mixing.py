@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import joblib
 import numpy as np
 
-from geoloc_rs import progress
 from geoloc_rs.io.atomic import replacing
-from geoloc_rs.linear.branch import COSTS, Branch, Codes, steps_for, stream_of, totals_of
+from geoloc_rs.linear.branch import COSTS, Branch, steps_for, stream_of, totals_of
 from geoloc_rs.linear.rows import Matrix, as_rows
-from geoloc_rs.linear.weights import Floats, Weights, aligned_zeros
+from geoloc_rs.linear.weights import Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import fold
 from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import Span
 from geoloc_rs.scale.vocabulary import count_terms
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Floats, Indices
 from geoloc_rs.text.vectorizer import Vectorizer
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Trained(NamedTuple):
     """A branch, and how many of its documents each region had."""
 
     branch: Branch
-    label_counts: Codes
+    label_counts: Indices
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _vectorize(work: tuple[Span, Path], vectorizer: Vectorizer, dealt: Dealt) ->
     heights = np.count_nonzero(~held), len(y)
     _store((as_rows(X, canonical=True), y, heights), path)
 
-    def sums(height: int) -> tuple[Matrix, Codes]:
+    def sums(height: int) -> tuple[Matrix, Indices]:
         return totals_of(X[:height], y[:height], regions), np.bincount(y[:height], None, regions)
 
     return *sums(int(heights[0])), *sums(heights[1])

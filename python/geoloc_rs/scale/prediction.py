@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import polars as pl
 
-from geoloc_rs import _core, progress, tables
-from geoloc_rs.extras import needs
+from geoloc_rs import _core, tables
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.io.output import free_name
+from geoloc_rs.io.headers import free_name
 from geoloc_rs.locator import Locator
 from geoloc_rs.scale.cluster import common_folder, each, sent
 from geoloc_rs.scale.shards import Paths, claim, name_outputs
+from geoloc_rs.support import progress
+from geoloc_rs.support.extras import needs
 
 if TYPE_CHECKING:
     import dask.dataframe as dd

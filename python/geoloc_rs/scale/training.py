@@ -9,15 +9,11 @@ from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from geoloc_rs import progress
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.labelled import Columns
-from geoloc_rs.linear.dsmpa import draw_seed
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.examples import Indices
 from geoloc_rs.model.fusion import Fusion, Signals
 from geoloc_rs.model.model import joined, read_signals
 from geoloc_rs.model.training import Trainer, fusion_rows
@@ -28,12 +24,15 @@ from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import Span, spans
 from geoloc_rs.scale.mixing import Trained, train_branch
 from geoloc_rs.scale.shards import Paths, find_shards
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.estimators import draw_seed
 
 if TYPE_CHECKING:
     from distributed import Client
 
 # Some documents' signals, their regions, and the keys of their groups.
-_HeldOut = tuple[Signals, Indices, NDArray[np.float64]]
+_HeldOut = tuple[Signals, Indices, Doubles]
 
 # A task holds one pile of about this many characters.
 _PILE = 2**23

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 from sklearn.base import clone
 
-from geoloc_rs import progress
 from geoloc_rs.scale.cluster import each, fold
 from geoloc_rs.scale.dealing import Dealt
 from geoloc_rs.scale.deck import KEY, Deck, Span, keys_of, spans, write_cards
+from geoloc_rs.support import progress
 from geoloc_rs.text.vectorizer import Vectorizer
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from pathlib import Path
 import unidic_lite
 
 from geoloc_rs import _core
-from geoloc_rs.resources import threads
-from geoloc_rs.text.batch import batches
+from geoloc_rs.support.resources import threads
+from geoloc_rs.text.batches import batches
 
 DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 

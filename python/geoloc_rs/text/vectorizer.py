@@ -8,15 +8,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.resources import threads
+from geoloc_rs.support.arrays import Floats
+from geoloc_rs.support.checks import check_choice
+from geoloc_rs.support.columns import Texts, as_texts
+from geoloc_rs.support.estimators import TextEstimator
+from geoloc_rs.support.resources import threads
 from geoloc_rs.text import mecab
-from geoloc_rs.text.batch import Texts, as_texts
 
 Counts = NDArray[np.int64]
 Sparse = sparse.csr_matrix
@@ -29,7 +31,7 @@ class NoTermsError(ValueError):
     """The texts have no term that passes the cuts."""
 
 
-class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):
     """Counts words or character n-grams, after NFKC and lower-casing.
 
     Args:
@@ -173,7 +175,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def _learn(self, lines: str, frequencies: Counts, n_texts: int) -> None:
         self._terms, self.frequencies_, self.n_texts_ = lines, frequencies, n_texts
-        self._weights: NDArray[np.float32] | bool = self.weighting == "binary"
+        self._weights: Floats | bool = self.weighting == "binary"
         if self.weighting == "tfidf":
             self._weights = (1 + np.log((1 + n_texts) / (1 + frequencies))).astype(np.float32)
         vars(self).pop("_vocabulary", None)
@@ -184,8 +186,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def _settings(self) -> tuple[bool, int, int, bool]:
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+            check_choice(name, getattr(self, name), choices)
         shortest, longest = self.ngram_range
         if not 1 <= shortest <= longest <= _LONGEST_NGRAM:
             raise ValueError(
@@ -209,11 +210,6 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_vocabulary"}
-
-    def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
 
 
 def _as_matrix(rows: Rows) -> Sparse:

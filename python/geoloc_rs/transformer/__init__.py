@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from geoloc_rs.extras import needs
+from geoloc_rs.support.extras import needs
 from geoloc_rs.transformer.examples import Examples
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from geoloc_rs.regions.sphere import Indices
+from geoloc_rs.support.arrays import Indices
 from geoloc_rs.transformer.sequences import Encoded
 
 # Batches sorted together in training. More would save little, and would meet again each epoch.

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.base import ClassifierMixin
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.linker import linker_for
 from geoloc_rs.regions.costs import Cost
-from geoloc_rs.regions.labels import listing
-from geoloc_rs.regions.sphere import Floats
+from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.checks import check_choice, listing
+from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
 from geoloc_rs.transformer import hardware, paper, pretrained, training
 from geoloc_rs.transformer.examples import Checked, Examples, MentionSource, checked, columns
 from geoloc_rs.transformer.network import Network
@@ -26,7 +27,8 @@ from geoloc_rs.transformer.reader import Reader
 from geoloc_rs.transformer.vectors import EntityVectors
 
 if TYPE_CHECKING:
-    from geoloc_rs.transformer.examples import Column, Mentions
+    from geoloc_rs.support.columns import Column
+    from geoloc_rs.transformer.examples import Mentions
 
 _CHOICES = {
     "entity": (*paper.ENTITIES, None),
@@ -39,7 +41,7 @@ _UNSAVED = ("linker", "cost", "vectors", "checkpoints", "device")
 _TEXTS_AT_ONCE = 8192
 
 
-class EntityTransformer(ClassifierMixin, BaseEstimator):
+class EntityTransformer(ClassifierMixin, TextEstimator):
     """A pretrained encoder, fine-tuned to classify texts given the places that they mention.
 
     Args:
@@ -89,7 +91,7 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
         precision: str = "auto",
         device: str | None = None,
         checkpoints: StrPath | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.model = model
         self.entity = entity
@@ -142,7 +144,7 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
         classes = _classes(train.labels)
         costs = np.zeros([len(classes)] * 2) if self.cost is None else self.cost.select(classes)
         device = hardware.pick_device(self.device)
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        seed = draw_seed(self.random_state)
         wanted = self.entity not in (None, "converted_bert")
         vectors = EntityVectors.read(self.vectors) if self.vectors and wanted else None
         with torch.random.fork_rng():
@@ -172,7 +174,7 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
 
     def predict_log_proba(
         self, texts: Column, *, locations: Column | None = None, mentions: Mentions | None = None
-    ) -> Floats:
+    ) -> Doubles:
         """The log-probability of each of `classes_` for each text."""
         check_is_fitted(self)
         texts, places, links = columns(texts, locations, mentions)
@@ -190,7 +192,7 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
 
     def predict_proba(
         self, texts: Column, *, locations: Column | None = None, mentions: Mentions | None = None
-    ) -> Floats:
+    ) -> Doubles:
         """The probability of each of `classes_` for each text."""
         return np.exp(self.predict_log_proba(texts, locations=locations, mentions=mentions))
 
@@ -232,15 +234,9 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
         model.network_ = network.to(hardware.pick_device(None))
         return model
 
-    def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
-
     def _check_settings(self) -> None:
         for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise ValueError(f"{name} must be one of {listing(choices)}, not {value!r}")
+            check_choice(name, getattr(self, name), choices)
         for name, least in _LEAST.items():
             if (value := getattr(self, name)) is not None or name not in ("layers", "patience"):
                 check_scalar(value, name, Integral, min_val=least)
@@ -254,7 +250,7 @@ class EntityTransformer(ClassifierMixin, BaseEstimator):
         settings = self.settings() | {"mixed": self.precision == "auto"}
         return training.Plan(*(settings[field] for field in training.Plan._fields))
 
-    def _checkpoint(self, costs: Floats, *data: training.Labelled | None) -> Path | None:
+    def _checkpoint(self, costs: Doubles, *data: training.Labelled | None) -> Path | None:
         if self.checkpoints is None:
             return None
         Path(self.checkpoints).mkdir(parents=True, exist_ok=True)

@@ -62,7 +62,6 @@ class Entities:
 
 
 def _spelled(mention: Mention, tokens: Mapping[str, Ids]) -> Insert:
-
     return Insert(mention, [token for region in mention.regions for token in tokens[region]])
 
 

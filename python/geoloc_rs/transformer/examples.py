@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from geoloc_rs.places.mention import Mention
-from geoloc_rs.regions.labels import as_list, is_missing
-from geoloc_rs.text.batch import as_texts
+from geoloc_rs.support.checks import check_length
+from geoloc_rs.support.columns import Column, as_list, as_texts, is_missing
 
-Column = Iterable[Any]
 Mentions = Iterable[Sequence[Mention]]
 Links = Sequence[Sequence[Mention]]
 
@@ -52,7 +51,7 @@ def checked(
     """Check the columns of `Examples`."""
     texts, locations, mentions = columns(texts, locations, mentions)
     labels = as_list(labels)
-    _same_length(texts, labels, "labels")
+    check_length(labels, "labels", len(texts))
     if not texts:
         raise ValueError("there are no texts")
     if any(missing := list(map(is_missing, labels))):
@@ -67,10 +66,10 @@ def columns(
     texts = as_texts(texts)
     if locations is not None:
         locations = as_texts(locations)
-        _same_length(texts, locations, "locations")
+        check_length(locations, "locations", len(texts))
     if mentions is not None:
         mentions = list(mentions)
-        _same_length(texts, mentions, "lists of mentions")
+        check_length(mentions, "lists of mentions", len(texts))
         for position, (text, row) in enumerate(zip(texts, mentions, strict=True)):
             if stray := [m for m in row if m.start < 0 or text[m.start : m.end] != m.surface]:
                 raise ValueError(
@@ -78,8 +77,3 @@ def columns(
                     f"{stray[0].start}..{stray[0].end}; count code points of the original text"
                 )
     return texts, locations, mentions
-
-
-def _same_length(texts: list[str], column: Sequence[Any], what: str) -> None:
-    if len(column) != len(texts):
-        raise ValueError(f"got {len(texts):,} texts but {len(column):,} {what}")

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from geoloc_rs import progress
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.transformer import bert, hardware
 from geoloc_rs.transformer.batches import Batch, by_length
 from geoloc_rs.transformer.pretrained import Encoder
@@ -99,7 +99,7 @@ class Network(nn.Module):
 
     def log_proba(
         self, sequences: Sequence[Encoded], batch_size: int, *, mixed: bool, int8: bool = False
-    ) -> NDArray[np.float64]:
+    ) -> Doubles:
         """Each sequence's log-probabilities. Ask for `int8` only once training is over."""
         self.eval()
         int8 = int8 and bert.is_bert(self.encoder) and hardware.has_int8(self.device)

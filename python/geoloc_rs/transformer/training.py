@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from geoloc_rs import progress
 from geoloc_rs.io import archive
-from geoloc_rs.regions.sphere import Floats, Indices
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.transformer import hardware
 from geoloc_rs.transformer.batches import Batch, shuffled
 from geoloc_rs.transformer.network import Network
@@ -76,7 +76,7 @@ def to_tensors(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Tensor]:
 class Training:
     """One run. Each step's batch, rate and dropout follow from the seed, so it resumes exactly."""
 
-    def __init__(self, network: Network, plan: Plan, costs: Floats, seed: int) -> None:
+    def __init__(self, network: Network, plan: Plan, costs: Doubles, seed: int) -> None:
         self._network = network
         self._plan = plan
         self._costs = torch.tensor(costs, dtype=torch.float32, device=network.device)

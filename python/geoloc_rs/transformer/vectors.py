@@ -12,8 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.support.arrays import Floats
 
-Vector = NDArray[np.float32]
+Vector = Floats
 
 _UNPACK: dict[str, Callable[[bytes], bytes]] = {".bz2": bz2.decompress, ".gz": gzip.decompress}
 _HEADER = re.compile(rb"(\d{1,9}) (\d{1,4})[ \r]*\n")

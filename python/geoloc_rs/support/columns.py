@@ -1,0 +1,50 @@
+"""A user's column, from any library, as plain Python values."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from geoloc_rs.support.arrays import Indices
+from geoloc_rs.support.checks import listing
+
+Column = Iterable[Any]
+Texts = Iterable[str | None]
+
+
+def is_missing(value: object) -> bool:
+    """Whether a cell is None, NaN or pandas' NA, which is neither equal nor unequal to itself."""
+    same = value == value
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
+
+
+def as_list(column: Column, what: str = "labels") -> list[Any]:
+    """The cells of a list, an array or a data frame's column."""
+    if isinstance(column, str | bytes):
+        raise TypeError(f"expected a list of {what}, not the single string {listing([column])}")
+    if len(shape := getattr(column, "shape", (0,))) != 1:
+        raise ValueError(f"expected one column of {what}, not a table of shape {shape}")
+    for method in ("tolist", "to_list"):
+        if hasattr(column, method):
+            return list(getattr(column, method)())
+    return list(column)
+
+
+def as_texts(texts: Texts) -> list[str]:
+    """Plain strings, with "" for each missing cell."""
+    cells = as_list(texts, "texts")
+    if set(map(type, cells)) <= {str}:
+        return cells
+    for row, cell in enumerate(cells):
+        if not isinstance(cell, str) and not is_missing(cell):
+            raise TypeError(f"text {row} has type {type(cell).__name__}; texts must be strings")
+    return [str(cell) if isinstance(cell, str) else "" for cell in cells]
+
+
+def number(column: Column, what: str) -> Indices:
+    """Number a column's values from 0 by first appearance. A row without one stands alone."""
+    values = as_list(column, what)
+    if missing := {value for value in set(values) if is_missing(value) or value == ""}:
+        values = [object() if value in missing else value for value in values]
+    numbers = {value: index for index, value in enumerate(dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.intp, len(values))
