@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from geoloc_rs._core import VERSION as __version__
-    from geoloc_rs.builtin import locate
     from geoloc_rs.evaluation.metrics import evaluate
     from geoloc_rs.linear.dsmpa import DSMPA
     from geoloc_rs.linear.search import search
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
         labels_from_profiles,
     )
     from geoloc_rs.places.gazetteer import Gazetteer
+    from geoloc_rs.predictor import locate
     from geoloc_rs.regions import RegionSet, costs, prefectures, read_regions
     from geoloc_rs.text.vectorizer import Vectorizer
 
@@ -41,7 +41,7 @@ __all__ = [
 
 # Each name is imported when first used, so that `locate` never waits for scikit-learn.
 _HOMES = {
-    "builtin": ["locate"],
+    "predictor": ["locate"],
     "evaluation.metrics": ["evaluate"],
     "linear.dsmpa": ["DSMPA"],
     "linear.search": ["search"],

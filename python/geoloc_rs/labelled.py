@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from geoloc_rs import transformer
 from geoloc_rs.io.headers import matching
 from geoloc_rs.io.tables import Table
-from geoloc_rs.model.examples import Examples
 from geoloc_rs.model.labelling import (
     UNKNOWN,
     Labelling,
@@ -21,7 +18,6 @@ from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.checks import listing
-from geoloc_rs.support.columns import Column
 from geoloc_rs.tables import read_keys, read_texts, text_columns
 
 _GROUPS = ("group", "author")
@@ -123,21 +119,6 @@ def refuse_leak(columns: Columns, *inputs: str | None) -> None:
             f"column {both[0]!r} is the labels' source, so it cannot also be an input; "
             "choose another column for one of them"
         )
-
-
-def three_parts(
-    examples: transformer.Examples, groups: Column | None
-) -> list[transformer.Examples]:
-    """Three fifths to train on, one to validate on and one to test on, with no group in two."""
-    folds = Examples.of(examples.texts, examples.labels, prefectures(), groups).folds(seed=0)
-    if len(np.unique(folds)) < 3:
-        raise ValueError("train, valid and test need at least three different groups or texts")
-    return [
-        transformer.Examples._make(
-            None if column is None else list(compress(column, rows)) for column in examples
-        )
-        for rows in (folds > 1, folds == 1, folds == 0)
-    ]
 
 
 def _resolved(table: Table, given: Columns) -> Columns:

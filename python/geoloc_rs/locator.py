@@ -12,24 +12,25 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from geoloc_rs.evaluation.metrics import Metrics, evaluate
-from geoloc_rs.io import archive
+from geoloc_rs.evaluation.metrics import Metrics
+from geoloc_rs.evaluation.outcomes import Outcomes
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.model.examples import Examples, documents
+from geoloc_rs.model.decision import check_decision
+from geoloc_rs.model.examples import Examples
+from geoloc_rs.model.file import SETTINGS, ModelFile
 from geoloc_rs.model.model import Model
-from geoloc_rs.model.training import Trainer
+from geoloc_rs.model.training import Trainer, update
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.linker import Knowledge, Linker, Near, as_gazetteer, linker_for
+from geoloc_rs.places.linker import Knowledge, Linker, Near, linker_for
+from geoloc_rs.predictor import Predictor
 from geoloc_rs.regions import RegionSet, read_regions
-from geoloc_rs.results import Locations, Reading, check_decision
+from geoloc_rs.results import Locations
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
-
-_SAVED_SETTINGS = ("features", "decision", "threshold")
 
 
 class NoEvidenceWarning(UserWarning):
@@ -115,8 +116,7 @@ class Locator(ClassifierMixin, TextEstimator):
         examples = Examples.of(texts, labels, linker.regions, groups, by)
         held = valid and Examples.of(valid[0], valid[1], linker.regions, None, *valid[2:])
         trainer = Trainer(examples, held, linker, draw_seed(self.random_state), self.n_jobs)
-        features = [self.features] if isinstance(self.features, str) else self.features
-        return self.adopt(linker, trainer.train(features, self.transformer))
+        return self.adopt(linker, trainer.train(self.features, self.transformer))
 
     def partial_fit(self, texts: Texts, labels: Column, *, by: Column | None = None) -> Self:
         """Learn from more texts, new words included. The settings and the fusion stay."""
@@ -124,16 +124,12 @@ class Locator(ClassifierMixin, TextEstimator):
         if model is None:
             return self.fit(texts, labels, by=by)
         examples = Examples.of(texts, labels, self.linker_.regions, by=by)
-        return self.adopt(self.linker_, model.updated(examples, draw_seed(self.random_state)))
+        seed = draw_seed(self.random_state)
+        return self.adopt(self.linker_, update(model, examples, seed, self.n_jobs))
 
     def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
         """Each row's answer, with its probability, place, mentions and reasons."""
-        if not hasattr(self, "linker_"):  # Asked outright, it takes as long as a short text.
-            check_is_fitted(self)
-        joined, rows = documents(texts, by)
-        links = self.linker_.link(joined, self.n_jobs)
-        reading = self.model_.read(links, self.n_jobs) if self.model_ else Reading.of_places(links)
-        return Locations(reading, self.decision, self.threshold, rows)
+        return self._predictor().locate(texts, by=by)
 
     def predict(self, texts: Texts, *, by: Column | None = None) -> NDArray[np.str_]:
         """Each row's region. Where `locate` would give none, this guesses and warns."""
@@ -157,15 +153,7 @@ class Locator(ClassifierMixin, TextEstimator):
         """Every metric, counting each author once with `by`."""
         check_is_fitted(self)
         examples = Examples.of(texts, labels, self.linker_.regions, by=by)
-        found = self.locate(examples.texts)
-        truth = np.array(found.regions.names)[examples.y]
-        return evaluate(
-            truth,
-            found.labels,
-            regions=found.regions,
-            answered=found.answered,
-            confidence=found.confidence,
-        )
+        return Metrics.of(Outcomes.of(examples.y, self.locate(examples.texts)))
 
     def score(self, texts: Texts, labels: Column) -> float:  # type: ignore[override]
         """The accuracy, with labels in any spelling."""
@@ -173,45 +161,37 @@ class Locator(ClassifierMixin, TextEstimator):
 
     def top_words(self, count: int = 10) -> dict[str, list[str]]:
         """The most telling words of each region."""
-        check_is_fitted(self)
-        if self.model_ is None:
-            raise ValueError("the built-in locator has learned no words; train one with `fit`")
-        return self.model_.top_words(count, self.linker_.prior)
+        return self._predictor().top_words(count)
 
     def with_places(self, gazetteer: Knowledge = None, near: Near = None) -> Self:
         """A copy of this fitted locator with more names, or another expected area."""
         check_is_fitted(self)
-        old = self.linker_
-        known = as_gazetteer(gazetteer, old.gazetteer)
-        linker = Linker(known, old.regions, old.near if near is None else near, old.model)
-        settings = self.get_params(deep=False) | {"gazetteer": known, "near": linker.near}
+        linker = self.linker_.with_places(gazetteer, near)
+        settings = self.get_params(deep=False) | {
+            "gazetteer": linker.gazetteer,
+            "near": linker.near,
+        }
         return type(self)(**settings).adopt(linker, self.model_)
 
     def save(self, path: StrPath) -> None:
         """Write one file that holds everything the answers depend on, atomically."""
         check_is_fitted(self)
-        state = {
-            "settings": {name: np.array(getattr(self, name)).tolist() for name in _SAVED_SETTINGS},
-            "seed": int(self.random_state) if isinstance(self.random_state, Integral) else None,
-            "linker": self.linker_.to_state(),
-            "model": self.model_ and self.model_.to_state(),
-        }
-        archive.save(path, "model", state)
+        settings = {name: np.array(getattr(self, name)).tolist() for name in SETTINGS}
+        seed = int(self.random_state) if isinstance(self.random_state, Integral) else None
+        ModelFile(self.linker_, self.model_, settings, seed).save(path)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Open a file that `save` wrote."""
-        state = archive.load(path, "model")
-        with archive.understanding(path, "model"):
-            linker = Linker.from_state(state["linker"])
-            model = state["model"] and Model.from_state(state["model"], linker)
-            locator = cls(
-                linker.regions, gazetteer=linker.gazetteer, near=linker.near, **state["settings"]
-            )
-            locator.random_state = state["seed"]
-            # Any part that does not fit the others shows here, and not in the middle of a job.
-            locator.adopt(linker, model).locate([""])
-            return locator
+        return cls.of(ModelFile.load(path))
+
+    @classmethod
+    def of(cls, file: ModelFile, **changes: Any) -> Self:
+        """The locator in an open file, with any settings changed."""
+        linker, model, settings, seed = file
+        places: dict[str, Any] = {"gazetteer": linker.gazetteer, "near": linker.near}
+        settings = settings | places | {"random_state": seed} | changes
+        return cls(linker.regions, **settings).adopt(linker, model)
 
     def make_linker(self) -> Linker:
         """The linker that the settings describe; without names, if none lies in the regions."""
@@ -228,6 +208,11 @@ class Locator(ClassifierMixin, TextEstimator):
         self.linker_, self.model_ = linker, model
         self.classes_ = np.sort(linker.regions.names)
         return self
+
+    def _predictor(self) -> Predictor:
+        if not hasattr(self, "linker_"):  # Asked outright, it takes as long as a short text.
+            check_is_fitted(self)
+        return Predictor(self.linker_, self.model_, self.decision, self.threshold, self.n_jobs)
 
 
 load = Locator.load

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from html import escape
 from operator import itemgetter
 from typing import Any, NamedTuple, overload
@@ -10,24 +10,21 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.places.entity import Precision
-from geoloc_rs.places.links import Links
+from geoloc_rs.model.decision import check_decision, decide
+from geoloc_rs.places.links import Links, Place
 from geoloc_rs.places.mention import Mention
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
-from geoloc_rs.support.checks import check_choice
+from geoloc_rs.support.arrays import Floats, Indices, Mask
 
-DECISIONS = ("likeliest", "balanced", "nearest")
-# In a balanced decision, missing by this many times the mean distance between two residents is
-# as bad as the miss itself: about 3,000 km in Japan.
-_MISS_WORTH = 6.5
-_COLUMNS = ("region", "probability", "municipality", "municipality_code", "lat", "lon", "precision")
-_PRECISIONS = np.array([precision.name.lower() for precision in Precision], object)
+_COLUMNS = ("region", "probability", *Place._fields)
+_NO_ANSWER: tuple[Any, ...] = (None,) * len(_COLUMNS)
 
 
 @dataclass(frozen=True)
 class Reason:
-    """A "mention", "word" or run of "characters", and the log odds that it gave the answer."""
+    """A "mention", "word" or run of "characters", and the log odds that it gave the answer.
+
+    For the kind "transformer", `text` is the region that the transformer would choose alone.
+    """
 
     text: str
     kind: str
@@ -121,11 +118,7 @@ class Locations(Sequence[Location]):
         self._reading, self._links, probabilities = reading, reading.links, reading.probabilities
         self.regions = reading.links.regions
         self._documents = np.arange(len(probabilities)) if documents is None else documents
-        gains: NDArray[Any] = probabilities
-        if decision != "likeliest":
-            misses = probabilities @ _misses(self.regions)
-            gains = -misses if decision == "nearest" else probabilities - misses / _MISS_WORTH
-        self.guesses = gains.argmax(axis=1)[self._documents]
+        self.guesses = decide(probabilities, self.regions, decision)[self._documents]
         self.confidence = probabilities[self._documents, self.guesses].astype(np.float64)
         self.answered = reading.has_evidence[self._documents] & (self.confidence >= threshold)
 
@@ -142,7 +135,8 @@ class Locations(Sequence[Location]):
     def columns(self) -> dict[str, list[Any]]:
         """The answers as columns for a data frame, with the mentions joined by `|`."""
         surfaces = np.array(["|".join(found) or None for found in self._links.surfaces()], object)
-        columns = dict(zip(_COLUMNS, self._table.tolist(), strict=True))
+        answers = [*zip(*map(self._answer, range(len(self))), strict=True)] or [()] * len(_COLUMNS)
+        columns = dict(zip(_COLUMNS, map(list, answers), strict=True))
         return columns | {"mentions": surfaces[self._documents].tolist()}
 
     def spans(self, row: int) -> list[tuple[int, int]]:
@@ -163,23 +157,17 @@ class Locations(Sequence[Location]):
     def __getitem__(self, row: int | slice) -> Location | list[Location]:
         if isinstance(row, slice):
             return [self[each] for each in range(len(self))[row]]
-        document, (links, probabilities, has_evidence, explain) = (
-            self._documents[row],
-            self._reading,
+        links, probabilities, has_evidence, explain = self._reading
+        document, region, _, answered = self._rows[row]
+        reasons = explain(links, document, region) if explain and answered else []
+        shares = probabilities[document].tolist() if has_evidence[document] else []
+        ranking = sorted(
+            zip(self.regions.names, shares, strict=False), key=itemgetter(1), reverse=True
         )
-        pairs = zip(self.regions.names, probabilities[document].tolist(), strict=True)
+        answer = dict(zip(_COLUMNS, self._answer(row), strict=True))
+        mentions = links.mentions(document)
         return Location(
-            links.texts[document],
-            **dict(zip(_COLUMNS, self._table[:, row], strict=True))
-            if self.answered[row]
-            else dict.fromkeys(_COLUMNS),
-            mentions=links.mentions(document),
-            reasons=explain(links, document, self.guesses[row])
-            if explain and self.answered[row]
-            else [],
-            ranking=sorted(pairs, key=itemgetter(1), reverse=True)
-            if has_evidence[document]
-            else [],
+            links.texts[document], **answer, mentions=mentions, reasons=reasons, ranking=ranking
         )
 
     def __repr__(self) -> str:
@@ -188,45 +176,14 @@ class Locations(Sequence[Location]):
     def _repr_html_(self) -> str:
         return "".join(location._repr_html_() for location in self[:10]) + f"<p>{self!r}</p>"
 
+    def _answer(self, row: int) -> tuple[Any, ...]:
+        """One row's value for each of `_COLUMNS`."""
+        document, region, probability, answered = self._rows[row]
+        if not answered:
+            return _NO_ANSWER
+        return self.regions.names[region], probability, *self._links.place(document, region)
+
     @cached_property
-    def _table(self) -> NDArray[np.object_]:
-        """A row for each of `_COLUMNS`."""
-        links, gazetteer, rows = self._links, self._links.gazetteer, self._documents
-        # What the mentions settle holds only if the answer is the region that they point to.
-        agrees = self.answered & (links.posterior.argmax(axis=1)[rows] == self.guesses)
-        codes = np.where(agrees, links.columns["municipalities"][rows], 0).tolist()
-        offices = np.array([gazetteer.municipalities.get(code, -1) for code in codes], np.intp)
-        anchors = np.where(agrees, links.columns["anchors"][rows], -1)
-        anchors = np.where(anchors >= 0, anchors, offices)
-        exact = anchors >= 0
-        lat, lon = self.regions.lat[self.guesses], self.regions.lon[self.guesses]
-        precisions = np.zeros(len(rows), np.uint8)
-        for column, source in (
-            (lat, gazetteer.lat),
-            (lon, gazetteer.lon),
-            (precisions, gazetteer.precisions),
-        ):
-            column[exact] = source[anchors[exact]]
-        table = np.empty((len(_COLUMNS), len(rows)), object)
-        table[0] = [self.regions.names[guess] for guess in self.guesses.tolist()]
-        table[1] = self.confidence.round(4)
-        table[2] = [gazetteer.names[office] if office >= 0 else None for office in offices.tolist()]
-        table[3] = [f"{code:05}" if code else None for code in codes]
-        table[4:6] = np.round([lat, lon], 5)
-        table[6] = _PRECISIONS[precisions]
-        table[:, ~self.answered] = None
-        return table
-
-
-@lru_cache(maxsize=4)
-def _misses(regions: RegionSet) -> Doubles:
-    """The distances between regions, in units of the mean distance between two residents."""
-    km, people = regions.distances(), regions.weights / regions.weights.sum()
-    return np.asarray(km / (people @ km @ people or 1))
-
-
-def check_decision(decision: str, threshold: float) -> None:
-    """Refuse a rule of decision that does not exist."""
-    check_choice("decision", decision, DECISIONS)
-    if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be a probability from 0 to 1, not {threshold!r}")
+    def _rows(self) -> list[tuple[int, int, float, bool]]:
+        columns = self._documents, self.guesses, self.confidence.round(4), self.answered
+        return list(zip(*(column.tolist() for column in columns), strict=True))

@@ -11,8 +11,6 @@ from geoloc_rs.io.cells import as_text
 from geoloc_rs.io.headers import free_name
 from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
-from geoloc_rs.places.linker import Linker
-from geoloc_rs.regions import RegionSet
 from geoloc_rs.results import Locations
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Indices
@@ -23,8 +21,6 @@ _NUMBERS = ("probability", "lat", "lon")
 
 class Fitted(Protocol):
     """The part of a fitted `Locator` that is needed to answer."""
-
-    linker_: Linker
 
     def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
         """Each row's answer."""
@@ -41,10 +37,10 @@ class Tally:
         unlocated: The texts, or authors, with no region.
     """
 
-    def __init__(self, regions: RegionSet) -> None:
+    def __init__(self) -> None:
         self.rows = self.answered = self.unlocated = 0
         self.renamed: dict[str, str] = {}
-        self.counts = np.zeros(len(regions), np.intp)
+        self.counts = np.zeros(1, np.intp)  # The first batch broadcasts it over the regions.
         self._seen = np.zeros(0, np.uint64)
 
     def add(self, found: Locations, keys: pl.Series | None) -> None:
@@ -53,7 +49,8 @@ class Tally:
         self.answered += int(found.answered.sum())
         counted = slice(None) if keys is None else self._unseen(keys)
         answered = found.answered[counted]
-        self.counts += np.bincount(found.guesses[counted][answered], minlength=len(self.counts))
+        regions = found.guesses[counted][answered]
+        self.counts = self.counts + np.bincount(regions, minlength=len(found.regions))
         self.unlocated += int((~answered).sum())
 
     def _unseen(self, keys: pl.Series) -> Indices:
@@ -129,7 +126,7 @@ def predict_table(
     """
     if by is not None and unique_texts:
         raise ValueError("--by counts each author once, so leave out --unique-texts")
-    tally = Tally(locator.linker_.regions)
+    tally = Tally()
 
     def per_text() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         for batch in table.batches():

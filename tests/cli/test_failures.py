@@ -20,6 +20,8 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
     ("command", "cause"),
     [
         ("locate", "Missing argument"),
+        ("experiment", "Missing command"),
+        ("experiment entities in.csv --variant best", "choose among baseline, mention-concat"),
         ("locat a", "No such command"),
         ("locate a --decision best", "'likeliest'"),
         ("locate a --threshold 50", "from 0 to 1"),
@@ -140,7 +142,7 @@ def test_ctrl_c_leaves_the_earlier_file(start, write):
     while process.poll() is None and not list(Path().glob(".*.part")):
         time.sleep(0.01)
     process.send_signal(signal.SIGINT)
-    assert process.communicate()[1].decode().endswith("columns: text from text\n")
+    assert process.communicate()[1].decode().rstrip().endswith("columns: text from text")
     assert process.returncode == 130
     assert Path("out.csv").read_text() == "earlier\n"
     assert len(list(Path().iterdir())) == 2

@@ -93,7 +93,7 @@ def test_errors_name_the_row(cell, message):
 
 
 def test_the_columns_must_be_as_long():
-    with pytest.raises(ValueError, match="3 texts and 1 lists of links"):
+    with pytest.raises(ValueError, match="3 texts but 1 lists of links"):
         read_links([None], TEXTS, GAZETTEER)
 
 

@@ -65,7 +65,7 @@ def test_each_linker_is_saved_and_restored(rules, finder, tmp_path):
 
 
 def test_bad_arguments_are_named():
-    with pytest.raises(ValueError, match="rules must be 'context' or 'paper', not 'ours'"):
+    with pytest.raises(ValueError, match="rules must be one of 'context', 'paper', not 'ours'"):
         select_linker(rules="ours")
     with pytest.raises(ValueError, match="finder must be 'matcher' or 'ginza'"):
         PaperLinker(finder="spacy")

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from geoloc_rs import Locator, Vectorizer
+from geoloc_rs import Locator
 from geoloc_rs.labelled import Columns
-from geoloc_rs.linear.branch import totals_of
+from geoloc_rs.linear.matrices import as_matrix
+from geoloc_rs.model.learners import totals_of
 from geoloc_rs.scale import mixing, train_shards, training, vocabulary
 from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import KEY, Deck, keys_of, spans, write_cards
+from geoloc_rs.text.vocabulary import Recipe
 
 
 def train(paths, sample=300, **options):
@@ -30,9 +32,10 @@ def test_sorted_shards_teach_as_much_as_one_table(locator, posts, shards, tmp_pa
     assert not any(scratch.iterdir())
 
     (branch,), y = trained.model_.branches, trained.linker_.regions.indices(labels)
-    X = branch.vectorizer.transform(texts)
+    X = as_matrix(branch.vocabulary.rows(texts.to_list(), 1))
     assert np.mean((X @ branch.weights)[:, :47].argmax(axis=1) == y) > 0.8
-    np.testing.assert_allclose(branch.totals.toarray(), totals_of(X, y, 47).toarray(), rtol=1e-4)
+    totals = as_matrix(branch.totals).toarray()
+    np.testing.assert_allclose(totals, totals_of(X, y, 47).toarray(), rtol=1e-4)
     np.testing.assert_array_equal(trained.model_.label_counts, locator.model_.label_counts)
     found = trained.locate(texts)
     assert found.confidence.mean() == pytest.approx(np.mean(found.guesses == y), abs=0.08)
@@ -70,11 +73,11 @@ def test_an_author_in_many_shards_is_one_document(posts, shards, tmp_path):
 @pytest.mark.parametrize("limit", [None, 50])
 def test_terms_are_counted_exactly(limit, posts, shards, tmp_path, monkeypatch):
     monkeypatch.setattr(vocabulary, "_COUNTS_AT_ONCE", 500)
-    whole = Vectorizer("char", ngram_range=(1, 3), min_df=2, max_features=limit, n_jobs=1)
-    counted = vocabulary.count_terms(None, whole, deal(shards, tmp_path), spans(8), tmp_path)
-    np.testing.assert_array_equal(counted.frequencies_, whole.fit(posts["text"]).frequencies_)
-    truth = dict(zip(*whole.count(posts["text"]), strict=True))
-    assert [truth[term] for term in counted.get_feature_names_out()] == list(counted.frequencies_)
+    recipe, texts = Recipe("char", (1, 3), min_df=2, max_features=limit), posts["text"].to_list()
+    counted = vocabulary.count_terms(None, recipe, deal(shards, tmp_path), spans(8), tmp_path, 1)
+    np.testing.assert_array_equal(counted.frequencies, recipe.learn(texts, 1)[0].frequencies)
+    truth = dict(zip(*recipe.count(texts, 1), strict=True))
+    assert [truth[term] for term in counted.terms] == list(counted.frequencies)
 
 
 def test_no_step_holds_more_than_a_pile(posts, shards, monkeypatch):

@@ -15,6 +15,8 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import geoloc_rs as gl
+from geoloc_rs.linear.matrices import as_matrix
+from geoloc_rs.text.vocabulary import Recipe, Vocabulary
 
 POSTS = [
     "今日は札幌で味噌ラーメンを食べた",
@@ -130,8 +132,8 @@ def test_the_order_of_the_terms_does_not_spell_out_a_text(grown):
     def learned(words):
         if not grown:
             return terms([" ".join(words)], "space")
-        vectorizer = gl.Vectorizer("space").fit(["old"]).grow([" ".join(words)])
-        return vectorizer.get_feature_names_out().tolist()
+        vocabulary, _ = Recipe("space").learn(["old"], 1)
+        return vocabulary.grown([" ".join(words)], 1).terms.tolist()
 
     assert learned(words) == learned(words[::-1])
 
@@ -148,19 +150,18 @@ def test_threads_never_change_the_result(analyzer):
 
 
 def test_counts_of_batches_add_up_to_one_fit():
-    vectorizer, total = gl.Vectorizer(min_df=2), Counter()
+    recipe, total = Recipe(min_df=2), Counter()
     for batch in POSTS[:2], POSTS[2:]:
-        total.update(dict(zip(*vectorizer.count(batch), strict=True)))
-    vectorizer.fit_counts(list(total), np.array(list(total.values())), len(POSTS))
-    assert same(vectorizer.transform(POSTS), gl.Vectorizer(min_df=2).fit_transform(POSTS))
+        total.update(dict(zip(*recipe.count(batch, 1), strict=True)))
+    vocabulary = recipe.learn_counts(list(total), np.array(list(total.values())), len(POSTS))
+    assert same(as_matrix(vocabulary.rows(POSTS, 1)), gl.Vectorizer(min_df=2).fit_transform(POSTS))
 
 
 def test_growing_keeps_the_old_columns():
-    vectorizer = gl.Vectorizer().fit(POSTS)
-    old, X = vectorizer.get_feature_names_out().tolist(), vectorizer.transform(POSTS)
-    names = vectorizer.grow(["札幌でザンギ", "ザンギ"]).get_feature_names_out().tolist()
-    assert names == [*old, "ザンギ"]
-    assert same(vectorizer.transform(POSTS)[:, :-1], X)
+    old, rows = Recipe().learn(POSTS, 1)
+    new = old.grown(["札幌でザンギ", "ザンギ"], 1)
+    assert new.terms.tolist() == [*old.terms, "ザンギ"]
+    assert same(as_matrix(new.rows(POSTS, 1))[:, :-1], as_matrix(rows))
 
 
 @pytest.mark.parametrize("analyzer", ANALYZERS)
@@ -206,16 +207,16 @@ def test_refusals_name_the_cause(settings, texts, error, cause):
 def test_copies_and_threads_give_the_same_rows(analyzer):
     vectorizer = gl.Vectorizer(analyzer, ngram_range=(1, 2)).fit(POSTS)
     X = vectorizer.transform(POSTS)
-    copies = pickle.loads(pickle.dumps(vectorizer)), gl.Vectorizer.from_state(vectorizer.to_state())
+    copy = pickle.loads(pickle.dumps(vectorizer))
     with ThreadPoolExecutor(4) as pool:
-        for rows in pool.map(lambda each: each.transform(POSTS), [*copies, *[vectorizer] * 8]):
+        for rows in pool.map(lambda each: each.transform(POSTS), [copy, *[vectorizer] * 8]):
             assert same(rows, X)
 
 
 def test_another_dictionary_is_refused():
-    state = gl.Vectorizer().fit(POSTS).to_state() | {"dictionary": "unidic 3.1"}
+    state = Recipe().learn(POSTS, 1)[0].to_state() | {"dictionary": "unidic 3.1"}
     with pytest.raises(ValueError, match=r"needs the MeCab dictionary unidic 3\.1"):
-        gl.Vectorizer.from_state(state)
+        Vocabulary.from_state(state)
 
 
 def test_the_dictionary_may_lie_on_an_awkward_path(tmp_path, monkeypatch):

@@ -2,38 +2,28 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
 import geoloc_rs
-from geoloc_rs.cli import evaluate, experiment, gazetteer, locate, predict, train, words
-from geoloc_rs.cli.terminal import note, show
+from geoloc_rs.cli.evaluate import evaluate
+from geoloc_rs.cli.experiment import experiment
+from geoloc_rs.cli.gazetteer import gazetteer
+from geoloc_rs.cli.locate import locate
+from geoloc_rs.cli.predict import predict
+from geoloc_rs.cli.terminal import note
+from geoloc_rs.cli.train import train
+from geoloc_rs.cli.words import words
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
+
+@click.group(
+    commands=[locate, predict, train, evaluate, words, experiment, gazetteer],
+    help=geoloc_rs.__doc__,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in locate.locate, predict.predict, train.train, evaluate.evaluate, words.words:
-    app.command()(command)
-app.add_typer(experiment.app, name="experiment")
-app.add_typer(gazetteer.app, name="gazetteer")
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        show(f"geoloc-rs {geoloc_rs.__version__}")
-        raise typer.Exit
-
-
-@app.callback(help=geoloc_rs.__doc__)
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, help="Print the version and exit.")
-    ] = False,
-) -> None:
-    pass
+@click.version_option(geoloc_rs.__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """The program itself, which does nothing without a command."""
 
 
 def run(args: Sequence[str] | None) -> int:
@@ -42,6 +32,8 @@ def run(args: Sequence[str] | None) -> int:
         args = ["--help"]
     try:
         return int(app(args, prog_name="geoloc-rs", standalone_mode=False) or 0)
-    except typer.TyperException as error:
+    except click.ClickException as error:
         note(f"error: {' '.join(error.format_message().split())} Add --help to see the usage.")
         return error.exit_code
+    except click.Abort as error:
+        raise error.__cause__ or error from None

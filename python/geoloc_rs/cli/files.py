@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io import archive
 from geoloc_rs.io.output import refuse_overwrite
@@ -17,12 +18,12 @@ from geoloc_rs.support import progress
 
 
 @contextmanager
-def opened(paths: Sequence[str], sheet: str | None, encoding: str | None) -> Iterator[Table]:
+def opened(paths: Sequence[str], reading: Keywords) -> Iterator[Table]:
     """Open files as one table, and say how each was read."""
     with ExitStack() as stack:
         try:
             with progress.shown(), progress.task("Reading"):
-                table = stack.enter_context(open_tables(paths, sheet=sheet, encoding=encoding))
+                table = stack.enter_context(open_tables(paths, **reading))
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EFBIG):
                 raise
@@ -34,9 +35,9 @@ def opened(paths: Sequence[str], sheet: str | None, encoding: str | None) -> Ite
         yield table
 
 
-def labelled(table: Table, columns: Columns, linker: Linker) -> Labelled:
+def labelled(table: Table, columns: Keywords, linker: Linker) -> Labelled:
     """The table's examples. Says which columns they came from, and which rows were left out."""
-    data = read_labelled(table, columns, linker)
+    data = read_labelled(table, Columns(**columns), linker)
     used = data.columns
     note(roles(text=used.text, labels=label_sources(used), authors=[used.by], groups=[used.group]))
     note(data.summary)

@@ -1,33 +1,34 @@
 """`geoloc-rs gazetteer`."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-from typer import Argument, Option, Typer
+import click
 
 from geoloc_rs.cli import options
+from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import show
 from geoloc_rs.support import progress
 
-app = Typer(help="Make a file of place names, for --gazetteer.")
+
+@click.group(no_args_is_help=False)
+def gazetteer() -> None:
+    """Make a file of place names, for --gazetteer."""
 
 
-@app.command()
-def build(
-    dumps: Annotated[
-        list[str], Argument(metavar="DUMP", help="CirrusSearch dumps or pages-articles XML.")
-    ],
-    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")],
-    shinra: Annotated[
-        str | None, Option(metavar="FILE", help="SHINRA's labels, to say which pages are places.")
-    ] = None,
-    jobs: options.Jobs = -1,
-) -> None:
+@gazetteer.command()
+@click.argument(
+    "dumps", metavar="DUMP...", nargs=-1, required=True, help="CirrusSearch or pages-articles XML."
+)
+@click.option("--output", "-o", metavar="FILE", required=True, help="The file to write.")
+@click.option("--shinra", metavar="FILE", help="SHINRA's labels, to say which pages are places.")
+@options.jobs
+def build(dumps: Sequence[str], output: str, shinra: str | None, choices: Keywords) -> None:
     """Build a gazetteer from dumps of Japanese Wikipedia."""
     from geoloc_rs.cli.files import check_archive
     from geoloc_rs.places import wikipedia
 
     check_archive(output, "gazetteer", dumps)
     with progress.shown():
-        gazetteer = wikipedia.build(dumps, shinra=shinra, n_jobs=jobs)
-    gazetteer.save(output)
-    show(f"saved {len(gazetteer):,} entities in {output}")
+        places = wikipedia.build(dumps, shinra=shinra, n_jobs=choices["jobs"])
+    places.save(output)
+    show(f"saved {len(places):,} entities in {output}")

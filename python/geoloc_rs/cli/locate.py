@@ -1,13 +1,14 @@
 """`geoloc-rs locate`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument
+import click
 
 from geoloc_rs.cli import options
+from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
@@ -17,32 +18,17 @@ _RANKED, _SHARES, _SHOWN_CHARACTERS = 5, 3, 200
 _WORTH_SHOWING = 0.02
 
 
-def locate(
-    texts: Annotated[list[str], Argument(metavar="TEXT", help="Quote a text that has spaces.")],
-    json: options.Json = False,
-    model: options.Model = None,
-    near: options.Near = None,
-    gazetteer: options.Gazetteer = None,
-    gazetteer_only: options.GazetteerOnly = False,
-    regions: options.Regions = None,
-    name_property: options.NameProperty = None,
-    decision: options.Decision = None,
-    threshold: options.Threshold = None,
-) -> None:
+@click.command()
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True, help="Quote one with spaces.")
+@options.json
+@options.model
+@options.locator
+def locate(texts: Sequence[str], json: bool, choices: Keywords) -> None:
     """Tell where each text points, and why."""
-    from geoloc_rs.cli.locators import CAVEAT, Choices
+    from geoloc_rs.cli.choices import CAVEAT, Choices
 
-    locator = Choices(
-        model=model,
-        regions=regions,
-        name_property=name_property,
-        gazetteer=gazetteer,
-        gazetteer_only=gazetteer_only,
-        near=near,
-        decision=decision,
-        threshold=threshold,
-    ).fitted()
-    for location in locator.locate(texts):
+    chosen = Choices(**choices)
+    for location in chosen.predictor().locate(texts):
         if json:
             ranking = {name: round(share, 4) for name, share in location.ranking[:_RANKED]}
             show_json(asdict(location) | {"ranking": ranking})
@@ -50,7 +36,7 @@ def locate(
             text = " ".join(location.text.split())
             title = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
             show(title, *(f"  {name:<14}{value}" for name, value in _facts(location)))
-    if model is None:
+    if chosen.model is None:
         note(CAVEAT)
 
 

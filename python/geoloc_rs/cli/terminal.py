@@ -36,6 +36,14 @@ def show_json(value: object) -> None:
     show(json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
 
 
+def show_result(result: object, as_json: object, json: bool) -> None:
+    """Print a result for people, or with `json` for programs."""
+    if json:
+        show_json(as_json)
+    else:
+        show(*str(result).split("\n"))
+
+
 def note(*lines: str) -> None:
     """Print messages, apart from the results."""
     print(*map(_inert, lines), sep="\n", file=sys.stderr)

@@ -1,12 +1,13 @@
 """`geoloc-rs train`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from typer import Option
+import click
 
 from geoloc_rs import scale
 from geoloc_rs.cli import options
+from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import show
 from geoloc_rs.support import progress
 
@@ -16,94 +17,71 @@ if TYPE_CHECKING:
 _TERMS = {"char": "runs of characters", "word": "words", "space": "words between spaces"}
 
 
+@click.command()
+@click.option("--output", "-o", metavar="MODEL", required=True, help="The file to write.")
+@click.option("--valid", metavar="FILE", multiple=True, help="Rows to choose the settings on.")
+@click.option("--update", metavar="MODEL", help="Teach this model more, instead of a new one.")
+@click.option("--transformer", metavar="NAME", help="Also fine-tune this hub model or folder.")
+@options.by
+@options.tables
+@options.labels
+@options.locator
+@options.shards
+@click.option("--scratch", metavar="FOLDER", help="For shards: a folder that every worker sees.")
+@options.seed
+@options.jobs
 def train(
-    files: options.Files,
-    output: Annotated[str, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
-    valid: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="Rows to choose the settings on, and never to learn from."),
-    ] = None,
-    update: Annotated[
-        str | None, Option(metavar="MODEL", help="Teach this model more, instead of a new one.")
-    ] = None,
-    transformer: Annotated[
-        str | None, Option(metavar="NAME", help="Also fine-tune this hub model or folder.")
-    ] = None,
-    by: options.By = None,
-    group_column: options.GroupColumn = None,
-    text_column: options.TextColumns = None,
-    label_column: options.LabelColumn = None,
-    lat_column: options.LatColumn = None,
-    lon_column: options.LonColumn = None,
-    profile_column: options.ProfileColumn = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    near: options.Near = None,
-    gazetteer: options.Gazetteer = None,
-    gazetteer_only: options.GazetteerOnly = False,
-    regions: options.Regions = None,
-    name_property: options.NameProperty = None,
-    decision: options.Decision = None,
-    threshold: options.Threshold = None,
-    shards: options.Shards = False,
-    scheduler: options.Scheduler = None,
-    scratch: Annotated[
-        str | None, Option(metavar="FOLDER", help="For shards: a folder that every worker sees.")
-    ] = None,
-    seed: options.Seed = 0,
-    jobs: options.Jobs = -1,
+    files: Sequence[str],
+    output: str,
+    valid: Sequence[str],
+    update: str | None,
+    transformer: str | None,
+    shards: bool,
+    scheduler: str | None,
+    scratch: str | None,
+    seed: int,
+    columns: Keywords,
+    reading: Keywords,
+    choices: Keywords,
 ) -> None:
     """Learn a model from labelled texts, choosing its own settings."""
+    from geoloc_rs.cli.choices import Choices
     from geoloc_rs.cli.files import check_archive, labelled, opened
-    from geoloc_rs.cli.locators import Choices, cluster
     from geoloc_rs.labelled import Columns, Labelled
+    from geoloc_rs.scale.cluster import connect_if
 
     sharded = shards or scheduler is not None
     if sharded and (valid or update):
         raise ValueError("training from shards takes neither --valid nor --update")
     if scratch is not None and not sharded:
         raise ValueError("--scratch needs --shards or --scheduler")
-    if update is not None and (valid or transformer or group_column):
+    if update is not None and (valid or transformer or columns["group"]):
         raise ValueError(
             "--update keeps the model's settings, so leave out --valid, --transformer and "
             "--group-column"
         )
-    choices = Choices(
-        model=update,
-        regions=regions,
-        name_property=name_property,
-        gazetteer=gazetteer,
-        gazetteer_only=gazetteer_only,
-        near=near,
-        decision=decision,
-        threshold=threshold,
-        jobs=jobs,
-    )
-    check_archive(output, "model", [*files, *(valid or ())])
+    chosen = Choices(model=update, **choices)
+    check_archive(output, "model", [*files, *valid])
     branch = None
     if transformer is not None:
         from geoloc_rs.transformer import EntityTransformer
 
         branch = EntityTransformer(transformer, random_state=seed)
-    locator = choices.estimator(transformer=branch, random_state=seed)
-    columns = Columns(
-        text_column or (), label_column, lat_column, lon_column, profile_column, by, group_column
-    )
+    locator = chosen.estimator(transformer=branch, random_state=seed)
 
-    def read(paths: list[str]) -> Labelled:
-        with opened(paths, sheet, encoding) as table:
+    def read(paths: Sequence[str]) -> Labelled:
+        with opened(paths, reading) as table:
             return labelled(table, columns, locator.linker_ if update else locator.make_linker())
 
     if sharded:
-        with cluster(scheduler) as client, progress.shown():
+        with connect_if(scheduler) as client, progress.shown():
             scale.train_shards(
                 locator,
                 files,
                 client=client,
-                columns=columns,
+                columns=Columns(**columns),
                 scratch=scratch,
-                sheet=sheet,
-                encoding=encoding,
+                **reading,
             )
     elif update:
         data = read(files)
@@ -116,7 +94,7 @@ def train(
         with progress.shown():
             locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=with_authors)
     locator.save(output)
-    show(*_chosen(locator, "texts" if by is None else "authors"), f"saved {output}")
+    show(*_chosen(locator, "texts" if columns["by"] is None else "authors"), f"saved {output}")
 
 
 def _chosen(locator: "Locator", documents: str) -> Iterator[str]:
@@ -127,7 +105,7 @@ def _chosen(locator: "Locator", documents: str) -> Iterator[str]:
     yield f"learned from {counts.sum():,} {documents} in {seen}"
     yield f"  place names: {len(locator.linker_.gazetteer):,} entities"
     for branch in model.branches:
-        terms = _TERMS[branch.vectorizer.analyzer]
+        terms = _TERMS[branch.analyzer]
         yield f"  {terms}: {len(branch.weights):,} terms, {branch.cost} cost, C = {branch.C:g}"
     if model.transformer is not None:
         yield f"  transformer: {model.transformer.model}"

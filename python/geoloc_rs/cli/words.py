@@ -1,22 +1,20 @@
 """`geoloc-rs words`."""
 
-from typing import Annotated
-
-from typer import Argument, Option
+import click
 
 from geoloc_rs.cli import options
 from geoloc_rs.cli.terminal import show, show_json
 
 
-def words(
-    model: Annotated[str, Argument(metavar="MODEL", help="A trained model.")],
-    count: Annotated[int, Option(metavar="N", min=1, help="Words for each region.")] = 10,
-    json: options.Json = False,
-) -> None:
+@click.command()
+@click.argument("model", help="A trained model.")
+@click.option("--count", metavar="N", type=click.IntRange(1), default=10, help="For each region.")
+@options.json
+def words(model: str, count: int, json: bool) -> None:
     """Print each region's most telling words."""
-    from geoloc_rs.locator import Locator
+    from geoloc_rs.cli.choices import Choices
 
-    telling = Locator.load(model).top_words(count)
+    telling = Choices(model=model).predictor().top_words(count)
     if json:
         show_json(telling)
     else:

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import MultinomialNB
 from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.evaluation.metrics import evaluate
 from geoloc_rs.linear.dsmpa import check_settings
-from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.search import PAPER_C, PAPER_STEPS
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.linear.weights import Stream

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.regions.sphere import great_circle_km
+from geoloc_rs.results import Locations
 from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
 CALIBRATION_BINS = 10
@@ -46,6 +48,17 @@ class Outcomes:
             if ((self.confidence < 0) | (self.confidence > 1 + 1e-5)).any():
                 raise ValueError("confidence must be a probability, from 0 to 1")
             self.confidence = np.minimum(self.confidence, 1)
+
+    @classmethod
+    def of(cls, truth: Indices, found: Locations) -> Self:
+        """A locator's answers, given the position of each row's true region."""
+        return cls(
+            np.array(found.regions.names)[truth],
+            found.labels,
+            regions=found.regions,
+            answered=found.answered,
+            confidence=found.confidence,
+        )
 
     def __len__(self) -> int:
         return len(self.truth)

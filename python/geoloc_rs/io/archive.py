@@ -19,6 +19,7 @@ VERSION = 1
 _MANIFEST = "geoloc.json"
 _BLOB = "$blob"
 _JSON_GROWTH = 30
+_MANY_WEIGHTS = 2**18
 _SMALL_BYTES = 2**26
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, zlib.error)
 _NONSENSE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError)
@@ -40,8 +41,8 @@ def save(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
                 return {_BLOB: name}
             if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
                 raise TypeError(f"a {kind} file cannot hold a {type(value).__name__}")
-            # Weights hardly compress, and trying would take longer than training them.
-            weights = value.dtype.kind == "f" and value.ndim > 1
+            # Weights hardly compress, and trying would slow both saving and loading.
+            weights = value.dtype.kind == "f" and (value.ndim > 1 or value.size > _MANY_WEIGHTS)
             write(name, np.ravel(value).view(np.uint8).data, compress=not weights)
             return {_BLOB: name, "dtype": value.dtype.str, "shape": value.shape}
 

@@ -11,7 +11,8 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from geoloc_rs.linear.rows import Matrix, Rows, as_rows
+from geoloc_rs.linear.matrices import Matrix, as_rows
+from geoloc_rs.linear.rows import Rows
 from geoloc_rs.linear.weights import Stream, Weights, room_for
 from geoloc_rs.regions.costs import Cost
 from geoloc_rs.support import progress

@@ -18,7 +18,7 @@ from geoloc_rs.linear.dsmpa import (
     cost_matrix,
     refuse_free_mistakes,
 )
-from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.sweep import Setting, sweep
 from geoloc_rs.linear.weights import Stream, Weights
 from geoloc_rs.support.estimators import RandomState, draw_seed

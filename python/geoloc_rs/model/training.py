@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,21 +14,26 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from geoloc_rs import _core
-from geoloc_rs.linear.branch import (
+from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
+from geoloc_rs.linear.sweep import sweep
+from geoloc_rs.model.branch import bayes_weights, signal_names
+from geoloc_rs.model.calibration import admit, fit_fusion
+from geoloc_rs.model.examples import Examples
+from geoloc_rs.model.learners import (
     COSTS,
-    Branch,
-    bayes_weights,
     steps_for,
     stream_of,
     totals_of,
+    train_branch,
+    update_branch,
 )
-from geoloc_rs.linear.rows import Matrix, as_rows
-from geoloc_rs.linear.sweep import sweep
-from geoloc_rs.model.examples import Examples
-from geoloc_rs.model.fusion import LABELS, PLACES, POPULATION, Fusion
-from geoloc_rs.model.model import (
+from geoloc_rs.model.model import Model
+from geoloc_rs.model.signals import (
+    LABELS,
+    PLACES,
+    POPULATION,
     TRANSFORMER,
-    Model,
+    Signals,
     joined,
     named_among,
     place_signal,
@@ -39,7 +44,7 @@ from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Indices, Mask
-from geoloc_rs.text.vectorizer import NoTermsError, Vectorizer
+from geoloc_rs.text.vocabulary import NoTermsError, Recipe, Vocabulary
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer
@@ -54,9 +59,8 @@ _ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
 # A vocabulary is cut to this many terms, and to this many weights.
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
 # A run of characters that one text alone has teaches nothing. Long ones need much text to recur.
-_WORDS = {"min_df": 1}
-_SHORT_RUNS = {"ngram_range": (1, 3), "min_df": 2}
-_LONG_RUNS = {"ngram_range": (1, 5), "min_df": 3}
+_SHORT_RUNS = Recipe("char", (1, 3), min_df=2)
+_LONG_RUNS = Recipe("char", (1, 5), min_df=3)
 _ENOUGH_FOR_LONG_RUNS = 2_000_000
 # Words and long runs take time at every prediction, so they must lower the loss by this much.
 _WORTH_THE_TIME = 0.002
@@ -68,11 +72,11 @@ _KANA = re.compile("[ぁ-ヾ]")
 class Choice(NamedTuple):
     """The best setting for one kind of term, and its held-out signals."""
 
-    vectorizer: Vectorizer
+    vocabulary: Vocabulary
     X: Matrix
     cost: str
     C: float
-    signals: dict[str, Floats]
+    signals: Signals
 
 
 @dataclass
@@ -94,10 +98,9 @@ class Trainer:
         self.splits = self._choose_splits()
         self.held = np.concatenate([held for _, held in self.splits])
 
-    def train(
-        self, analyzers: Sequence[str] | None, transformer: EntityTransformer | None
-    ) -> Model:
+    def train(self, features: Sequence[str] | None, transformer: EntityTransformer | None) -> Model:
         """Choose each branch's settings, fit the fusion, and train the branches on every row."""
+        analyzers = [features] if isinstance(features, str) else features
         with progress.task("Finding place names"):
             links = self.linker.link([self.texts[row] for row in self.held], self.n_jobs)
         signals = {**self._priors(), PLACES: place_signal(links)}
@@ -111,14 +114,19 @@ class Trainer:
                 if choice and (not optional or self._is_better(signals | choice.signals, signals)):
                     chosen.append(choice)
                     signals |= choice.signals
-        if transformer is not None:
-            transformer, signals[TRANSFORMER] = self._fit_transformer(transformer)
         with progress.task("Fusing"), threadpool_limits(1, "blas"):
-            fusion = Fusion.fit(signals, self.y[self.held], self.regions, self.groups[self.held])
+            fusion = fit_fusion(signals, self.y[self.held], self.regions, self.groups[self.held])
+        if transformer is not None:
+            transformer = self._fit_transformer(transformer)
+            # It has not seen the first split's held-out rows, which come first.
+            rows = range(len(self.splits[0][1]))
+            signals = {name: signal[rows] for name, signal in signals.items()}
+            signal = transformer_signal(transformer, links, rows)
+            fusion = admit(fusion, signals, TRANSFORMER, signal, self.y[self.held[rows]])
         y = self.examples.y
         branches = [
-            Branch.train(vectorizer, X[: len(y)], y, self.regions, cost, C, self.seed)
-            for vectorizer, X, cost, C, _ in chosen
+            train_branch(vocabulary, X[: len(y)], y, self.regions, cost, C, self.seed)
+            for vocabulary, X, cost, C, _ in chosen
         ]
         counts = np.bincount(y, minlength=len(self.regions))
         return Model(branches, fusion, counts, self._trust(links, counts == 0), transformer)
@@ -150,56 +158,62 @@ class Trainer:
         japanese = sum(_KANA.search(text) is not None for text in sample) > len(sample) / 10
         return "char", "word" if japanese else "space"
 
-    def _priors(self) -> dict[str, Floats]:
+    def _priors(self) -> Signals:
         parts = []
         for train, held in self.splits:
             counts = np.bincount(self.y[train], minlength=len(self.regions))
             parts.append(prior_signals(counts, self.linker.prior, len(held)))
         return joined(parts)
 
-    def _choose(self, analyzer: str, others: dict[str, Floats]) -> Choice | None:
+    def _choose(self, analyzer: str, others: Signals) -> Choice | None:
         """The terms and settings that add most to the other signals; None without any terms."""
-        first = self._tune(analyzer, _SHORT_RUNS if analyzer == "char" else _WORDS, others)
-        if first and analyzer == "char" and sum(map(len, self.texts)) >= _ENOUGH_FOR_LONG_RUNS:
-            longer = self._tune(analyzer, _LONG_RUNS, others, like=first)
-            if longer and self._is_better(others | longer.signals, others | first.signals):
-                return longer
-        return first
+        terms = self._count(_SHORT_RUNS if analyzer == "char" else Recipe(analyzer))
+        if terms is None:
+            return None
+        first = self._tune(*terms, others)
+        if analyzer != "char" or sum(map(len, self.texts)) < _ENOUGH_FOR_LONG_RUNS:
+            return first
+        terms = self._count(_LONG_RUNS)
+        longer = terms and self._hold_out(*terms, first.cost, first.C)
+        better = longer and self._is_better(others | longer.signals, others | first.signals)
+        return longer if better else first
 
-    def _tune(
-        self,
-        analyzer: str,
-        terms: dict[str, Any],
-        others: dict[str, Floats],
-        like: Choice | None = None,
-    ) -> Choice | None:
-        """Choose the cost and `C` for one kind of term, or take those of `like`."""
+    def _count(self, recipe: Recipe) -> tuple[Vocabulary, Matrix] | None:
+        """The training texts' terms, and every text's row."""
         most = min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(len(self.regions)))
-        vectorizer = Vectorizer(analyzer, **terms, max_features=most, n_jobs=self.n_jobs)
-        with progress.task(f"Counting {analyzer} terms"):
+        recipe = replace(recipe, max_features=most)
+        with progress.task(f"Counting {recipe.analyzer} terms"):
             try:
-                X = vectorizer.fit_transform(self.examples.texts)
+                vocabulary, rows = recipe.learn(self.examples.texts, self.n_jobs)
             except NoTermsError:
                 return None
-            if self.valid:
-                X = sparse.vstack([X, vectorizer.transform(self.valid.texts)], "csr")
-        # The first few splits are enough to choose on, and C matters more than the cost.
+            if not self.valid:
+                return vocabulary, as_matrix(rows)
+            more = vocabulary.rows(self.valid.texts, self.n_jobs)
+            return vocabulary, sparse.vstack([as_matrix(rows), as_matrix(more)], "csr")
+
+    def _tune(self, vocabulary: Vocabulary, X: Matrix, others: Signals) -> Choice:
+        """Choose `C` and then the cost, which matters less. The first few splits are enough."""
         sizes = np.cumsum([len(held) for _, held in self.splits])
         trials = self.splits[: 1 + sizes.searchsorted(_ROWS_TO_CHOOSE)]
-        usable = [name for name, cost in COSTS.items() if cost(self.regions).any()]
-        (first, *costs), caps = ([like.cost], [like.C]) if like else (usable, _CAPS)
+        first, *costs = (name for name, cost in COSTS.items() if cost(self.regions).any())
         base = {name: others[name] for name in (POPULATION, LABELS, PLACES)}
-        scores = self._scores(X, trials, [first], caps)
-        loss = cache(lambda setting: self._loss({**base, analyzer: scores[setting]}))
+        scores = self._scores(X, trials, [first], _CAPS)
+        loss = cache(lambda setting: self._loss({**base, "trial": scores[setting]}))
         if costs:
             scores |= self._scores(X, trials, costs, [min(scores, key=loss)[1]])
-        cost, C = min(scores, key=loss)
-        rest = self._scores(X, self.splits[len(trials) :], [cost], [C])
-        signals = {
-            analyzer: np.concatenate([scores[cost, C], *rest.values()]),
-            f"{analyzer}_bayes": np.concatenate([self._bayes(X, *split) for split in self.splits]),
-        }
-        return Choice(vectorizer, X, cost, C, signals)
+        best = min(scores, key=loss)
+        return self._hold_out(vocabulary, X, *best, len(trials), scores[best])
+
+    def _hold_out(
+        self, vocabulary: Vocabulary, X: Matrix, cost: str, C: float, done: int = 0, *known: Floats
+    ) -> Choice:
+        """One setting's signals, given DSMPA's `known` scores for the first `done` splits."""
+        scores = [*known, *self._scores(X, self.splits[done:], [cost], [C]).values()]
+        bayes = [self._bayes(X, *split) for split in self.splits]
+        names = signal_names(vocabulary.recipe.analyzer)
+        signals = dict(zip(names, map(np.concatenate, (scores, bayes)), strict=True))
+        return Choice(vocabulary, X, cost, C, signals)
 
     def _scores(
         self, X: Matrix, splits: list[Split], costs: list[str], caps: Sequence[float]
@@ -224,31 +238,34 @@ class Trainer:
         return joined([run(*split) for split in splits]) if splits else {}
 
     def _bayes(self, X: Matrix, train: Indices, held: Indices) -> Floats:
-        totals = totals_of(X[train], self.y[train], len(self.regions))
+        totals = as_rows(totals_of(X[train], self.y[train], len(self.regions)))
         return _core.score(as_rows(X[held]), bayes_weights(totals), len(self.regions), 1)
 
-    def _is_better(self, richer: dict[str, Floats], plain: dict[str, Floats]) -> bool:
+    def _is_better(self, richer: Signals, plain: Signals) -> bool:
         return self._loss(richer) < self._loss(plain) - _WORTH_THE_TIME
 
-    def _loss(self, signals: dict[str, Floats]) -> float:
+    def _loss(self, signals: Signals) -> float:
         rows = slice(min(_ENOUGH_ROWS, *map(len, signals.values())))
         shared = {name: signal[rows] for name, signal in signals.items()}
-        return Fusion.fit(shared, self.y[self.held[rows]], self.regions).loss
+        return fit_fusion(shared, self.y[self.held[rows]], self.regions).loss
 
-    def _fit_transformer(self, template: EntityTransformer) -> tuple[EntityTransformer, Floats]:
-        """Train once, on the first split. On the other held-out rows its signal is silent."""
-        mentions, (train, held) = self.linker.mentions(self.texts), self.splits[0]
-        transformer = clone(template).fit(
-            [self.texts[row] for row in train],
-            [self.regions.names[code] for code in self.y[train]],
-            mentions=[mentions[row] for row in train],
-        )
-        scores = transformer.predict_log_proba(
-            [self.texts[row] for row in held], mentions=[mentions[row] for row in held]
-        )
-        signal = np.zeros((len(self.held), len(self.regions)), np.float32)
-        signal[: len(held)] = transformer_signal(transformer, scores, self.regions)
-        return transformer, signal
+    def _fit_transformer(self, template: EntityTransformer) -> EntityTransformer:
+        """It takes too long to train more than once, so it learns from the first split alone."""
+        rows = self.splits[0][0]
+        texts = [self.texts[row] for row in rows]
+        labels = [self.regions.names[region] for region in self.y[rows]]
+        transformer: EntityTransformer = clone(template)
+        return transformer.fit(texts, labels, mentions=self.linker.mentions(texts))
+
+
+def update(model: Model, examples: Examples, seed: int, n_jobs: int | None) -> Model:
+    """A model that has also learned from `examples`. The fusion and the transformer stay."""
+    regions = model.fusion.regions
+    return replace(
+        model,
+        branches=[update_branch(old, examples, regions, seed, n_jobs) for old in model.branches],
+        label_counts=model.label_counts + np.bincount(examples.y, minlength=len(regions)),
+    )
 
 
 def fusion_rows(regions: int) -> int:

@@ -146,6 +146,14 @@ class Gazetteer:
         order, bounds = self.by_name
         return order[bounds[number] : bounds[number + 1]]
 
+    def places_called(self, number: int) -> tuple[str, ...]:
+        """The names of the places that name `number` of the index may mean."""
+        if number not in self._places_called:
+            owners = self.owners[self.rows_of(number)]
+            places = owners[self.site_counts[owners] > 0].tolist()
+            self._places_called[number] = tuple(dict.fromkeys(self.names[at] for at in places))
+        return self._places_called[number]
+
     @cached_property
     def index(self) -> _core.Names:
         """The spellings, numbered so that those that fold alike share a number."""
@@ -222,6 +230,10 @@ class Gazetteer:
     @cached_property
     def _spellings(self) -> list[str]:
         return self.spelling_lines.decode().split("\n")[:-1]
+
+    @cached_property
+    def _places_called(self) -> dict[int, tuple[str, ...]]:
+        return {}
 
     def _spelling(self, row: int) -> Spelling:
         return Spelling(self._spellings[row], Form(self.forms[row]), int(self.links[row]))

@@ -64,6 +64,13 @@ class Linker:
         links = self.link(texts)
         return [links.mentions(text) for text in range(len(links.texts))]
 
+    def with_places(self, gazetteer: Knowledge = None, near: Near = None) -> Self:
+        """This linker with more names, or another expected area."""
+        if gazetteer is None and near is None:
+            return self
+        known = as_gazetteer(gazetteer, self.gazetteer)
+        return type(self)(known, self.regions, self.near if near is None else near, self.model)
+
     @cached_property
     def prior(self) -> Doubles:
         """Each region's probability before a text is read: its share of the people."""

@@ -1,12 +1,13 @@
 """What the linker found in a batch of texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet
@@ -20,6 +21,16 @@ _MATCH = np.dtype(
 )
 
 
+class Place(NamedTuple):
+    """Where in its region a text points, as `Location` describes it."""
+
+    municipality: str | None
+    municipality_code: str | None
+    lat: float
+    lon: float
+    precision: str
+
+
 @dataclass(frozen=True, eq=False)
 class Links:
     """The linker's results in columns; `Mention` objects are made only when asked for."""
@@ -29,6 +40,7 @@ class Links:
     regions: RegionSet
     prior: Doubles
     columns: dict[str, NDArray[Any]]
+    _places: dict[tuple[int, int, int], Place] = field(default_factory=dict, repr=False)
 
     @property
     def posterior(self) -> Floats:
@@ -52,6 +64,15 @@ class Links:
         rows, bounds = self._reported
         return [self._mention(row) for row in rows[bounds[text] : bounds[text + 1]].tolist()]
 
+    def place(self, text: int, region: int) -> Place:
+        """The most exact place in `region` that one text's mentions settle."""
+        likeliest, code, anchor = self._settled[text]
+        # What the mentions settle holds only in the region that they point to.
+        key = (region, code, anchor) if region == likeliest else (region, 0, -1)
+        if key not in self._places:
+            self._places[key] = self._place(*key)
+        return self._places[key]
+
     def surfaces(self) -> list[list[str]]:
         """The distinct mentions of each text, as they were written."""
         found: list[dict[str, None]] = [{} for _ in self.texts]
@@ -65,6 +86,24 @@ class Links:
         texts, starts = self.matches["text"][rows], self.matches["start"][rows]
         return rows[np.lexsort((starts, texts))], texts.searchsorted(np.arange(len(self.texts) + 1))
 
+    @cached_property
+    def _settled(self) -> list[tuple[int, int, int]]:
+        columns = self.posterior.argmax(1), self.columns["municipalities"], self.columns["anchors"]
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+    def _place(self, region: int, code: int, anchor: int) -> Place:
+        gazetteer = self.gazetteer
+        office = gazetteer.municipalities.get(code, -1)
+        if (entity := anchor if anchor >= 0 else office) >= 0:
+            lat, lon = gazetteer.lat.item(entity), gazetteer.lon.item(entity)
+            precision = Precision(gazetteer.precisions.item(entity))
+        else:
+            lat, lon = self.regions.lat.item(region), self.regions.lon.item(region)
+            precision = Precision.REGION
+        name = gazetteer.names[office] if office >= 0 else None
+        digits = f"{code:05}" if code else None
+        return Place(name, digits, round(lat, 5), round(lon, 5), precision.name.lower())
+
     def _mention(self, row: int) -> Mention:
         gazetteer, columns = self.gazetteer, self.columns
         text, start, end, name, entity, *_ = self.matches[row].item()
@@ -72,15 +111,13 @@ class Links:
         shares, regions = columns["shares"][span].tolist(), columns["share_regions"][span].tolist()
         total = sum(shares)
         ranked = sorted(zip(shares, regions, strict=True), key=lambda pair: -pair[0])
-        owners = gazetteer.owners.take(gazetteer.rows_of(name))
-        places = owners.compress(gazetteer.site_counts.take(owners)).tolist()
         return Mention(
             self.texts[text][start:end],
             start,
             end,
             gazetteer.names[entity],
             {self.regions.names[region]: share / total for share, region in ranked},
-            tuple(dict.fromkeys(gazetteer.names[place] for place in places)),
+            gazetteer.places_called(name),
             gazetteer.kind_names[gazetteer.kinds[entity]],
             float(columns["relevance"][row]),
         )

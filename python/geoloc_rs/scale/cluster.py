@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,6 +24,11 @@ def connect(address: str) -> Client:
         from distributed import Client
 
     return Client(address, set_as_default=False)
+
+
+def connect_if(address: str | None) -> AbstractContextManager[Client | None]:
+    """As `connect`, but without an address the work stays in this process."""
+    return nullcontext() if address is None else connect(address)
 
 
 def each(

@@ -11,9 +11,10 @@ import joblib
 import numpy as np
 
 from geoloc_rs.io.atomic import replacing
-from geoloc_rs.linear.branch import COSTS, Branch, steps_for, stream_of, totals_of
-from geoloc_rs.linear.rows import Matrix, as_rows
+from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
 from geoloc_rs.linear.weights import Weights, aligned_zeros
+from geoloc_rs.model.branch import Branch
+from geoloc_rs.model.learners import COSTS, steps_for, stream_of, totals_of
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import fold
 from geoloc_rs.scale.dealing import HELD, Dealt
@@ -21,7 +22,7 @@ from geoloc_rs.scale.deck import Span
 from geoloc_rs.scale.vocabulary import count_terms
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Indices
-from geoloc_rs.text.vectorizer import Vectorizer
+from geoloc_rs.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -57,15 +58,21 @@ class _Round:
         return self.folder / f"weights-{self.part}-{self.number}"
 
 
-def train_branch(
-    client: Client | None, like: Branch, dealt: Dealt, piles: list[Span], folder: Path, seed: int
+def mix_branch(
+    client: Client | None,
+    like: Branch,
+    dealt: Dealt,
+    piles: list[Span],
+    folder: Path,
+    seed: int,
+    n_jobs: int | None,
 ) -> tuple[Trained, Trained]:
     """Two branches with the settings of `like`: one without the held-out groups, one with all."""
-    vectorizer = count_terms(client, like.vectorizer, dealt, piles, folder)
+    vocabulary = count_terms(client, like.vocabulary.recipe, dealt, piles, folder, n_jobs)
     paths = [folder / f"pile-{at}" for at in range(len(piles))]
-    with progress.task(f"Reading {vectorizer.analyzer} terms"):
+    with progress.task(f"Reading {like.analyzer} terms"):
         work = list(zip(piles, paths, strict=True))
-        sums = fold(client, _vectorize, work, vectorizer, dealt, merge=_added)
+        sums = fold(client, _vectorize, work, vocabulary, dealt, n_jobs, merge=_added)
     if not 0 < sums[1].sum() < sums[3].sum():
         raise ValueError(
             "there are too few groups to hold out a fifth of them; choose a finer group column"
@@ -79,7 +86,8 @@ def train_branch(
         steps_per_row = steps_for(rows) / rows / _ROUNDS
         plan = _Round(folder, part, dealt.regions, like.cost, C, steps_per_row, seed)
         weights = _mix(client, learners, plan, totals.shape[0])
-        trained.append(Trained(Branch(vectorizer, like.cost, like.C, weights, totals), counts))
+        branch = Branch(vocabulary, like.cost, like.C, weights, as_rows(totals))
+        trained.append(Trained(branch, counts))
     return trained[0], trained[1]
 
 
@@ -99,18 +107,21 @@ def _mix(client: Client | None, learners: list[list[Path]], plan: _Round, width:
     return mean
 
 
-def _vectorize(work: tuple[Span, Path], vectorizer: Vectorizer, dealt: Dealt) -> tuple[Any, ...]:
+def _vectorize(
+    work: tuple[Span, Path], vocabulary: Vocabulary, dealt: Dealt, n_jobs: int | None
+) -> tuple[Any, ...]:
     """Store a pile's rows, held-out ones last, and sum its terms and labels for both parts."""
     pile, path = work
     examples, groups = dealt.read(pile)
     held = groups < HELD
     examples = examples.take(np.argsort(held, kind="stable"))
-    X, y, regions = vectorizer.transform(examples.texts), examples.y, len(dealt.regions)
+    rows, y, regions = vocabulary.rows(examples.texts, n_jobs), examples.y, len(dealt.regions)
     heights = np.count_nonzero(~held), len(y)
-    _store((as_rows(X, canonical=True), y, heights), path)
+    _store((rows, y, heights), path)
 
     def sums(height: int) -> tuple[Matrix, Indices]:
-        return totals_of(X[:height], y[:height], regions), np.bincount(y[:height], None, regions)
+        totals = totals_of(as_matrix(rows.head(height)), y[:height], regions)
+        return totals, np.bincount(y[:height], None, regions)
 
     return *sums(int(heights[0])), *sums(heights[1])
 
@@ -126,13 +137,9 @@ def _learn(learner: tuple[int, list[Path]], plan: _Round) -> tuple[Floats, Float
     for path in piles:
         rows, y, heights = joblib.load(path, "r")
         if height := heights[plan.part]:
-            bounds = rows.bounds[: height + 1]
-            used = slice(int(bounds[-1]))
-            rows = rows._replace(
-                bounds=bounds, columns=rows.columns[used], values=rows.values[used]
-            )
             stream = stream_of(y[:height], int(rng.integers(2**31)))
-            weights.train(rows, stream, costs, plan.C, math.ceil(plan.steps_per_row * height))
+            steps = math.ceil(plan.steps_per_row * height)
+            weights.train(rows.head(height), stream, costs, plan.C, steps)
     return weights.last, weights.mean()
 
 

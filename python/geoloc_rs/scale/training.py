@@ -14,15 +14,16 @@ from threadpoolctl import threadpool_limits
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.labelled import Columns
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.fusion import Fusion, Signals
-from geoloc_rs.model.model import joined, read_signals
+from geoloc_rs.model.calibration import fit_fusion
+from geoloc_rs.model.decision import check_decision
+from geoloc_rs.model.fusion import Fusion
+from geoloc_rs.model.signals import Signals, joined, read_signals
 from geoloc_rs.model.training import Trainer, fusion_rows
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.results import check_decision
 from geoloc_rs.scale.cluster import common_folder, fold
 from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import Span, spans
-from geoloc_rs.scale.mixing import Trained, train_branch
+from geoloc_rs.scale.mixing import Trained, mix_branch
 from geoloc_rs.scale.shards import Paths, find_shards
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Indices
@@ -77,9 +78,8 @@ def train_shards(
     with common_folder(client, scratch, "geoloc-") as folder:
         dealt = Dealt.of(client, shards, folder, linker, columns, reading, seed)
         share = min(sample / dealt.rows, sample * _SAMPLED_LENGTH / max(dealt.characters, 1))
-        features = [locator.features] if isinstance(locator.features, str) else locator.features
         examples, _ = dealt.read((0, share))
-        small = Trainer(examples, None, linker, seed, locator.n_jobs).train(features, None)
+        small = Trainer(examples, None, linker, seed, locator.n_jobs).train(locator.features, None)
         if share >= 1 or not small.branches:
             return locator.adopt(linker, small)
 
@@ -87,9 +87,8 @@ def train_shards(
         piles = spans(max(math.ceil(dealt.characters / _PILE), min(len(shards), _FEWEST_PILES)))
         pairs = []
         for branch in small.branches:
-            branch.vectorizer.n_jobs = n_jobs
             with common_folder(client, folder, "branch-") as own:
-                pairs.append(train_branch(client, branch, dealt, piles, own, seed))
+                pairs.append(mix_branch(client, branch, dealt, piles, own, seed, n_jobs))
         trials, finals = zip(*pairs, strict=True)
 
         # The sample's own fusion would not do, since scores grow with the rows learned.
@@ -122,4 +121,4 @@ def _fuse(parts: list[_HeldOut], linker: Linker) -> Fusion:
     signals, y, groups = zip(*parts, strict=True)
     numbers = np.unique(np.concatenate(groups), return_inverse=True)[1]
     with threadpool_limits(1, "blas"):
-        return Fusion.fit(joined(signals), np.concatenate(y), linker.regions, numbers)
+        return fit_fusion(joined(signals), np.concatenate(y), linker.regions, numbers)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,13 +17,13 @@ _display: ContextVar[Progress | None] = ContextVar("display", default=None)
 @contextmanager
 def shown() -> Iterator[None]:
     """Draw the tasks started inside the block, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    ) as display:
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
         token = _display.set(display)
         try:
             yield

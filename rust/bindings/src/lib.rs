@@ -11,7 +11,7 @@ mod _core {
     use geoloc_core::places;
 
     #[pymodule_export]
-    use crate::linear::{canonicalize, is_canonical, sample, score, stride, train};
+    use crate::linear::{bayes, canonicalize, is_canonical, sample, score, stride, train};
     #[pymodule_export]
     use crate::places::{Linker, Names};
     #[pymodule_export]

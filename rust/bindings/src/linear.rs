@@ -113,6 +113,12 @@ pub fn train(
 }
 
 #[pyfunction]
+pub fn bayes(totals: Rows<'_>, mut weights: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
+    let (py, totals, weights) = (weights.py(), totals.checked()?, weights.as_slice_mut()?);
+    py.detach(|| linear::bayes(totals, weights)).or_raise()
+}
+
+#[pyfunction]
 pub fn score<'py>(
     py: Python<'py>,
     rows: Rows<'_>,

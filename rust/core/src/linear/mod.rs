@@ -5,11 +5,13 @@
 
 mod average;
 mod band;
+mod bayes;
 mod exchange;
 mod kernels;
 mod sampler;
 mod trainer;
 
+pub use bayes::bayes;
 pub use kernels::stride;
 pub use sampler::{Sampler, Sampling};
 pub use trainer::Trainer;

@@ -1,40 +1,20 @@
 """The locator that the options describe."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from geoloc_rs import scale
-from geoloc_rs.model.examples import documents
+from geoloc_rs.model.decision import check_decision
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.linker import Knowledge, Linker, as_gazetteer, linker_for
+from geoloc_rs.places.linker import Knowledge, as_gazetteer, linker_for
+from geoloc_rs.predictor import Predictor
 from geoloc_rs.regions import RegionSet, read_regions
-from geoloc_rs.results import Locations, Reading, check_decision
-from geoloc_rs.support.columns import Column, Texts
 
 if TYPE_CHECKING:
-    from distributed import Client
-
     from geoloc_rs.locator import Locator
+    from geoloc_rs.model.file import ModelFile
 
 CAVEAT = "Without a model, this tells where a text points, not where its author lives."
-
-
-@dataclass
-class Builtin:
-    """Answers as `Locator.builtin` does, without the second that importing scikit-learn takes."""
-
-    linker_: Linker
-    decision: str
-    threshold: float
-    n_jobs: int
-
-    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
-        """Each row's answer."""
-        joined, rows = documents(texts, by)
-        reading = Reading.of_places(self.linker_.link(joined, self.n_jobs))
-        return Locations(reading, self.decision, self.threshold, rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +26,7 @@ class Choices:
     name_property: str | None = None
     gazetteer: str | None = None
     gazetteer_only: bool = False
-    near: Sequence[str] | None = None
+    near: Sequence[str] = ()
     decision: str | None = None
     threshold: float | None = None
     jobs: int = -1
@@ -77,35 +57,37 @@ class Choices:
             return as_gazetteer(self.gazetteer, Gazetteer.from_entities([]))
         return self.gazetteer
 
-    def fitted(self) -> "Locator | Builtin":
-        """The model, or else the built-in locator."""
+    def predictor(self) -> Predictor:
+        """The model, or else the built-in locator, ready to answer."""
         if self.model is not None:
-            return self.estimator()
+            linker, model, settings, _ = self._opened(self.model)
+            saved = Predictor(linker, model, settings["decision"], settings["threshold"])
+            return replace(saved, **self._settings)
         linker = linker_for(self.knowledge(), self.region_set(), self.near)
         if self.regions is not None and not len(linker.sites.regions):
             raise ValueError(
                 f"no known place lies in the regions of {self.regions}; train a model on them"
             )
-        return Builtin(linker, self.decision or "likeliest", self.threshold or 0, self.jobs)
+        return Predictor(linker, **self._settings)
 
     def estimator(self, *, builtin: bool = False, **settings: Any) -> "Locator":
         """The model, or else a locator to train or the `builtin` one, with further `settings`."""
         from geoloc_rs.locator import Locator
 
+        settings |= self._settings
+        if self.model is not None:
+            return Locator.of(self._opened(self.model), **settings)
+        make = Locator.builtin if builtin else Locator
+        near = self.near or None
+        return make(regions=self.region_set(), gazetteer=self.knowledge(), near=near, **settings)
+
+    @property
+    def _settings(self) -> dict[str, Any]:
         given = {"decision": self.decision, "threshold": self.threshold, "n_jobs": self.jobs}
-        settings |= {name: value for name, value in given.items() if value is not None}
-        if self.model is None:
-            make = Locator.builtin if builtin else Locator
-            settings |= {"gazetteer": self.knowledge(), "near": self.near}
-            return make(regions=self.region_set(), **settings)
-        locator = Locator.load(self.model)
-        if self.gazetteer is not None or self.near:
-            locator = locator.with_places(self.knowledge(), self.near)
-        for name, value in settings.items():
-            setattr(locator, name, value)
-        return locator
+        return {name: value for name, value in given.items() if value is not None}
 
+    def _opened(self, path: str) -> "ModelFile":
+        from geoloc_rs.model.file import ModelFile
 
-def cluster(address: str | None) -> "AbstractContextManager[Client | None]":
-    """A client of the Dask scheduler at `address`; without one, the work stays in this process."""
-    return nullcontext() if address is None else scale.connect(address)
+        file = ModelFile.load(path)
+        return file._replace(linker=file.linker.with_places(self.knowledge(), self.near or None))

@@ -1,0 +1,39 @@
+"""From probabilities to one region."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
+from geoloc_rs.support.checks import check_choice
+
+DECISIONS = ("likeliest", "balanced", "nearest")
+# In a balanced decision, missing by this many times the mean distance between two residents is
+# as bad as the miss itself: about 3,000 km in Japan.
+_MISS_WORTH = 6.5
+
+
+def decide(probabilities: Floats, regions: RegionSet, decision: str) -> Indices:
+    """The position of each row's best region."""
+    gains: NDArray[Any] = probabilities
+    if decision != "likeliest":
+        misses = probabilities @ _misses(regions)
+        gains = -misses if decision == "nearest" else probabilities - misses / _MISS_WORTH
+    return np.asarray(gains.argmax(axis=1))
+
+
+def check_decision(decision: str, threshold: float) -> None:
+    """Refuse a rule of decision that does not exist."""
+    check_choice("decision", decision, DECISIONS)
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be a probability from 0 to 1, not {threshold!r}")
+
+
+@lru_cache(maxsize=4)
+def _misses(regions: RegionSet) -> Doubles:
+    """The distances between regions, in units of the mean distance between two residents."""
+    km, people = regions.distances(), regions.weights / regions.weights.sum()
+    return np.asarray(km / (people @ km @ people or 1))

@@ -1,0 +1,195 @@
+"""Choosing the terms of some texts, and turning texts into rows of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs import _core
+from geoloc_rs.linear.rows import Rows
+from geoloc_rs.support.arrays import Floats, bounds_of
+from geoloc_rs.support.checks import check_choice
+from geoloc_rs.support.resources import threads
+from geoloc_rs.text import mecab
+
+Counts = NDArray[np.int64]
+_Numbers = NDArray[np.uint32]
+
+_LONGEST_NGRAM = 16
+
+
+class NoTermsError(ValueError):
+    """The texts have no term that passes the cuts."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What counts as a term, and which terms are kept. `Vectorizer` describes the settings."""
+
+    analyzer: str = "word"
+    ngram_range: tuple[int, int] = (1, 1)
+    weighting: str = "tfidf"
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    keep_contacts: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("analyzer", self.analyzer, ("word", "char", "space"))
+        check_choice("weighting", self.weighting, ("tfidf", "count", "binary"))
+        shortest, longest = self.ngram_range
+        if not 1 <= shortest <= longest <= _LONGEST_NGRAM:
+            raise ValueError(
+                f"ngram_range must ascend within 1 to {_LONGEST_NGRAM}, not {self.ngram_range}"
+            )
+        if self.max_features is not None and self.max_features < 1:
+            raise ValueError(f"max_features must be at least 1, not {self.max_features}")
+
+    def learn(self, texts: list[str], n_jobs: int | None) -> tuple[Vocabulary, Rows]:
+        """The vocabulary of `texts` and their rows, reading each text once."""
+        census = _core.Census(*self.read(texts, n_jobs), threads(n_jobs))
+        frequencies = census.frequencies().astype(np.int64)
+        kept = self._cut(frequencies, len(texts))
+        vocabulary = Vocabulary(self, census.spell(kept), frequencies[kept], len(texts))
+        return vocabulary, _stacked(census.matrix(kept, vocabulary.weights), len(kept))
+
+    def count(self, texts: list[str], n_jobs: int | None) -> tuple[list[str], Counts]:
+        """Every term of `texts`, and the number of them that hold it."""
+        census = _core.Census(*self.read(texts, n_jobs), threads(n_jobs))
+        frequencies = census.frequencies().astype(np.int64)
+        return _terms(census.spell(np.arange(len(frequencies), dtype=np.uint32))), frequencies
+
+    def learn_counts(self, terms: list[str], frequencies: Counts, n_texts: int) -> Vocabulary:
+        """The vocabulary of what `count` gave, summed over any number of batches."""
+        kept = self._cut(frequencies, n_texts)
+        lines = _lines([terms[term] for term in kept.tolist()])
+        return Vocabulary(self, lines, frequencies[kept], n_texts)
+
+    def read(
+        self, texts: list[str], n_jobs: int | None
+    ) -> tuple[list[str], tuple[bool, int, int, bool]]:
+        """The texts and the settings as the core takes them: words come between spaces."""
+        words, contacts = self.analyzer != "char", bool(self.keep_contacts)
+        if words:
+            texts = _core.normalize(texts, contacts, threads(n_jobs))
+        if self.analyzer == "word":
+            texts = mecab.words(texts, n_jobs)
+        return texts, (words, *self.ngram_range, contacts)
+
+    def _cut(self, frequencies: Counts, n_texts: int) -> _Numbers:
+        least, most = _texts(self.min_df, n_texts), _texts(self.max_df, n_texts)
+        kept = _commonest(frequencies * ((frequencies >= least) & (frequencies <= most)))
+        if not len(kept):
+            raise NoTermsError(
+                f"no term is left of {n_texts:,} texts: they are empty, or min_df={self.min_df} "
+                f"and max_df={self.max_df} cut too much"
+            )
+        return kept[: self.max_features]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vocabulary:
+    """The terms that a recipe kept, from common to rare.
+
+    Attributes:
+        recipe: How texts are read.
+        lines: The terms, one a line.
+        frequencies: The number of texts that held each.
+        n_texts: The number of texts counted.
+    """
+
+    recipe: Recipe
+    lines: str
+    frequencies: Counts
+    n_texts: int
+
+    def __len__(self) -> int:
+        return len(self.frequencies)
+
+    def rows(self, texts: list[str], n_jobs: int | None) -> Rows:
+        """A row for each text, without the terms that are not listed."""
+        blocks = self._index.matrix(*self.recipe.read(texts, n_jobs), self.weights, threads(n_jobs))
+        return _stacked(blocks, len(self))
+
+    def grown(self, texts: list[str], n_jobs: int | None) -> Self:
+        """With the new terms of `texts` at the end: at most `max_features`, each in `min_df`."""
+        terms, frequencies = self.recipe.count(texts, n_jobs)
+        frequencies[frequencies < _texts(self.recipe.min_df, len(texts))] = 0
+        known = set(_terms(self.lines))
+        new = [index for index in _commonest(frequencies).tolist() if terms[index] not in known]
+        new = new[: self.recipe.max_features]
+        # Their frequency among the texts counted before is unknown but low.
+        rare = np.minimum(frequencies[new], self.n_texts)
+        lines = self.lines + _lines([terms[index] for index in new])
+        return replace(self, lines=lines, frequencies=np.concatenate([self.frequencies, rare]))
+
+    @cached_property
+    def terms(self) -> NDArray[np.object_]:
+        """The term of each column."""
+        return np.array(_terms(self.lines), dtype=object)
+
+    @cached_property
+    def weights(self) -> Floats | bool:
+        """Each term's inverse document frequency, or else whether counts are binary."""
+        if self.recipe.weighting != "tfidf":
+            return self.recipe.weighting == "binary"
+        return np.asarray(1 + np.log((1 + self.n_texts) / (1 + self.frequencies)), np.float32)
+
+    def to_state(self) -> dict[str, Any]:
+        """What a model file stores."""
+        return {
+            "settings": asdict(self.recipe),
+            "dictionary": mecab.DICTIONARY if self.recipe.analyzer == "word" else None,
+            "terms": self.lines.encode(),
+            "frequencies": self.frequencies,
+            "n_texts": self.n_texts,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `to_state`."""
+        if state["dictionary"]:
+            mecab.check_dictionary(state["dictionary"])
+        if state["frequencies"].shape != (state["terms"].count(b"\n"),):
+            raise ValueError("the terms do not match their frequencies")
+        recipe = Recipe(**state["settings"])
+        return cls(recipe, state["terms"].decode(), state["frequencies"], state["n_texts"])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _index(self) -> _core.Vocabulary:
+        return _core.Vocabulary(self.lines)
+
+
+def _stacked(blocks: list[tuple[Any, Any, Any]], width: int) -> Rows:
+    lengths, columns, values = (
+        blocks[0] if len(blocks) == 1 else map(np.concatenate, zip(*blocks, strict=True))
+    )
+    return Rows(bounds_of(lengths).view(np.uintp), columns, values, width)
+
+
+def _texts(df: float, n_texts: int) -> float:
+    return df if isinstance(df, Integral) else df * n_texts
+
+
+def _commonest(frequencies: Counts) -> _Numbers:
+    """The terms that occur, commonest first: side by side, the common ones stay in the cache."""
+    present = np.flatnonzero(frequencies)
+    # Sorting distinct integers is several times quicker than a stable argsort.
+    return np.sort(-frequencies[present] << 32 | present).astype(np.uint32)
+
+
+def _lines(terms: list[str]) -> str:
+    return "\n".join([*terms, ""])
+
+
+def _terms(lines: str) -> list[str]:
+    return lines.split("\n")[:-1]
