@@ -21,7 +21,8 @@ from geoloc_rs.model.file import SETTINGS, ModelFile
 from geoloc_rs.model.model import Model
 from geoloc_rs.model.training import Trainer, update
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.linker import Knowledge, Linker, Near, linker_for
+from geoloc_rs.places.linker import Knowledge, Linker, linker_for
+from geoloc_rs.places.near import Near
 from geoloc_rs.predictor import Predictor
 from geoloc_rs.regions import RegionSet, read_regions
 from geoloc_rs.results import Locations

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
 from geoloc_rs.model.examples import documents
-from geoloc_rs.places.linker import Knowledge, Linker, Near, linker_for
+from geoloc_rs.places.linker import Knowledge, Linker, linker_for
+from geoloc_rs.places.near import Near
 from geoloc_rs.results import Location, Locations, Reading
 from geoloc_rs.support.columns import Column, Texts
 

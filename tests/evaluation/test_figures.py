@@ -9,8 +9,8 @@ import shapely
 from matplotlib.figure import Figure
 
 from geoloc_rs.evaluation import maps, plots
-from geoloc_rs.evaluation.layout import Layout
-from geoloc_rs.evaluation.style import SCALE
+from geoloc_rs.evaluation.drawing.layout import Layout
+from geoloc_rs.evaluation.drawing.style import SCALE
 from geoloc_rs.regions import RegionSet, prefectures, read_regions
 
 # Matplotlib only warns about a missing glyph or a collapsed layout.

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
-from geoloc_rs.evaluation.excerpts import excerpt
+from geoloc_rs.evaluation.drawing.excerpts import excerpt
 from geoloc_rs.evaluation.maps import write_map
 from geoloc_rs.evaluation.report import write_report
 from geoloc_rs.regions import RegionSet, prefectures

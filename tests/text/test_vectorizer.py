@@ -102,6 +102,9 @@ def test_max_features_keeps_the_commonest():
         "secret.bsky.social",
         "secret@example.com",
         "taro.secret+news@example.co.jp",
+        "secret@例え.みんな",
+        "secret@ドメイン名例.jp",
+        "my.secret@secret.例え.jp",
         "https://example.com/secret",
         "HTTP://SECRET.EXAMPLE",
         "www.secret.example",
@@ -120,7 +123,9 @@ def test_contacts_never_become_terms(analyzer, contact):
     assert set("".join(terms(posts, analyzer, keep_contacts=True))) >= set("secret")
 
 
-@pytest.mark.parametrize("text", ["3.5km", "12/24", "ランチ@渋谷", "ありがとうwww", "no.1", "a/b"])
+@pytest.mark.parametrize(
+    "text", ["3.5km", "12/24", "ランチ@渋谷", "bbq@お台場で3.5時間", "ありがとうwww", "no.1", "a/b"]
+)
 def test_what_only_looks_like_a_contact_is_kept(text):
     assert terms([text], "space") == [text]
 

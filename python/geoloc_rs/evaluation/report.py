@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.evaluation import plots
-from geoloc_rs.evaluation.choropleth import inline_svg
-from geoloc_rs.evaluation.excerpts import excerpt
+from geoloc_rs.evaluation.drawing.choropleth import inline_svg
+from geoloc_rs.evaluation.drawing.excerpts import excerpt
+from geoloc_rs.evaluation.drawing.page import data_url, render_page
+from geoloc_rs.evaluation.drawing.style import render
 from geoloc_rs.evaluation.maps import accuracy_map
 from geoloc_rs.evaluation.metrics import RADII_KM, Metrics
 from geoloc_rs.evaluation.outcomes import Outcomes
-from geoloc_rs.evaluation.page import data_url, render_page
 from geoloc_rs.evaluation.significance import interval
-from geoloc_rs.evaluation.style import render
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.checks import check_length

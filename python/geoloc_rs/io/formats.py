@@ -16,8 +16,8 @@ import polars as pl
 from python_calamine import CalamineError
 
 from geoloc_rs.io.delimited import Layout, read_delimited, read_lines
-from geoloc_rs.io.grids import read_workbook
 from geoloc_rs.io.records import OPENING, read_records
+from geoloc_rs.io.sheets import read_workbook
 from geoloc_rs.io.source import CHUNK, LINE, Frames, Source
 
 _ARCHIVE_PART = re.compile(r"(?:^|/)tweets?(?:-part(\d+))?\.js$")

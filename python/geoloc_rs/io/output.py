@@ -15,7 +15,6 @@ import polars as pl
 
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.io.cells import as_text
-from geoloc_rs.io.workbook import check_height, workbook
 
 Write = Callable[[pl.DataFrame], None]
 
@@ -65,8 +64,10 @@ def writing(
     if target.exists():
         # Find out now, not after the work, that Excel holds the file or that it is read-only.
         target.open("r+b").close()
-    if suffix == ".xlsx" and rows is not None:
-        check_height(rows())
+    if suffix == ".xlsx":
+        from geoloc_rs.io.xlsx import check_height, workbook  # Slow to import.
+
+        check_height(rows() if rows else 0)
     with ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(replacing(path))
         if zipped:

@@ -1,12 +1,11 @@
 """Finds place names and links them in context. `rust/core/src/places/linker.rs` has the model."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.io import archive
@@ -15,19 +14,15 @@ from geoloc_rs.places import odds, sites
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.links import Links
 from geoloc_rs.places.mention import Mention
+from geoloc_rs.places.near import Near, expected, pulled
 from geoloc_rs.regions import RegionSet, japan, prefectures
-from geoloc_rs.support.arrays import Doubles, Floats, bounds_of
+from geoloc_rs.support.arrays import Doubles, bounds_of
 from geoloc_rs.support.columns import Texts, as_texts
 from geoloc_rs.text import mecab
 
 MODEL = japan.DATA / "linker.json"
 
 Knowledge = Gazetteer | StrPath | None
-Near = str | Iterable[str] | None
-
-# How much likelier a candidate becomes in a region that the user expects, and next door to one.
-_NEAR, _NEXT_DOOR = 300.0, 10.0
-_AREA_NAMES = {"関西": "近畿", "首都圏": "関東"}
 
 
 class Linker:
@@ -50,7 +45,7 @@ class Linker:
     ) -> None:
         self.gazetteer = as_gazetteer(gazetteer)
         self.regions = regions or prefectures()
-        self.near = _expected(near, self.regions)
+        self.near = expected(near, self.regions)
         self.model = model or json.loads(MODEL.read_bytes())
 
     def link(self, texts: Texts, n_jobs: int | None = None) -> Links:
@@ -108,14 +103,16 @@ class Linker:
     @cached_property
     def _core(self) -> _core.Linker:
         gazetteer, weights = self.gazetteer, self.model["weights"]
-        entity_bounds = sites.entity_bounds(self.sites, len(gazetteer))
+        entity_bounds = bounds_of(np.bincount(self.sites.entities, minlength=len(gazetteer)))
         order, names = gazetteer.by_name[0], gazetteer.index.of_line()
         order = order[np.diff(entity_bounds)[gazetteer.owners[order]] > 0]
         surnames = odds.also(gazetteer, "surname")
         counts = np.bincount(names[order], minlength=len(surnames))
         spelling_odds, shares = odds.odds(gazetteer, weights), self.sites.shares
         if self.near:
-            spelling_odds, shares = self._pulled(spelling_odds)
+            spelling_odds, shares = pulled(
+                spelling_odds, gazetteer, self.sites, self.regions, self.near
+            )
         tables = {
             "places": counts > 0,
             "surnames": surnames,
@@ -135,22 +132,6 @@ class Linker:
         cues = [_cues(self.model["before"], -1), _cues(self.model["after"], 1)]
         return _core.Linker(gazetteer.index, cues, mecab.tags_by_context(), tables)
 
-    def _pulled(self, spelling_odds: Floats) -> tuple[Floats, Floats]:
-        """Move odds and shares toward the expected regions, without making any name likelier."""
-        expected = np.isin(self.regions.names, self.near)
-        next_door = self.regions.neighbours[expected].any(axis=0)
-        entities, regions, _, shares = self.sites
-        pull = np.select([expected, next_door], [_NEAR, _NEXT_DOOR], 1)[regions]
-        by_entity = 1 + np.bincount(entities, shares * (pull - 1), len(self.gazetteer))
-        by_spelling, names = by_entity[self.gazetteer.owners], self.gazetteer.index.of_line()
-        return _moved(spelling_odds, by_spelling, names), _moved(shares, pull, entities)
-
-
-def _moved(values: Floats, pull: NDArray[Any], groups: NDArray[Any]) -> Floats:
-    """The values times their pull, scaled so that each group keeps its sum."""
-    scale = np.bincount(groups, values) / np.bincount(groups, values * pull).clip(1e-30)
-    return np.asarray(values * pull * scale[groups], np.float32)
-
 
 @lru_cache(maxsize=8)
 def _builtin(near: tuple[str, ...]) -> Linker:
@@ -162,7 +143,7 @@ def linker_for(
 ) -> Linker:
     """A `Linker`, shared between callers if it is the built-in one."""
     if gazetteer is None and regions in (None, prefectures()):
-        return _builtin(tuple(_expected(near, prefectures())))
+        return _builtin(tuple(expected(near, prefectures())))
     return Linker(gazetteer, regions, near)
 
 
@@ -178,16 +159,6 @@ def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazette
     from geoloc_rs.places.table import read_places
 
     return base.merged(read_places(knowledge), override=True)
-
-
-def _expected(near: Near, regions: RegionSet) -> list[str]:
-    names: list[str] = []
-    areas = regions.areas or (None,) * len(regions)
-    for label in [] if near is None else [near] if isinstance(near, str | int) else near:
-        area = _AREA_NAMES.get(label, str(label).removesuffix("地方"))
-        members = [name for name, own in zip(regions.names, areas, strict=True) if own == area]
-        names += members or [regions.names[regions.indices([label])[0]]]
-    return names
 
 
 def _cues(words_by_feature: Mapping[str, list[str]], direction: int) -> tuple[str, list[int]]:

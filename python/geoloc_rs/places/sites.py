@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.support.arrays import Floats, Indices, bounds_of
+from geoloc_rs.support.arrays import Floats, Indices
 
 
 class Sites(NamedTuple):
@@ -76,8 +76,3 @@ def _by_coordinates(
     joined = Sites._make(map(np.concatenate, zip(*parts, strict=True)))
     order = joined.entities.argsort(kind="stable")
     return Sites._make(column[order] for column in joined)
-
-
-def entity_bounds(sites: Sites, entities: int) -> Indices:
-    """Where each entity's sites start, and where the last one's end."""
-    return bounds_of(np.bincount(sites.entities, minlength=entities))

@@ -3,6 +3,7 @@
 mod error;
 mod linear;
 mod places;
+mod progress;
 mod text;
 mod wikipedia;
 

@@ -1,6 +1,6 @@
 //! Sparse matrices and the learner.
 
-use geoloc_core::linear::{self, Sampler, Trainer};
+use geoloc_core::linear::{self, Sampler, Sampling, Trainer};
 use geoloc_core::sparse::{self, Csr};
 use numpy::{
     PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1,
@@ -9,6 +9,7 @@ use numpy::{
 use pyo3::prelude::*;
 
 use crate::error::OrRaise;
+use crate::progress::reporting;
 
 /// `geoloc_rs.linear.rows.Rows`.
 #[derive(FromPyObject)]
@@ -41,7 +42,8 @@ pub struct Stream<'py>(PyReadonlyArray1<'py, u16>, String, u64, u64);
 
 impl Stream<'_> {
     fn sampler(&self) -> PyResult<Sampler> {
-        Sampler::new(self.0.as_slice()?, self.1.parse().or_raise()?, self.2, self.3).or_raise()
+        Sampler::new(self.0.as_slice()?, self.1.parse::<Sampling>().or_raise()?, self.2, self.3)
+            .or_raise()
     }
 }
 
@@ -99,17 +101,10 @@ pub fn train(
         cap,
         threads,
     };
-    let mut raised = Ok(());
-    let report = |done: u64| {
-        if let Some(report) = &report {
-            raised = Python::attach(|py| {
-                py.check_signals().and_then(|()| report.call1(py, (done,)).map(drop))
-            });
-        }
-        raised.is_ok()
-    };
-    let longest = margins.py().detach(|| trainer.run(x, labels, sampler, steps, report));
-    raised.and(longest.or_raise())
+    reporting(margins.py(), report.as_ref(), |report| {
+        trainer.run(x, labels, sampler, steps, report)
+    })?
+    .or_raise()
 }
 
 #[pyfunction]

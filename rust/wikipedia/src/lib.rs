@@ -15,18 +15,3 @@ pub use article::{Addresses, Description};
 pub use error::{Error, Result};
 pub use read::read;
 pub use spellings::Place;
-
-#[cfg(test)]
-mod testing {
-    use proptest::test_runner::{Config, RngSeed};
-
-    /// Property tests that try the same `cases` inputs on every run.
-    pub fn seeded(cases: u32) -> Config {
-        Config {
-            cases,
-            rng_seed: RngSeed::Fixed(0),
-            failure_persistence: None,
-            ..Config::default()
-        }
-    }
-}

@@ -213,7 +213,6 @@ mod tests {
 
     use super::*;
     use crate::linear::Sampling;
-    use crate::testing::seeded;
 
     const WIDTH: usize = 600;
 
@@ -242,7 +241,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(24))]
+        #![proptest_config(ProptestConfig::with_cases(24))]
 
         #[test]
         fn every_simd_level_and_a_second_thread_give_the_same_bits(

@@ -6,13 +6,17 @@
 mod context;
 mod finder;
 mod fold;
+mod knowledge;
 mod linker;
+mod links;
 mod municipality;
 mod names;
 mod tags;
 
 pub use context::FEATURES;
 pub use finder::{Finder, Scan};
-pub use linker::{Knowledge, Linker, Links};
+pub use knowledge::Knowledge;
+pub use linker::Linker;
+pub use links::Links;
 pub use names::Names;
 pub use tags::TAGS;

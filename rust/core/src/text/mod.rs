@@ -1,6 +1,7 @@
 //! From raw text to rows of term weights.
 
 mod batch;
+mod contacts;
 mod normalize;
 mod terms;
 mod trie;

@@ -1,26 +1,11 @@
 //! Normalisation that remembers where each character came from.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
-use super::Batch;
-
-/// How far a URL is followed past its ASCII part.
-const MAX_URL: usize = 500;
-
-/// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
-static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
-        [a-z]+://.* | www\..+
-      | [\w.+%-]+ @ [\w-]+ (\.[\w-]+)+
-      | @ \w+ ([.@-]\w+)*
-      | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io|social|dev|app|me|co)\b )";
-    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
-});
+use super::{Batch, contacts};
 
 /// A text in NFKC and lower case, with single spaces and no invisible characters.
 ///
@@ -70,31 +55,7 @@ impl Normalized {
 
     /// Overwrites URLs, e-mail addresses and handles with spaces.
     pub fn blank_contacts(&mut self) -> &mut Self {
-        let is_sign = |c: &char| matches!(c, '@' | '.' | '/');
-        let mut done = 0;
-        while let Some(offset) = self.chars[done..].iter().position(is_sign) {
-            let (before, after) = self.chars.split_at(done + offset);
-            let start = before.len()
-                - before[done..].iter().rev().take_while(|c| c.is_ascii_graphic()).count();
-            done = before.len() + after.iter().take_while(|c| c.is_ascii_graphic()).count();
-            self.ascii.clear();
-            self.ascii.extend(self.chars[start..done].iter().map(|&c| c as u8));
-            for found in CONTACT.find_iter(&self.ascii) {
-                let mut end = start + found.end();
-                // A path or query may go on in Japanese, but so may the sentence.
-                let rest =
-                    self.chars[end..].iter().take(MAX_URL).take_while(|c| !" 、。」".contains(**c));
-                if end == done
-                    && found.as_bytes().contains(&b'/')
-                    && (matches!(found.as_bytes().last(), Some(b'/' | b'=' | b'#' | b'_'))
-                        || rest.clone().any(|c| matches!(c, '/' | '=')))
-                {
-                    end += rest.count();
-                    done = end;
-                }
-                self.chars[start + found.start()..end].fill(' ');
-            }
-        }
+        contacts::blank(&mut self.chars, &mut self.ascii);
         self
     }
 
@@ -157,7 +118,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
 
     fn normal(text: &str) -> String {
         Normalized::default().read(text.chars()).chars.iter().collect()
@@ -180,7 +140,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(512))]
+        #![proptest_config(ProptestConfig::with_cases(512))]
 
         #[test]
         fn every_character_comes_from_its_origin(text in "([ｦ-ﾟ㍿…a-c@./ 京\u{3099}\u{fe0f}]|\\PC){0,24}") {

@@ -180,13 +180,10 @@ fn most_precise(codes: Vec<u16>) -> Vec<u16> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Instant;
-
     use proptest::prelude::*;
     use proptest::sample::select;
 
     use super::*;
-    use crate::testing::seeded;
 
     const MARKUP: &[&str] = &[
         "[[",
@@ -257,7 +254,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(2000))]
+        #![proptest_config(ProptestConfig::with_cases(2000))]
 
         #[test]
         fn any_wikitext_gives_a_sound_place_or_none(text in prop_oneof![markup(40), any::<String>()]) {
@@ -269,17 +266,13 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(200) })]
+        #![proptest_config(ProptestConfig::with_cases(100))]
 
+        /// A page as large as MediaWiki allows, which a quadratic scan would not get through.
         #[test]
-        fn time_is_linear(start in select(&["", "は", "は東京都"][..]), unit in markup(4)) {
-            let seconds = |bytes: usize| {
-                let (text, clock) = (start.to_owned() + &unit.repeat(bytes / unit.len()), Instant::now());
-                read(&text);
-                clock.elapsed().as_secs_f64()
-            };
-            // 32 times the text would take a quadratic scan 1,024 times as long.
-            prop_assert!((0..5).any(|_| seconds(128_000) < 150.0 * seconds(4000)));
+        fn repeated_markup_does_not_hang(start in select(&["", "は", "は東京都"][..]), unit in markup(4)) {
+            let text = start.to_owned() + &unit.repeat((2 << 20) / unit.len());
+            prop_assert!(read(&text).is_none_or(|place| place.sites.len() <= 1));
         }
     }
 }

@@ -8,7 +8,7 @@ import jinja2
 from fontTools.subset import Options, Subsetter
 from fontTools.ttLib import TTFont
 
-from geoloc_rs.evaluation.style import font_path
+from geoloc_rs.evaluation.drawing.style import font_path
 
 # Halves of a cut emoji cannot be encoded, and controls would hide or reorder the text around.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,7 +17,7 @@ _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u
 def render_page(template: str, **values: object) -> bytes:
     """Fill in a template, escaping the values, and embed the Japanese glyphs that it uses."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("geoloc_rs.evaluation"),
+        loader=jinja2.PackageLoader("geoloc_rs.evaluation.drawing"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -15,8 +15,8 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter
 
-from geoloc_rs.evaluation.layout import Layout
-from geoloc_rs.evaluation.style import MUTED, RULE, SCALE, render
+from geoloc_rs.evaluation.drawing.layout import Layout
+from geoloc_rs.evaluation.drawing.style import MUTED, RULE, SCALE, render
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.regions.outlines import centre
 from geoloc_rs.support.arrays import Doubles

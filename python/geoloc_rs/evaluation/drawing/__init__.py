@@ -1,0 +1,1 @@
+"""What the maps, the plots and the report are drawn with."""

@@ -1,0 +1,68 @@
+//! URLs, e-mail addresses and handles, which tell who wrote a text and not where.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+/// How far a URL is followed past its ASCII part.
+const MAX_URL: usize = 500;
+/// The longest label of a domain name, with a dot and two letters after it.
+const MAX_LABEL: usize = 66;
+
+/// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
+static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x)
+        [a-z]+://.* | www\..+
+      | [\w.+%-]+ @ [\w-]+ (\.[\w-]+)+
+      | @ \w+ ([.@-]\w+)*
+      | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io|social|dev|app|me|co)\b )";
+    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+});
+
+/// Overwrites each contact in normalised text with spaces. `ascii` is scratch space.
+pub(super) fn blank(chars: &mut [char], ascii: &mut Vec<u8>) {
+    let is_sign = |c: &char| matches!(c, '@' | '.' | '/');
+    let mut done = 0;
+    while let Some(offset) = chars[done..].iter().position(is_sign) {
+        let (before, after) = chars.split_at(done + offset);
+        let start =
+            before.len() - before[done..].iter().rev().take_while(|c| c.is_ascii_graphic()).count();
+        done = before.len() + after.iter().take_while(|c| c.is_ascii_graphic()).count();
+        ascii.clear();
+        ascii.extend(chars[start..done].iter().map(|&c| c as u8));
+        if let Some(length) = open_address(ascii).filter(|_| starts_with_domain(&chars[done..])) {
+            chars[done - length..done].fill(' ');
+        }
+        for found in CONTACT.find_iter(ascii) {
+            let mut end = start + found.end();
+            if end == done {
+                end += rest_of_url(found.as_bytes(), &chars[end..]);
+                done = end;
+            }
+            chars[start + found.start()..end].fill(' ');
+        }
+    }
+}
+
+/// The characters that still belong to a URL: a path may go on in Japanese, but so may the sentence.
+fn rest_of_url(url: &[u8], after: &[char]) -> usize {
+    let rest = after.iter().take(MAX_URL).take_while(|c| !" 、。」".contains(**c));
+    let goes_on = url.contains(&b'/')
+        && (matches!(url.last(), Some(b'/' | b'=' | b'#' | b'_'))
+            || rest.clone().any(|c| matches!(c, '/' | '=')));
+    if goes_on { rest.count() } else { 0 }
+}
+
+/// The length of the `name@` or `name@host.` that a run of ASCII ends with.
+fn open_address(ascii: &[u8]) -> Option<usize> {
+    let fits = |byte: &&u8| byte.is_ascii_alphanumeric() || b"@_.+%-".contains(byte);
+    let length = ascii.iter().rev().take_while(fits).count();
+    ascii[ascii.len() - length..].contains(&b'@').then_some(length)
+}
+
+/// Whether a text starts like 例え.jp. Such words stay, since they may as well be a sentence.
+fn starts_with_domain(text: &[char]) -> bool {
+    let text = &text[..text.len().min(MAX_LABEL)];
+    let label = text.iter().take_while(|c| c.is_alphanumeric() || **c == '-').count();
+    label > 0 && matches!(text[label..], ['.', a, b, ..] if a.is_alphabetic() && b.is_alphabetic())
+}
