@@ -5,22 +5,18 @@ It needs two idle cores. Each figure is in the report's `extra_info`, and is pri
 
 import time
 from itertools import count
-from pathlib import Path
 
 import polars as pl
 import pytest
+from corpora import WATCHER_REGIONS, path_of
 from distributed import Client, LocalCluster
 
 from geoloc_rs import Locator
 from geoloc_rs.scale import predict_shards, train_shards
 
-WATCHERS = Path(__file__).resolve().parents[2] / "shared" / "corpora" / "watchers"
-
-pytestmark = pytest.mark.skipif(not WATCHERS.is_dir(), reason="needs the data folder ../shared")
-
 
 def read(part):
-    return pl.read_ndjson(WATCHERS / f"{part}.jsonl.gz")
+    return pl.read_ndjson(path_of("watchers", part))
 
 
 def write_shards(rows, folder, shards):
@@ -36,7 +32,7 @@ def record(benchmark, **figures):
 
 def train_sorted(rows, folder):
     shards = write_shards(rows.sort("label", maintain_order=True), folder, 8)
-    return train_shards(Locator(WATCHERS / "regions.csv", n_jobs=1), shards)
+    return train_shards(Locator(WATCHER_REGIONS, n_jobs=1), shards)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +44,7 @@ def trained():
 def test_eight_sorted_shards_against_one_machine(benchmark, trained, tmp_path):
     train, test = read("train"), read("test")
     trained["model"] = benchmark.pedantic(train_sorted, (train, tmp_path), rounds=1)
-    whole = Locator(WATCHERS / "regions.csv")
+    whole = Locator(WATCHER_REGIONS)
     whole.fit(train["text"], train["label"], groups=train["group"])
     shards, machine = (m.score(test["text"], test["label"]) for m in (trained["model"], whole))
     record(benchmark, eight_shards=shards, one_machine=machine)

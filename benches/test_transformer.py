@@ -5,15 +5,13 @@ CPU seconds. The task, telling four prefectures' monuments apart, is small enoug
 minutes, so that the answers can be compared too.
 """
 
-import gzip
-import json
 import time
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from corpora import path_of, records
 from transformers import (
     AutoTokenizer,
     BertForSequenceClassification,
@@ -26,10 +24,7 @@ from transformers import (
 from geoloc_rs.transformer import EntityTransformer
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MONUMENTS = Path(__file__).resolve().parents[2] / "shared" / "corpora" / "monuments"
 TEXTS, BATCH, EPOCHS, RATE = 128, 16, 3, 1e-4
-
-pytestmark = pytest.mark.skipif(not MONUMENTS.is_dir(), reason="needs the data folder ../shared")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -43,8 +38,7 @@ def one_thread():
 @pytest.fixture(scope="module")
 def data():
     """Training texts and labels, then as many held-out ones, in random order."""
-    with gzip.open(MONUMENTS / "train.jsonl.gz", "rt") as file:
-        rows = [json.loads(line) for line in file]
+    rows = records(path_of("monuments", "train"))
     classes = [label for label, _ in Counter(row["label"] for row in rows).most_common(4)]
     rows = np.random.default_rng(0).permutation([row for row in rows if row["label"] in classes])
     texts, labels = [r["text"] for r in rows], [classes.index(r["label"]) for r in rows]

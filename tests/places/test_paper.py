@@ -67,7 +67,7 @@ def test_each_linker_is_saved_and_restored(rules, finder, tmp_path):
 def test_bad_arguments_are_named():
     with pytest.raises(ValueError, match="rules must be one of 'context', 'paper', not 'ours'"):
         select_linker(rules="ours")
-    with pytest.raises(ValueError, match="finder must be 'matcher' or 'ginza'"):
+    with pytest.raises(ValueError, match="finder must be one of 'matcher', 'ginza'"):
         PaperLinker(finder="spacy")
     with pytest.raises(TypeError, match="single string"):
         PaperLinker(GAZETTEER).mentions("蔵王")

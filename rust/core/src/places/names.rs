@@ -16,9 +16,8 @@ pub struct Names {
 impl Names {
     /// Takes one name a line.
     pub fn new(lines: &str) -> Self {
-        // Names of places take about five bytes for each node that they add.
-        let trie = Trie::with_capacity(lines.len() / 5);
-        let mut names = Self { trie, numbers: vec![None], of_line: Vec::new(), count: 0 };
+        let mut names =
+            Self { trie: Trie::default(), numbers: vec![None], of_line: Vec::new(), count: 0 };
         let mut text = Normalized::default();
         for line in lines.split_terminator('\n') {
             let node = names.trie.insert(fold(&text.read(line.chars()).chars));

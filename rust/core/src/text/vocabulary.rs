@@ -172,7 +172,7 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// Takes the terms in column order, each followed by a line break.
     pub fn new(lines: &str) -> Self {
-        let mut trie = Trie::with_capacity(lines.bytes().filter(|&byte| byte == b'\n').count());
+        let mut trie = Trie::default();
         let nodes: Vec<u32> =
             lines.split_terminator('\n').map(|term| trie.insert(term.chars())).collect();
         let mut columns = vec![NO_COLUMN; trie.len()];
