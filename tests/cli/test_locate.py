@@ -66,4 +66,4 @@ def test_a_model_answers_without_scikit_learn(start, model):
     out, err = start("locate", "なまら", "-m", model, python=["-X", "importtime"]).communicate()
     imported = {line.split("|")[-1].strip().split(".")[0] for line in err.decode().splitlines()}
     assert "北海道" in out.decode()
-    assert not imported & {"sklearn", "scipy", "polars"}
+    assert not imported & {"sklearn", "scipy", "polars", "joblib"}

@@ -149,3 +149,9 @@ def test_a_file_of_the_wrong_kind_is_named(trained, tmp_path):
     trained.save(tmp_path / "model")
     with pytest.raises(ValueError, match="a model file, not a gazetteer"):
         gl.locate("札幌", gazetteer=tmp_path / "model")
+
+
+def test_words_and_characters_read_side_by_side_give_the_same_answers(trained, posts):
+    texts, _ = posts(600, seed=5)
+    one, two = (copy.copy(trained).set_params(n_jobs=n).predict_proba(texts) for n in (1, 2))
+    np.testing.assert_array_equal(one, two)

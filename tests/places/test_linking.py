@@ -283,3 +283,12 @@ def test_the_core_computes_the_model_that_is_fitted():
     step = 1e-6 * np.random.default_rng(0).normal(size=len(weights))
     (ahead, _), (behind, _) = (likelihood.loss(weights + s, labels) for s in (step, -step))
     assert (ahead - behind) / 2 == pytest.approx(likelihood.loss(weights, labels)[1] @ step, 1e-4)
+
+
+@pytest.mark.parametrize("n_jobs", [2, 5])
+def test_threads_never_change_an_answer(n_jobs):
+    posts = ["広島の府中へ", "", "山口さんと蔵王に登った", "ねむい" * 40, "札幌から伊達市へ"]
+    texts = np.random.default_rng(0).choice(posts, 8000)
+    one, several = (gl.Locator.builtin(n_jobs=n).locate(texts) for n in (1, n_jobs))
+    assert several.columns() == one.columns()
+    assert several[-200:] == one[-200:]

@@ -18,6 +18,7 @@ from geoloc_rs.places.near import Near, expected, pulled
 from geoloc_rs.regions import RegionSet, japan, prefectures
 from geoloc_rs.support.arrays import Doubles, bounds_of
 from geoloc_rs.support.columns import Texts, as_texts
+from geoloc_rs.support.resources import threads
 from geoloc_rs.text import mecab
 
 MODEL = japan.DATA / "linker.json"
@@ -49,9 +50,9 @@ class Linker:
         self.model = model or json.loads(MODEL.read_bytes())
 
     def link(self, texts: Texts, n_jobs: int | None = None) -> Links:
-        """Link a batch; `n_jobs` is the number of MeCab's processes for a large one."""
+        """Link a batch. A large one is shared among `n_jobs` cores, which never change a result."""
         texts = as_texts(texts)
-        columns = self._core.link(texts, partial(mecab.tag, n_jobs=n_jobs))
+        columns = self._core.link(texts, partial(mecab.tag, n_jobs=n_jobs), threads(n_jobs))
         return Links(texts, self.gazetteer, self.regions, self.prior, columns)
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:

@@ -3,7 +3,10 @@
 from functools import cache
 from pathlib import Path
 
+from geoloc_rs import _core
+
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_cores = cache(_core.cores)
 
 
 def threads(n_jobs: int | None) -> int:
@@ -24,10 +27,3 @@ def free_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         free = min(free, cap - process.memory_info().vms)
     return max(free, 0)
-
-
-@cache
-def _cores() -> int:
-    from joblib import cpu_count
-
-    return int(cpu_count())

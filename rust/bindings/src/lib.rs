@@ -20,6 +20,12 @@ mod _core {
     #[pymodule_export]
     use crate::wikipedia::read_wikipedia;
 
+    /// The cores that this process may use, within any container's quota.
+    #[pyo3::pyfunction]
+    fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
     #[pymodule_export]
     const FEATURES: &[&str] = places::FEATURES;
     #[pymodule_export]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geoloc_core::places::{self, Finder, Knowledge};
+use geoloc_core::places::{self, Finder, Knowledge, Scan};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -69,11 +69,14 @@ impl Linker {
         &self,
         texts: &Bound<'py, PyList>,
         tag: &Bound<'_, PyAny>,
+        threads: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
         let py = texts.py();
-        let scan = with_batch(texts, |batch| self.0.finder.scan(batch))?;
-        let tagged: Vec<PyBackedStr> = tag.call1((PyList::new(py, scan.windows())?,))?.extract()?;
-        let links = py.detach(|| self.0.link(&scan, &tagged)).or_raise()?;
+        let scans = with_batch(texts, |batch| self.0.finder.scan(batch, threads))?;
+        let windows: Vec<String> = scans.iter().flat_map(Scan::windows).collect();
+        let tagged: Vec<PyBackedStr> = tag.call1((windows,))?.extract()?;
+        let tagged: Vec<&str> = tagged.iter().map(AsRef::as_ref).collect();
+        let links = py.detach(|| self.0.link(&scans, &tagged)).or_raise()?;
         let columns = PyDict::new(py);
         put(&columns, "posterior", links.posterior)?;
         put(&columns, "answered", links.answered)?;

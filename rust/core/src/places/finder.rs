@@ -40,9 +40,11 @@ pub(super) struct Mention {
     pub context: Context,
 }
 
-/// The matches in a batch of texts, waiting for MeCab.
+/// The matches in a run of texts, waiting for MeCab.
 #[derive(Default)]
 pub struct Scan {
+    /// The positions of its texts in their batch.
+    pub(super) run: Range<usize>,
     /// The normalised characters of the texts that have matches.
     chars: Vec<char>,
     matches: Vec<Mention>,
@@ -68,10 +70,6 @@ impl Scan {
             None => self.windows.push(window),
         }
     }
-
-    pub(super) fn texts(&self) -> usize {
-        self.bounds.len() - 1
-    }
 }
 
 impl Finder {
@@ -96,11 +94,15 @@ impl Finder {
         self.names.count
     }
 
-    /// Finds every match, overlapping ones included.
-    pub fn scan(&self, texts: &Batch) -> Scan {
-        let mut scan = Scan { bounds: vec![[0; 3]], ..Scan::default() };
+    /// Finds every match, overlapping ones included. Each thread gives one scan.
+    pub fn scan(&self, texts: &Batch, threads: usize) -> Vec<Scan> {
+        texts.map(threads, |run| self.scan_run(texts, run))
+    }
+
+    fn scan_run(&self, texts: &Batch, run: Range<usize>) -> Scan {
+        let mut scan = Scan { run: run.clone(), bounds: vec![[0; 3]], ..Scan::default() };
         let (mut text, mut folded) = (Normalized::default(), Vec::new());
-        for index in texts.all() {
+        for index in run {
             text.read(texts.chars(index)).blank_contacts();
             folded.clear();
             folded.extend(fold(&text.chars));
@@ -158,7 +160,7 @@ impl Finder {
         &self,
         scan: &Scan,
         index: usize,
-        tagged: &[impl AsRef<str>],
+        tagged: &[&str],
         tokens: &mut Vec<Token>,
         mentions: &mut Vec<Mention>,
     ) {
@@ -166,7 +168,7 @@ impl Finder {
             [0, 1, 2].map(|part| scan.bounds[index][part]..scan.bounds[index + 1][part]);
         tokens.clear();
         for (window, output) in scan.windows[windows.clone()].iter().zip(&tagged[windows]) {
-            read_tokens(&scan.chars, window.clone(), output.as_ref(), &self.tags, tokens);
+            read_tokens(&scan.chars, window.clone(), output, &self.tags, tokens);
         }
         mentions.clear();
         for found in &scan.matches[matches] {

@@ -15,8 +15,8 @@ use std::ops::Range;
 use super::finder::Mention;
 use super::links::Reporter;
 use super::{Finder, Knowledge, Links, Scan};
-use crate::Result;
 use crate::error::ensure;
+use crate::{Result, parallel};
 
 /// One way that a name may point somewhere.
 pub(super) struct Reading {
@@ -63,21 +63,29 @@ impl Linker {
         Ok(Self { finder, knowledge })
     }
 
-    /// Links a scan of this linker's finder, given MeCab's output for each of its windows.
-    pub fn link(&self, scan: &Scan, tagged: &[impl AsRef<str>]) -> Result<Links> {
-        ensure!(tagged.len() == scan.windows().len(), "MeCab", "did not tag every window");
+    /// Links the scans of this linker's finder, given MeCab's output for each of their windows.
+    pub fn link(&self, scans: &[Scan], mut tagged: &[&str]) -> Result<Links> {
+        let windows = scans.iter().map(|scan| scan.windows().len());
+        ensure!(tagged.len() == windows.clone().sum(), "MeCab", "did not tag every window");
+        let parts = windows.map(|count| tagged.split_off(..count).unwrap_or_default());
+        let runs =
+            parallel::map(scans.iter().zip(parts), |(scan, tagged)| self.link_run(scan, tagged));
+        Ok(runs.into_iter().reduce(Links::joined).unwrap_or_default())
+    }
+
+    fn link_run(&self, scan: &Scan, tagged: &[&str]) -> Links {
         let mut reporter = Reporter::new(&self.knowledge);
         let mut evidence =
             Evidence { lift: vec![0.0; self.knowledge.prior.len()], ..Evidence::default() };
         let (mut tokens, mut mentions) = (Vec::new(), Vec::new());
-        for text in 0..scan.texts() {
-            self.finder.mentions(scan, text, tagged, &mut tokens, &mut mentions);
+        for (index, text) in scan.run.clone().enumerate() {
+            self.finder.mentions(scan, index, tagged, &mut tokens, &mut mentions);
             mentions.sort_by_key(|mention| mention.name);
             self.read_names(&mentions, &mut evidence);
             self.infer(&mut evidence);
-            reporter.add(&mentions, &evidence);
+            reporter.add(text as u32, &mentions, &evidence);
         }
-        Ok(reporter.links)
+        reporter.links
     }
 
     /// Lists each distinct name with its readings.

@@ -35,6 +35,24 @@ pub struct Links {
     pub shares: Vec<f32>,
 }
 
+impl Links {
+    /// These results, and then those of the texts that follow.
+    pub(super) fn joined(mut self, later: Self) -> Self {
+        let before = self.shares.len() as u32;
+        self.share_ranges
+            .extend(later.share_ranges.iter().map(|range| range.map(|at| before + at)));
+        self.posterior.extend(later.posterior);
+        self.answered.extend(later.answered);
+        self.municipalities.extend(later.municipalities);
+        self.anchors.extend(later.anchors);
+        self.mentions.extend(later.mentions);
+        self.relevance.extend(later.relevance);
+        self.share_regions.extend(later.share_regions);
+        self.shares.extend(later.shares);
+        self
+    }
+}
+
 /// Writes the results of one text after another.
 pub(super) struct Reporter<'a> {
     pub links: Links,
@@ -51,9 +69,8 @@ impl<'a> Reporter<'a> {
     }
 
     /// Adds a text, given its mentions in order of name.
-    pub fn add(&mut self, mentions: &[Mention], evidence: &Evidence) {
+    pub fn add(&mut self, text: u32, mentions: &[Mention], evidence: &Evidence) {
         let (k, Evidence { names, readings, lifts, posterior, .. }) = (self.knowledge, evidence);
-        let text = self.links.answered.len() as u32;
         let top = (0..posterior.len())
             .fold(0, |top, r| if posterior[r] > posterior[top] { r } else { top });
         let local = names.iter().map(|name| &readings[name.readings.clone()]);
