@@ -216,3 +216,6 @@ def test_as_a_branch_of_locator_it_is_saved_with_the_rest(make, posts, tmp_path)
     np.testing.assert_array_equal(
         again.predict_proba(posts.texts), locator.predict_proba(posts.texts)
     )
+    assert "transformer" in {
+        reason.kind for where in again.locate(posts.texts) for reason in where.reasons
+    }
