@@ -65,10 +65,9 @@ class Likelihood:
         lifts = lifts[gazetteer.owners[row]].tocoo()
         cells, cell = np.unique(name[lifts.row] * len(self.prior) + lifts.col, return_inverse=True)
         self.lifts = sparse.csr_array((lifts.data, (cell, lifts.row)), (len(cells), len(row)))
-        self.worth = 1 + linker.model["repetition"] * np.log(repeats[cells // len(self.prior)])
-        self.cells = names["text"][cells // len(self.prior)].astype(int) * len(
-            self.prior
-        ) + cells % len(self.prior)
+        named, region = np.divmod(cells, len(self.prior))
+        self.worth = 1 + linker.model["repetition"] * np.log(repeats[named])
+        self.cells = names["text"][named].astype(int) * len(self.prior) + region
 
     def forward(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The log posterior of each text and region, each candidate's odds and each cell's lift."""

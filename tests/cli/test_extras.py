@@ -40,6 +40,13 @@ def test_a_built_gazetteer_is_used(run, write):
     assert found.json["region"] == "高知県"
 
 
+def test_shinra_labels_overrule_a_page(run, write):
+    dump = write("dump.xml", DUMP.replace("</ns>", "</ns><id>7</id>"))
+    for code, status in ("1.5.3.1", 0), ("1.7.13", 1):
+        labels = write("labels", json.dumps({"pageid": 7, "ENEs": [{"ENE_id": code}]}))
+        assert run("gazetteer", "build", dump, "--shinra", labels, "-o", "g").status == status
+
+
 def test_a_rerun_predicts_only_the_missing_shards(run, shards, posts):
     command = "predict", shards, "-o", "out", "--shards", "--format", "csv"
     assert run(*command).err.endswith("3 shards written, 0 were already done\n")
@@ -76,6 +83,25 @@ def test_the_entity_experiment_takes_gold_links(run, write, encoder):
     assert len(found["runs"]) == len(list(Path("runs").glob("*.json"))) == 9
     assert found["mention_counts"] == [int(label == "青森県") for label in found["labels"]]
     assert "6 / 2 / 2 texts" in found["differences"][0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "finder", "linker"),
+    [("paper", "matcher", "Paper"), ("paper", "ginza", "Paper"), ("context", "ginza", "Ginza")],
+)
+def test_the_entity_experiment_takes_other_linkers(run, write, encoder, rules, finder, linker):
+    if finder == "ginza":
+        pytest.importorskip("ja_ginza")
+    write("in.csv", "text,label", *(f"{n}日、札幌市に行った,{1 + n % 2}" for n in range(10)))
+    options = (
+        f"--rules {rules} --finder {finder} --variant entity-infuse --seed 1 --epochs 1 "
+        "--layers 2 --pooling mean --batch-size 3 --json"
+    )
+    found = run("experiment", "entities", "in.csv", "--transformer", encoder, *options.split()).json
+    wanted = {"entity": "entity", "position": "infuse", "layers": 2, "batch_size": 3}
+    assert [run["settings"].items() >= wanted.items() for run in found["runs"]] == [True]
+    assert found["mention_counts"] == [1, 1]
+    assert any(f"the given {linker}Linker" in line for line in found["differences"])
 
 
 def test_the_author_experiment_prints_table_2(run, posts):

@@ -86,7 +86,11 @@ def fit_fusion(
 
 def _design(signals: Signals, regions: RegionSet) -> Floats:
     """Regions by columns by rows, so that each region is one contiguous block for BLAS."""
-    columns = [form.T for name, signal in signals.items() for form in forms(name, signal, regions)]
+    columns = [
+        form.T
+        for name, signal in signals.items()
+        for form in forms(signal, regions, log_ratio=name == PLACES)
+    ]
     design = np.ones((len(regions), len(columns) + 1, columns[0].shape[1]), np.float32)
     np.stack(columns, axis=1, out=design[:, :-1])
     return design

@@ -41,7 +41,7 @@ class Fusion:
         effect = np.zeros((1, len(self.regions)))
         for name, signal in signals.items():
             if name == PLACES:
-                own, spread = forms(name, signal.astype(np.float64), self.regions)
+                own, spread = forms(signal.astype(np.float64), self.regions, log_ratio=True)
                 effect = effect + own * self.weights[name][0] + spread * self.weights[name][1]
             else:
                 effect = effect + signal @ self._maps[name]
@@ -50,7 +50,7 @@ class Fusion:
     @cached_property
     def _maps(self) -> dict[str, Doubles]:
         """Every other signal's effect is linear in it, and so is one matrix."""
-        own, spread = forms("", np.eye(len(self.regions)), self.regions)
+        own, spread = forms(np.eye(len(self.regions)), self.regions, log_ratio=False)
         return {name: own * w[0] + spread * w[1] for name, w in self.weights.items()}
 
     def probabilities(self, signals: Signals) -> Floats:
@@ -68,11 +68,11 @@ class Fusion:
         return {"weights": self.weights, "bias": self.bias, "loss": self.loss}
 
 
-def forms(name: str, signal: NDArray[Any], regions: RegionSet) -> list[NDArray[Any]]:
+def forms(signal: NDArray[Any], regions: RegionSet, *, log_ratio: bool) -> list[NDArray[Any]]:
     """The signal and its spread form, each centred on zero in every row."""
     kernel = _kernel(regions)
     # The place names' signal is a log ratio, and it is the ratio that lends support to a neighbour.
-    spread = np.log(np.exp(signal) @ kernel + 1e-12) if name == PLACES else signal @ kernel
+    spread = np.log(np.exp(signal) @ kernel + 1e-12) if log_ratio else signal @ kernel
     return [form - form.mean(axis=1, keepdims=True) for form in (signal, spread)]
 
 

@@ -17,8 +17,9 @@ from geoloc_rs.locator import Locator
 from geoloc_rs.model.calibration import fit_fusion
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.fusion import Fusion
+from geoloc_rs.model.holdout import fusion_rows
 from geoloc_rs.model.signals import Signals, joined, read_signals
-from geoloc_rs.model.training import Trainer, fusion_rows
+from geoloc_rs.model.training import Trainer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.scale.cluster import common_folder, fold
 from geoloc_rs.scale.dealing import HELD, Dealt
