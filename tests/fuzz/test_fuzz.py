@@ -117,11 +117,26 @@ def mutants(value):
 @fuzz
 @given(st.data())
 def test_a_file_with_a_changed_state_is_refused_or_answers_soundly(original, data):
+    route = data.draw(st.sampled_from(list(routes(original[2]))))
+    old = reduce(getitem, route, original[2])
+    try_changed(original, route, data.draw(mutants(old) | st.sampled_from(STRANGERS)))
+
+
+@pytest.mark.parametrize("value", [None, ...])
+def test_any_part_of_a_state_may_be_empty_or_missing(original, value):
+    for route in routes(original[2]):
+        try_changed(original, route, value)
+
+
+def try_changed(original, route, value):
+    """Put `value` at the end of `route`, or for an ellipsis remove what is there."""
     kind, _, state, _, path = original
     state = copy.deepcopy(state)
-    *route, key = data.draw(st.sampled_from(list(routes(state))))
-    parent = reduce(getitem, route, state)
-    parent[key] = data.draw(mutants(parent[key]) | st.sampled_from(STRANGERS))
+    parent = reduce(getitem, route[:-1], state)
+    if value is ...:
+        del parent[route[-1]]
+    else:
+        parent[route[-1]] = value
     archive.save(path, kind, state)
     with suppress(ValueError):
         found = load(path, kind).locate(TEXTS)

@@ -49,4 +49,4 @@ class ModelFile(NamedTuple):
                 model.read(links, None)
             settings = {name: state["settings"][name] for name in SETTINGS}
             check_decision(settings["decision"], settings["threshold"])
-        return cls(linker, model or None, settings, state["seed"])
+            return cls(linker, model or None, settings, state["seed"])

@@ -265,8 +265,9 @@ def _name(value: object) -> str:
 
 def _check(names: tuple[str, ...], lat: Doubles, lon: Doubles, weights: Doubles) -> None:
     check_size(len(names))
-    if "" in names:
-        raise ValueError(f"region {names.index('') + 1} has no name")
+    for number, name in enumerate(names, 1):
+        if not (isinstance(name, str) and name):
+            raise ValueError(f"region {number} has no name")
     if twice := repeated(names):
         raise ValueError(f"more than one region is called {listing(twice)}; give each its own name")
     if not lat.shape == lon.shape == weights.shape == (len(names),):
