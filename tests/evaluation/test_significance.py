@@ -54,3 +54,8 @@ def test_bad_arguments():
         interval([1, np.nan])
     with pytest.raises(ValueError, match="2 values but 1 groups"):
         interval([1, 2], ["a"])
+
+
+def test_rows_with_a_blank_group_stand_alone():
+    values = np.random.default_rng(0).random(60)
+    assert interval(values, ["", None] * 30) == interval(values)

@@ -102,7 +102,7 @@ def test_max_features_keeps_the_commonest():
         "secret.bsky.social",
         "secret@example.com",
         "taro.secret+news@example.co.jp",
-        "secret@例え.みんな",
+        "secret@例え.com",
         "secret@ドメイン名例.jp",
         "my.secret@secret.例え.jp",
         "https://example.com/secret",
@@ -124,7 +124,18 @@ def test_contacts_never_become_terms(analyzer, contact):
 
 
 @pytest.mark.parametrize(
-    "text", ["3.5km", "12/24", "ランチ@渋谷", "bbq@お台場で3.5時間", "ありがとうwww", "no.1", "a/b"]
+    "text",
+    [
+        "3.5km",
+        "12/24",
+        "ランチ@渋谷",
+        "bbq@お台場で3.5時間",
+        "usj@家族旅行.また行きたい",
+        "tdl@誕生日.happy",
+        "ありがとうwww",
+        "no.1",
+        "a/b",
+    ],
 )
 def test_what_only_looks_like_a_contact_is_kept(text):
     assert terms([text], "space") == [text]

@@ -41,3 +41,21 @@ def test_predict_fork_predict_in_a_plain_script(tmp_path):
     with (tmp_path / "stages").open("w") as stages:  # A pipe would wait for every worker.
         subprocess.run([sys.executable, tmp_path / "script.py"], stdout=stages, check=True)
     assert (tmp_path / "stages").read_text().split() == ["before", "child", "after"]
+
+
+LATE = """
+import sys, threading
+from geoloc_rs import Locator, load
+
+Locator(features=["char", "word"]).fit(["札幌は雪", "那覇は晴れ"] * 2, [1, 47] * 2).save(sys.argv[1])
+
+def late():
+    threading.main_thread().join()
+    print(set(load(sys.argv[1]).set_params(n_jobs=2).predict(["札幌は雪"] * 2000)) == {"北海道"})
+
+threading.Thread(target=late).start()
+"""
+
+
+def test_a_thread_that_outlives_the_main_one_still_gets_answers(tmp_path):
+    assert subprocess.check_output([sys.executable, "-c", LATE, tmp_path / "m"]).strip() == b"True"

@@ -1,6 +1,5 @@
 """A model file: everything that a locator's answers depend on."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
 from geoloc_rs.io import archive
@@ -8,6 +7,7 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.model import Model
 from geoloc_rs.places.linker import Linker
+from geoloc_rs.support.background import meanwhile
 
 SETTINGS = ("features", "decision", "threshold")
 
@@ -36,17 +36,18 @@ class ModelFile(NamedTuple):
     def load(cls, path: StrPath) -> Self:
         """Open a file that `save` wrote."""
         state = archive.load(path, "model")
-        # Answering a text builds every index. So a part that does not fit the others shows here,
-        # and not in the middle of a job.
-        with archive.understanding(path, "model"), ThreadPoolExecutor(1) as pool:
+        with archive.understanding(path, "model"):
             linker = Linker.from_state(state["linker"])
-            linking = pool.submit(linker.link, [""])
-            model = state["model"] and Model.from_state(state["model"], linker.regions)
-            for branch in model.branches if model else ():
-                branch.signals(branch.vocabulary.rows([], None))
-            links = linking.result()
-            if model:
-                model.read(links, None)
+            # Answering a text builds every index. So a part that does not fit the others shows
+            # here, and not in the middle of a job.
+            with meanwhile(lambda: linker.link([""])) as links:
+                model = Model.from_state(state["model"], linker.regions) if state["model"] else None
+                if model:
+                    for branch in model.branches:
+                        branch.signals(branch.vocabulary.rows([], None))
+                    model.read(links(), None)
+                else:
+                    links()
             settings = {name: state["settings"][name] for name in SETTINGS}
             check_decision(settings["decision"], settings["threshold"])
-            return cls(linker, model or None, settings, state["seed"])
+            return cls(linker, model, settings, state["seed"])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from geoloc_rs.linear.rows import Rows
 from geoloc_rs.model.branch import Branch
 from geoloc_rs.places.links import Links
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
+from geoloc_rs.support.background import meanwhile
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text.batches import batches
 from geoloc_rs.text.vocabulary import Vocabulary
@@ -53,10 +53,10 @@ def _rows(vocabularies: list[Vocabulary], texts: list[str], n_jobs: int | None) 
     both = 0 < len(others) < len(vocabularies)
     if not both or threads(n_jobs) == 1 or sum(map(len, texts)) < _WORTH_A_THREAD:
         return [each.rows(texts, n_jobs) for each in vocabularies]
-    with ThreadPoolExecutor(1) as pool:
-        aside = {each: pool.submit(each.rows, texts, n_jobs) for each in others}
-        words = {each: each.rows(texts, n_jobs) for each in vocabularies if each not in aside}
-    return [aside[each].result() if each in aside else words[each] for each in vocabularies]
+    with meanwhile(lambda: {each: each.rows(texts, n_jobs) for each in others}) as aside:
+        rows = {each: each.rows(texts, n_jobs) for each in vocabularies if each not in others}
+        rows |= aside()
+    return [rows[each] for each in vocabularies]
 
 
 def joined(parts: Sequence[Mapping[Any, Floats]]) -> dict[Any, Floats]:

@@ -1,5 +1,6 @@
 """A vocabulary as a scikit-learn transformer."""
 
+from dataclasses import fields
 from typing import Self
 
 import numpy as np
@@ -57,9 +58,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):
 
     def fit_transform(self, texts: Texts, y: object = None) -> sparse.csr_matrix:  # type: ignore[override]
         """Learn the terms and return the rows, reading each text once."""
-        settings = self.get_params()
-        n_jobs = settings.pop("n_jobs")
-        self._vocabulary, rows = Recipe(**settings).learn(as_texts(texts), n_jobs)
+        recipe = Recipe(*(getattr(self, field.name) for field in fields(Recipe)))
+        self._vocabulary, rows = recipe.learn(as_texts(texts), self.n_jobs)
         return as_matrix(rows)
 
     def transform(self, texts: Texts) -> sparse.csr_matrix:

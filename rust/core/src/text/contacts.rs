@@ -6,8 +6,10 @@ use regex::bytes::{Regex, RegexBuilder};
 
 /// How far a URL is followed past its ASCII part.
 const MAX_URL: usize = 500;
-/// The longest label of a domain name, with a dot and two letters after it.
-const MAX_LABEL: usize = 66;
+/// The longest label of a domain name.
+const MAX_LABEL: usize = 63;
+/// What a Japanese domain name ends with. After any other dot, the sentence goes on.
+const TOP_LEVELS: [&str; 4] = [".jp", ".com", ".net", ".org"];
 
 /// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
 static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
@@ -62,7 +64,9 @@ fn open_address(ascii: &[u8]) -> Option<usize> {
 
 /// Whether a text starts like 例え.jp. Such words stay, since they may as well be a sentence.
 fn starts_with_domain(text: &[char]) -> bool {
-    let text = &text[..text.len().min(MAX_LABEL)];
-    let label = text.iter().take_while(|c| c.is_alphanumeric() || **c == '-').count();
-    label > 0 && matches!(text[label..], ['.', a, b, ..] if a.is_alphabetic() && b.is_alphabetic())
+    let label =
+        text.iter().take(MAX_LABEL).take_while(|c| c.is_alphanumeric() || **c == '-').count();
+    let ending = text[label..].iter().take(5).take_while(|c| c.is_ascii_alphabetic() || **c == '.');
+    let ending: String = ending.collect();
+    label > 0 && TOP_LEVELS.contains(&ending.trim_end_matches('.'))
 }
