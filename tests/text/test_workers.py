@@ -47,7 +47,8 @@ LATE = """
 import sys, threading
 from geoloc_rs import Locator, load
 
-Locator(features=["char", "word"]).fit(["札幌は雪", "那覇は晴れ"] * 2, [1, 47] * 2).save(sys.argv[1])
+model = Locator(features=["char", "word"]).fit(["札幌は雪", "那覇は晴れ"] * 2, [1, 47] * 2)
+model.save(sys.argv[1])
 
 def late():
     threading.main_thread().join()

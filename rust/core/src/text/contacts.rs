@@ -1,5 +1,6 @@
 //! URLs, e-mail addresses and handles, which tell who wrote a text and not where.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -32,8 +33,12 @@ pub(super) fn blank(chars: &mut [char], ascii: &mut Vec<u8>) {
         done = before.len() + after.iter().take_while(|c| c.is_ascii_graphic()).count();
         ascii.clear();
         ascii.extend(chars[start..done].iter().map(|&c| c as u8));
-        if let Some(length) = open_address(ascii).filter(|_| starts_with_domain(&chars[done..])) {
+        if let Some(length) = open_address(ascii)
+            && let Some(ending) = top_level(&chars[done..])
+        {
+            // The Japanese words between them stay, since they may as well be a sentence.
             chars[done - length..done].fill(' ');
+            chars[done..][ending].fill(' ');
         }
         for found in CONTACT.find_iter(ascii) {
             let mut end = start + found.end();
@@ -62,11 +67,12 @@ fn open_address(ascii: &[u8]) -> Option<usize> {
     ascii[ascii.len() - length..].contains(&b'@').then_some(length)
 }
 
-/// Whether a text starts like 例え.jp. Such words stay, since they may as well be a sentence.
-fn starts_with_domain(text: &[char]) -> bool {
+/// Where the .jp is, in a text that starts like 例え.jp.
+fn top_level(text: &[char]) -> Option<Range<usize>> {
     let label =
         text.iter().take(MAX_LABEL).take_while(|c| c.is_alphanumeric() || **c == '-').count();
     let ending = text[label..].iter().take(5).take_while(|c| c.is_ascii_alphabetic() || **c == '.');
     let ending: String = ending.collect();
-    label > 0 && TOP_LEVELS.contains(&ending.trim_end_matches('.'))
+    let known = label > 0 && TOP_LEVELS.contains(&ending.trim_end_matches('.'));
+    known.then_some(label..label + ending.len())
 }
