@@ -25,8 +25,9 @@ _TAGS = ("-O", "", "-F", "%pl %phl ", "-U", "%pl %phl ", "-E", " ")
 # MeCab gives up on huge input, so it gets pieces that end at a space or full stop if they can.
 _LONGEST = 4000
 _PIECE = re.compile(f".{{1,{_LONGEST - 1}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOTALL)
-# Fewer characters than this take less time than starting the workers.
-_WORTH_WORKERS = 1_000_000
+# Fewer characters than this take less time than starting the workers. Tagged windows are so short
+# that sending them costs much of what the workers save.
+_WORTH_WORKERS = {_WORDS: 1_000_000, _TAGS: 4_000_000}
 _PARTS_OF_SPEECH = {
     "名詞,固有名詞,地名": "place",
     "名詞,固有名詞,人名,名": "given_name",
@@ -75,7 +76,8 @@ def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -
         return []
     characters = sum(map(len, texts))
     # A forked child inherits the pool of workers without the thread that runs it.
-    if characters < _WORTH_WORKERS or os.getpid() != _PROCESS or (workers := threads(n_jobs)) == 1:
+    alone = characters < _WORTH_WORKERS[options] or os.getpid() != _PROCESS
+    if alone or (workers := threads(n_jobs)) == 1:
         return _parse(options, texts)
     from joblib import Parallel, delayed
 
