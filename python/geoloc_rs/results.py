@@ -55,6 +55,8 @@ class Location:
     probability: float | None
     municipality: str | None
     municipality_code: str | None
+    ward: str | None
+    town: str | None
     lat: float | None
     lon: float | None
     precision: str | None

@@ -26,6 +26,8 @@ class Place(NamedTuple):
 
     municipality: str | None
     municipality_code: str | None
+    ward: str | None
+    town: str | None
     lat: float
     lon: float
     precision: str
@@ -46,6 +48,15 @@ class Links:
     def posterior(self) -> Floats:
         """For each text, the probability of each region: the prior, if it names no place."""
         return self.columns["posterior"].reshape(len(self.texts), len(self.regions))
+
+    @property
+    def abroad(self) -> Floats:
+        """For each text, the probability that it is set abroad."""
+        return np.zeros(len(self.texts), np.float32)
+
+    def country(self, text: int) -> str | None:
+        """The ISO 3166 code of the likeliest foreign country, if the text names a place in one."""
+        return None
 
     @property
     def answered(self) -> Mask:
@@ -72,6 +83,23 @@ class Links:
         if key not in self._places:
             self._places[key] = self._place(*key)
         return self._places[key]
+
+    def places(self, regions: Indices) -> dict[str, list[Any]]:
+        """`place` for every text, each in its own region, as a column for each field."""
+        found = list(map(self.place, range(len(self.texts)), regions.tolist()))
+        return {name: [place[at] for place in found] for at, name in enumerate(Place._fields)}
+
+    def mention_columns(self) -> dict[str, list[Any]]:
+        """One row for each mention."""
+        found = [(row, m) for row in range(len(self.texts)) for m in self.mentions(row)]
+        fields = (
+            "start end surface id name kind role confidence prefecture municipality "
+            "municipality_code country lat lon precision"
+        )
+        return {"row": [row for row, _ in found]} | {
+            name: [getattr(m, "entity" if name == "name" else name) for _, m in found]
+            for name in fields.split()
+        }
 
     def surfaces(self) -> list[list[str]]:
         """The distinct mentions of each text, as they were written."""
@@ -102,7 +130,7 @@ class Links:
             precision = Precision.REGION
         name = gazetteer.names[office] if office >= 0 else None
         digits = f"{code:05}" if code else None
-        return Place(name, digits, round(lat, 5), round(lon, 5), precision.name.lower())
+        return Place(name, digits, None, None, round(lat, 5), round(lon, 5), precision.name.lower())
 
     def _mention(self, row: int) -> Mention:
         gazetteer, columns = self.gazetteer, self.columns

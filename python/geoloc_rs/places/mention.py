@@ -26,3 +26,13 @@ class Mention:
     candidates: tuple[str, ...] = ()
     kind: str = "place"
     probability: float = 1.0
+    confidence: float = 1.0
+    role: str = "other"
+    id: str | None = None
+    prefecture: str | None = None
+    municipality: str | None = None
+    municipality_code: str | None = None
+    country: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    precision: str | None = None
