@@ -11,7 +11,7 @@ from corpora import WATCHER_REGIONS, read
 
 import geoloc_rs as gl
 from geoloc_rs.evaluation.significance import interval
-from geoloc_rs.model.examples import Examples
+from geoloc_rs.training.examples import Examples
 
 CORPORA = ("monuments", "buildings", "foundations", "visitors", "watchers", "watchers/author")
 

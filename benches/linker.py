@@ -8,9 +8,9 @@ import numpy as np
 from corpora import POSTS, SHARED, read, records
 
 import geoloc_rs as gl
+from geoloc_rs.model.results import Locations, Reading
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions.sphere import great_circle_km
-from geoloc_rs.results import Locations, Reading
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 import fit_linker

@@ -7,18 +7,18 @@ import numpy as np
 
 from geoloc_rs.io.headers import matching
 from geoloc_rs.io.tables import Table
-from geoloc_rs.model.labelling import (
+from geoloc_rs.places.linker import Linker, linker_for
+from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.checks import listing
+from geoloc_rs.tables import read_keys, read_texts, text_columns
+from geoloc_rs.training.labels import (
     UNKNOWN,
     Labelling,
     labels_from_names,
     labels_from_points,
     labels_from_profiles,
 )
-from geoloc_rs.places.linker import Linker, linker_for
-from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.support.arrays import Doubles, Indices
-from geoloc_rs.support.checks import listing
-from geoloc_rs.tables import read_keys, read_texts, text_columns
 
 _GROUPS = ("group", "author")
 _SOURCES = "--label-column, --lat-column with --lon-column, or --profile-column"

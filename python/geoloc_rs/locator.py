@@ -12,23 +12,23 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from geoloc_rs.evaluation.metrics import Metrics
-from geoloc_rs.evaluation.outcomes import Outcomes
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.model.decision import check_decision
-from geoloc_rs.model.examples import Examples
 from geoloc_rs.model.file import SETTINGS, ModelFile
+from geoloc_rs.model.metrics import Metrics
 from geoloc_rs.model.model import Model
-from geoloc_rs.model.training import Trainer, update
+from geoloc_rs.model.outcomes import Outcomes
+from geoloc_rs.model.predictor import Predictor
+from geoloc_rs.model.results import Locations
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
 from geoloc_rs.places.near import Near
-from geoloc_rs.predictor import Predictor
 from geoloc_rs.regions import RegionSet, read_regions
-from geoloc_rs.results import Locations
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.trainer import Trainer, update
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer

@@ -11,7 +11,7 @@ from geoloc_rs.io.cells import as_text
 from geoloc_rs.io.headers import free_name
 from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
-from geoloc_rs.results import Locations
+from geoloc_rs.model.results import Locations
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Indices
 from geoloc_rs.support.columns import Column, Texts, number

@@ -6,7 +6,7 @@ from scipy import sparse
 
 import geoloc_rs as gl
 from geoloc_rs.evaluation import authors
-from geoloc_rs.model.examples import Examples
+from geoloc_rs.training.examples import Examples
 
 DIALECTS = {"北海道": "なまら", "大阪府": "ほんま", "沖縄県": "泡盛"}
 SMALL = {"C": [0.1, 1.0], "n_steps": [100, 300], "n_jobs": 1}

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import log_softmax
 
 import geoloc_rs as gl
-from geoloc_rs.model.calibration import admit, fit_fusion
+from geoloc_rs.training.calibration import admit, fit_fusion
 
 REGIONS = gl.prefectures()
 

@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 import geoloc_rs as gl
-from geoloc_rs.model.examples import Examples
+from geoloc_rs.training.examples import Examples
 
 
 def regions_of(model, texts, **options):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from geoloc_rs import Locator
 from geoloc_rs.labelled import Columns
 from geoloc_rs.linear.matrices import as_matrix
-from geoloc_rs.model.learners import totals_of
 from geoloc_rs.scale import mixing, train_shards, training, vocabulary
 from geoloc_rs.scale.dealing import HELD, Dealt
 from geoloc_rs.scale.deck import KEY, Deck, keys_of, spans, write_cards
 from geoloc_rs.text.vocabulary import Recipe
+from geoloc_rs.training.learners import totals_of
 
 
 def train(paths, sample=300, **options):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from geoloc_rs.model.decision import check_decision
+from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, as_gazetteer, linker_for
-from geoloc_rs.predictor import Predictor
 from geoloc_rs.regions import RegionSet, read_regions
 
 if TYPE_CHECKING:

@@ -31,9 +31,9 @@ def evaluate(
     """Score a model, or the built-in locator, on labelled texts."""
     from geoloc_rs.cli.choices import CAVEAT, Choices
     from geoloc_rs.cli.files import check_output, labelled, opened
-    from geoloc_rs.evaluation.metrics import Metrics
-    from geoloc_rs.evaluation.outcomes import Outcomes
-    from geoloc_rs.model.examples import Examples
+    from geoloc_rs.model.metrics import Metrics
+    from geoloc_rs.model.outcomes import Outcomes
+    from geoloc_rs.training.examples import Examples
 
     chosen = Choices(**choices)
     if report is not None:

@@ -9,19 +9,19 @@ import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
 from geoloc_rs.evaluation.markdown import markdown_table
-from geoloc_rs.evaluation.metrics import evaluate
 from geoloc_rs.linear.dsmpa import check_settings
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.search import PAPER_C, PAPER_STEPS
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.linear.weights import Stream
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.examples import FOLDS, Examples
+from geoloc_rs.model.metrics import evaluate
 from geoloc_rs.regions import RegionSet, costs, prefectures
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.text.vectorizer import Vectorizer
+from geoloc_rs.training.examples import FOLDS, Examples
 
 PAPER_ALPHAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 PAPER_MIN_POSTS = 50

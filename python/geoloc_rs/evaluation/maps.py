@@ -21,8 +21,8 @@ from geoloc_rs.evaluation.drawing.counts import (
 )
 from geoloc_rs.evaluation.drawing.page import render_page
 from geoloc_rs.evaluation.drawing.style import MUTED, SCALE, Picture, canvas, render, styled
-from geoloc_rs.evaluation.outcomes import Outcomes
 from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet, prefectures
 
 SUFFIXES = (".png", ".svg", ".html", ".geojson")

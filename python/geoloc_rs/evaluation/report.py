@@ -13,10 +13,10 @@ from geoloc_rs.evaluation.drawing.excerpts import excerpt
 from geoloc_rs.evaluation.drawing.page import data_url, render_page
 from geoloc_rs.evaluation.drawing.style import render
 from geoloc_rs.evaluation.maps import accuracy_map
-from geoloc_rs.evaluation.metrics import RADII_KM, Metrics
-from geoloc_rs.evaluation.outcomes import Outcomes
 from geoloc_rs.evaluation.significance import interval
 from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.model.metrics import RADII_KM, Metrics
+from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import as_list

@@ -1,1 +1,1 @@
-"""What `Locator` is made of: its examples, its training, and the fusion of its branches."""
+"""Answering: a model, its fusion, the decision, the results and the model file."""

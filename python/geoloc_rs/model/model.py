@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from geoloc_rs.model.branch import Branch
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.model.reasons import Explainer
+from geoloc_rs.model.results import Reading
 from geoloc_rs.model.signals import (
     TRANSFORMER,
     label_prior,
@@ -18,7 +19,6 @@ from geoloc_rs.model.signals import (
 )
 from geoloc_rs.places.links import Links
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.results import Reading
 from geoloc_rs.support.arrays import Doubles, Indices
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ import numpy as np
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.model.branch import Branch
 from geoloc_rs.model.fusion import Fusion
+from geoloc_rs.model.results import Reason
 from geoloc_rs.model.signals import PLACES, TRANSFORMER, Signals, place_signal
 from geoloc_rs.places.links import Links
-from geoloc_rs.results import Reason
 from geoloc_rs.support.arrays import Doubles, Floats
 
 _REASONS = 8

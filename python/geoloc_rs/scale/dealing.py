@@ -12,13 +12,13 @@ import polars as pl
 
 from geoloc_rs.io.tables import open_tables
 from geoloc_rs.labelled import Columns, NoLabelsError, read_labelled
-from geoloc_rs.model.examples import FOLDS, Examples
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import each
 from geoloc_rs.scale.deck import KEY, Deck, Span, keys_of, write_cards
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.training.examples import FOLDS, Examples
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -14,7 +14,6 @@ from geoloc_rs.io.atomic import replacing
 from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
 from geoloc_rs.linear.weights import Weights, aligned_zeros
 from geoloc_rs.model.branch import Branch
-from geoloc_rs.model.learners import COSTS, steps_for, stream_of, totals_of
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import fold
 from geoloc_rs.scale.dealing import HELD, Dealt
@@ -23,6 +22,7 @@ from geoloc_rs.scale.vocabulary import count_terms
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Indices
 from geoloc_rs.text.vocabulary import Vocabulary
+from geoloc_rs.training.learners import COSTS, steps_for, stream_of, totals_of
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -14,12 +14,9 @@ from threadpoolctl import threadpool_limits
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.labelled import Columns
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.calibration import fit_fusion
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.fusion import Fusion
-from geoloc_rs.model.holdout import fusion_rows
 from geoloc_rs.model.signals import Signals, joined, read_signals
-from geoloc_rs.model.training import Trainer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.scale.cluster import common_folder, fold
 from geoloc_rs.scale.dealing import HELD, Dealt
@@ -29,6 +26,9 @@ from geoloc_rs.scale.shards import Paths, find_shards
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.estimators import draw_seed
+from geoloc_rs.training.calibration import fit_fusion
+from geoloc_rs.training.holdout import fusion_rows
+from geoloc_rs.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -6,12 +6,12 @@ import numpy as np
 
 from geoloc_rs.io.tables import Table
 from geoloc_rs.labelled import Labelled, refuse_leak
-from geoloc_rs.model import examples
 from geoloc_rs.places.gold import read_links
 from geoloc_rs.places.linker import Knowledge
 from geoloc_rs.regions import prefectures
 from geoloc_rs.support.columns import Column
 from geoloc_rs.tables import read_texts
+from geoloc_rs.training import examples
 from geoloc_rs.transformer.examples import Examples
 
 

@@ -8,12 +8,12 @@ from geoloc_rs import _core
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.model.branch import bayes_weights
-from geoloc_rs.model.calibration import fit_fusion
-from geoloc_rs.model.examples import Examples
-from geoloc_rs.model.learners import COSTS, steps_for, stream_of, totals_of
 from geoloc_rs.model.signals import Signals, joined, prior_signals
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Floats, Indices
+from geoloc_rs.training.calibration import fit_fusion
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.learners import COSTS, steps_for, stream_of, totals_of
 
 # The rows to train on, and the rows to hold out.
 Split = tuple[Indices, Indices]

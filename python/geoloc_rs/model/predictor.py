@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
-from geoloc_rs.model.examples import documents
+from geoloc_rs.model.results import Location, Locations, Reading
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
 from geoloc_rs.places.near import Near
-from geoloc_rs.results import Location, Locations, Reading
 from geoloc_rs.support.columns import Column, Texts
+from geoloc_rs.training.examples import documents
 
 if TYPE_CHECKING:
     from geoloc_rs.model.model import Model

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from geoloc_rs.model.results import Locations
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.regions.sphere import great_circle_km
-from geoloc_rs.results import Locations
 from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
 CALIBRATION_BINS = 10

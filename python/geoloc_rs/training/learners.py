@@ -9,11 +9,11 @@ from scipy import sparse
 from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
 from geoloc_rs.linear.weights import Stream, Weights, aligned_zeros
 from geoloc_rs.model.branch import Branch
-from geoloc_rs.model.examples import Examples
 from geoloc_rs.regions import RegionSet, costs
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.text.vocabulary import Vocabulary
+from geoloc_rs.training.examples import Examples
 
 COSTS: dict[str, Callable[[RegionSet], Doubles]] = {
     "distance": lambda regions: costs.distance(regions).matrix,

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoloc_rs.evaluation.outcomes import Outcomes
+from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet
 
 RADII_KM = (50, 80.5, 161)

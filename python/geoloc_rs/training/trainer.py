@@ -16,14 +16,6 @@ from threadpoolctl import threadpool_limits
 from geoloc_rs import _core
 from geoloc_rs.linear.matrices import Matrix, as_matrix
 from geoloc_rs.model.branch import signal_names
-from geoloc_rs.model.calibration import admit, fit_fusion
-from geoloc_rs.model.examples import Examples
-from geoloc_rs.model.holdout import Holdout
-from geoloc_rs.model.learners import (
-    COSTS,
-    train_branch,
-    update_branch,
-)
 from geoloc_rs.model.model import Model
 from geoloc_rs.model.signals import (
     LABELS,
@@ -40,6 +32,14 @@ from geoloc_rs.places.links import Links
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Mask
 from geoloc_rs.text.vocabulary import NoTermsError, Recipe, Vocabulary
+from geoloc_rs.training.calibration import admit, fit_fusion
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.holdout import Holdout
+from geoloc_rs.training.learners import (
+    COSTS,
+    train_branch,
+    update_branch,
+)
 
 if TYPE_CHECKING:
     from geoloc_rs.transformer import EntityTransformer

@@ -1,0 +1,1 @@
+"""Fitting a model: labelled examples, folds, the learners and the fusion."""
