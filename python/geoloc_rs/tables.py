@@ -9,6 +9,7 @@ import polars as pl
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import as_text
 from geoloc_rs.io.headers import free_name
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
 from geoloc_rs.model.results import Locations
@@ -165,12 +166,16 @@ def predict_file(
     details: bool = False,
     sheet: str | int | None = None,
     encoding: str | None = None,
+    reading: ReadOptions | None = None,
 ) -> Tally:
     """Write a file's rows with the answers added, atomically; see `predict_table`.
 
-    Without `columns`, the text column is found by its name.
+    Without `columns`, the text column is found by its name. `reading` holds every choice for
+    reading the file, in place of `sheet` and `encoding`.
     """
-    with open_tables(path, sheet=sheet, encoding=encoding) as table:
+    reading = reading or ReadOptions(sheet, encoding, other_columns=[by] if by else [])
+    columns = columns or reading.text_column
+    with open_tables(path, reading, text_column=columns) as table:
         texts, authors = text_columns(table, columns), table.column("by", by, required=False)
         return predict_table(
             locator, table, output, texts, by=authors, details=details, inputs=[path]

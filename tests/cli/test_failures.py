@@ -133,16 +133,22 @@ def test_a_closed_pipe_is_quiet(start, write):
 
 
 @posix
-def test_ctrl_c_leaves_the_earlier_file(start, write):
+@pytest.mark.parametrize(
+    ("number", "output"),
+    [(signal.SIGINT, "out.csv"), (signal.SIGTERM, "out.xlsx"), (signal.SIGTERM, "out.parquet")],
+)
+def test_stopping_leaves_the_earlier_file_and_no_other(start, write, number, output):
     write("in.txt", *["札幌から伊達市へ"] * 300_000)
     process = start(
-        *("predict", "in.txt", "-o", write("out.csv", "earlier"), "--details"),
+        *("predict", "in.txt", "-o", write(output, "earlier"), "--details"),
+        env=os.environ | {"TMPDIR": str(Path.cwd())},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while process.poll() is None and not list(Path().glob(".*.part")):
         time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
+    time.sleep(0.1)
+    process.send_signal(number)
     assert process.communicate()[1].decode().rstrip().endswith("columns: text from text")
-    assert process.returncode == 130
-    assert Path("out.csv").read_text() == "earlier\n"
+    assert process.returncode == 128 + number
+    assert Path(output).read_text() == "earlier\n"
     assert len(list(Path().iterdir())) == 2

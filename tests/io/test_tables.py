@@ -178,7 +178,7 @@ def test_bad_input_names_the_file_and_the_cause(save, name, content, message):
 def test_an_encoding_can_be_named(save):
     save("a.txt", "ｻｯﾎﾟﾛ".encode("cp932"))
     assert read_table("a.txt", encoding="cp932")["text"].to_list() == ["ｻｯﾎﾟﾛ"]
-    with pytest.raises(ValueError, match="unknown --encoding 'japanese'"):
+    with pytest.raises(ValueError, match="unknown `encoding` 'japanese'"):
         read_table("a.txt", encoding="japanese")
 
 
@@ -204,11 +204,11 @@ def test_columns_are_found_by_role(save):
         assert table.column("text", "内容") == "内容"
         assert table.column("by", "user_id") == "User ID"
         assert table.column("lon", required=False) is None
-        with pytest.raises(ValueError, match=r"more than one .* --text-column from: 内容, 本文$"):
+        with pytest.raises(ValueError, match=r"more than one .* `text_column` from: 内容, 本文$"):
             table.column("text")
-        with pytest.raises(ValueError, match=r"no lon column; choose with --lon-column from: 内容"):
+        with pytest.raises(ValueError, match=r"no lon column; choose with `lon_column` from: 内容"):
             table.column("lon")
-        with pytest.raises(ValueError, match="no column 'author'; choose with --by from"):
+        with pytest.raises(ValueError, match="no column 'author'; choose with `by` from"):
             table.column("by", "author", required=False)
 
 
@@ -229,7 +229,7 @@ def test_workbook_cells_keep_their_types(save):
 def test_an_unclear_sheet_lists_the_choices(save):
     save("a.xlsx", workbook(春=[["text"], ["桜"]], 冬=[["text"], ["雪"]]))
     for sheet in (None, "夏"):
-        with pytest.raises(ValueError, match="--sheet from: 春, 冬"):
+        with pytest.raises(ValueError, match="`sheet` from: 春, 冬"):
             read_table("a.xlsx", sheet=sheet)
     assert read_table("a.xlsx", sheet="冬").item() == read_table("a.xlsx", sheet="2").item() == "雪"
 

@@ -18,6 +18,8 @@ def main(args: Sequence[str] | None = None) -> int:
             return run(args)
     except KeyboardInterrupt:
         return 130
+    except terminal.Stopped as stop:
+        return 128 + int(stop.args[0])
     except Exception as error:
         if sys.flags.dev_mode:
             raise

@@ -1,6 +1,8 @@
 """The tree of commands."""
 
+import re
 import sys
+import warnings
 from collections.abc import Sequence
 
 import click
@@ -11,7 +13,7 @@ from geoloc_rs.cli.experiment import experiment
 from geoloc_rs.cli.gazetteer import gazetteer
 from geoloc_rs.cli.locate import locate
 from geoloc_rs.cli.predict import predict
-from geoloc_rs.cli.terminal import note
+from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.cli.train import train
 from geoloc_rs.cli.words import words
 
@@ -30,6 +32,7 @@ def run(args: Sequence[str] | None) -> int:
     """Run the command that `args` name, by default the process's own."""
     if not (sys.argv[1:] if args is None else args):
         args = ["--help"]
+    warnings.showwarning = lambda message, *_: warn(with_flags(str(message)))
     try:
         return int(app(args, prog_name="geoloc-rs", standalone_mode=False) or 0)
     except click.ClickException as error:
@@ -37,3 +40,21 @@ def run(args: Sequence[str] | None) -> int:
         return error.exit_code
     except click.Abort as error:
         raise error.__cause__ or error from None
+    except ValueError as error:
+        raise ValueError(with_flags(str(error))) from error
+
+
+def with_flags(message: str) -> str:
+    """A library's message, with each Python argument in backticks spelled as its flag."""
+    flags = _flags(app)
+
+    def spell(argument: re.Match[str]) -> str:
+        flag = "--" + argument[1].replace("_", "-")
+        return flag if flag in flags else argument[0]
+
+    return re.sub(r"`(\w+)`", spell, message)
+
+
+def _flags(command: click.Command) -> set[str]:
+    own = {flag for option in command.params for flag in option.opts}
+    return own.union(*map(_flags, getattr(command, "commands", {}).values()))

@@ -8,6 +8,7 @@ import click
 from geoloc_rs.cli import options
 from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note, show_result
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.support import progress
 
 
@@ -25,7 +26,7 @@ def evaluate(
     json: bool,
     report: str | None,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     choices: Keywords,
 ) -> None:
     """Score a model, or the built-in locator, on labelled texts."""

@@ -8,6 +8,7 @@ import click
 from geoloc_rs.cli import options
 from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note, show_result
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.support import progress
 
 # An argument of `EntityTransformer`, in place of the paper's.
@@ -48,7 +49,7 @@ def authors(
     json: bool,
     seed: int,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     choices: Keywords,
 ) -> None:
     """Suhara et al.'s Table 2: naive Bayes, MPA and DSMPA over five folds."""
@@ -124,7 +125,7 @@ def entities(
     json: bool,
     changes: Keywords,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     choices: Keywords,
 ) -> None:
     """Yamamoto and Inui's Tables 1 to 3: nine transformers, with and without entities."""

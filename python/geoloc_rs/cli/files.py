@@ -10,6 +10,7 @@ from pathlib import Path
 from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io import archive
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import refuse_overwrite
 from geoloc_rs.io.tables import Table, open_tables
 from geoloc_rs.labelled import Columns, Labelled, label_sources, read_labelled
@@ -18,12 +19,12 @@ from geoloc_rs.support import progress
 
 
 @contextmanager
-def opened(paths: Sequence[str], reading: Keywords) -> Iterator[Table]:
+def opened(paths: Sequence[str], reading: ReadOptions) -> Iterator[Table]:
     """Open files as one table, and say how each was read."""
     with ExitStack() as stack:
         try:
             with progress.shown(), progress.task("Reading"):
-                table = stack.enter_context(open_tables(paths, **reading))
+                table = stack.enter_context(open_tables(paths, reading))
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EFBIG):
                 raise

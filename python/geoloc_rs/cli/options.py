@@ -1,14 +1,17 @@
 """The arguments and options that several commands share.
 
-Most reach a command gathered in a dict of keyword arguments: `choices` for `Choices`, `columns`
-for `Columns`, and `reading` for `open_tables`.
+Most reach a command gathered in a dict of keyword arguments: `choices` for `Choices`, and
+`columns` for `Columns`. Those for reading files arrive as `reading`, a `ReadOptions`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 import click
+
+from geoloc_rs.io.options import ReadOptions
 
 Keywords = dict[str, Any]
 Command = Callable[..., Any]
@@ -28,7 +31,24 @@ def _all(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
 
 
-_column = partial(gathered, "columns", metavar="COLUMN")
+def _set_reading(context: click.Context, option: click.Parameter, value: Any) -> None:
+    reading = context.params.get("reading", ReadOptions())
+    context.params["reading"] = replace(reading, **{str(option.name): value})
+
+
+def _set_column(context: click.Context, option: click.Parameter, value: Any) -> None:
+    """The reader learns the column's name too, since a dotted one reaches into nested records."""
+    context.params.setdefault("columns", {})[option.name] = value
+    reading = context.params.get("reading", ReadOptions())
+    if option.name == "text":
+        reading = replace(reading, text_column=value)
+    elif value is not None:
+        reading = replace(reading, other_columns=[*reading.other_columns, value])
+    context.params["reading"] = reading
+
+
+_reading = partial(click.option, callback=_set_reading, expose_value=False)
+_column = partial(click.option, callback=_set_column, expose_value=False, metavar="COLUMN")
 _choice = partial(gathered, "choices")
 
 tables = _all(
@@ -40,8 +60,9 @@ tables = _all(
         help="CSV, Excel, JSON Lines, Parquet, plain lines or posts from X; - is standard input.",
     ),
     _column("--text-column", "text", multiple=True, help="The text. Repeat it to join columns."),
-    gathered("reading", "--sheet", metavar="NAME", help="A workbook's sheet, or its number."),
-    gathered("reading", "--encoding", metavar="NAME", help="Such as cp932; else detected."),
+    _reading("--sheet", metavar="NAME", help="A workbook's sheet, or its number."),
+    _reading("--encoding", metavar="NAME", help="Such as cp932; else detected."),
+    _reading("--header-row", metavar="N", type=int, help="The row of column names; 0 for none."),
 )
 by = _column("--by", help="Read each author's texts as one document.")
 labels = _all(

@@ -9,6 +9,7 @@ import click
 from geoloc_rs.cli import options
 from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.support import progress
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def predict(
     scheduler: str | None,
     format: str | None,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     choices: Keywords,
 ) -> None:
     """Add a region and its probability to every row of a table."""
@@ -59,7 +60,8 @@ def predict(
         if output is None or columns["by"] is not None or maps:
             raise ValueError("predicting shards needs -o FOLDER, and takes neither --by nor --map")
         settings = {"format": format or "parquet", "columns": columns["text"], "details": details}
-        summary = _shards(chosen, files, output, scheduler, **settings, **reading)
+        settings |= {"sheet": reading.sheet, "encoding": reading.encoding}
+        summary = _shards(chosen, files, output, scheduler, **settings)
     elif format is not None:
         raise ValueError("--format is for --shards; otherwise the suffix of -o names the format")
     else:
@@ -89,7 +91,7 @@ def _table(
     maps: Sequence[str],
     per_head: bool,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     **settings: Any,
 ) -> str:
     from geoloc_rs.cli.files import check_output, opened, roles

@@ -4,7 +4,9 @@ import io
 import json
 import os
 import re
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +15,17 @@ from contextlib import contextmanager
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
+class Stopped(BaseException):
+    """A signal, whose number is the only argument, has asked the process to end."""
+
+
 @contextmanager
 def prepared() -> Iterator[None]:
     """Inside the block, no character fails to print and a warning takes one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: note(f"warning: {_one_line(str(message))}")
+    with warnings.catch_warnings(), _unwinding_on_signals():
+        warnings.showwarning = lambda message, *_: warn(str(message))
         try:
             yield
         finally:
@@ -49,6 +55,11 @@ def note(*lines: str) -> None:
     print(*map(_inert, lines), sep="\n", file=sys.stderr)
 
 
+def warn(message: str) -> None:
+    """Print a warning as one line."""
+    note(f"warning: {_one_line(message)}")
+
+
 def explain(error: BaseException) -> str:
     """An error as one line for the user."""
     message = str(error) or type(error).__name__
@@ -61,6 +72,26 @@ def explain(error: BaseException) -> str:
     elif not isinstance(error, ValueError | OSError | ImportError):
         message = f"{error!r}; set PYTHONDEVMODE=1 to see where it arose"
     return _inert(_one_line(message))
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Treat `kill` and a closed terminal like Ctrl-C, so that unfinished files are removed."""
+
+    def stop(number: int, _: object) -> None:
+        raise Stopped(number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # `nohup` has already chosen to ignore SIGHUP, and only the main thread may set handlers.
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _inert(text: str) -> str:

@@ -9,6 +9,7 @@ from geoloc_rs import scale
 from geoloc_rs.cli import options
 from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import show
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.support import progress
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def train(
     scratch: str | None,
     seed: int,
     columns: Keywords,
-    reading: Keywords,
+    reading: ReadOptions,
     choices: Keywords,
 ) -> None:
     """Learn a model from labelled texts, choosing its own settings."""
@@ -81,7 +82,8 @@ def train(
                 client=client,
                 columns=Columns(**columns),
                 scratch=scratch,
-                **reading,
+                sheet=reading.sheet,
+                encoding=reading.encoding,
             )
     elif update:
         data = read(files)

@@ -20,7 +20,7 @@ def read_workbook(source: Source) -> Frames:
     source.unit = "row"
     source.facts += ["Excel", f"sheet {sheet}"]
     if not rows:
-        raise ValueError(f"{source.name}: sheet {sheet} is empty; choose another with --sheet")
+        raise ValueError(f"{source.name}: sheet {sheet} is empty; choose another with `sheet`")
     start = header_index(rows[:TOP]) + 1
     top = [["" if cell is None else cell for cell in map(_value, row)] for row in rows[:start]]
     names = column_names(top[-1])
@@ -65,5 +65,5 @@ def _sheet_name(book: CalamineWorkbook, source: Source) -> str:
             found = [name for name in found if names_text(tops[name][header_index(tops[name])])]
         problem = "has several sheets"
     if len(found) != 1:
-        raise ValueError(f"{source.name} {problem}; choose with --sheet from: {', '.join(names)}")
+        raise ValueError(f"{source.name} {problem}; choose with `sheet` from: {', '.join(names)}")
     return found[0]

@@ -62,7 +62,7 @@ class Source:
         try:
             text = io.TextIOWrapper(self.file, self.encoding, errors, newline="")
         except LookupError:
-            raise ValueError(f"unknown --encoding {self.encoding!r}; try utf-8 or cp932") from None
+            raise ValueError(f"unknown `encoding` {self.encoding!r}; try utf-8 or cp932") from None
         try:
             if text.read(1) != "\ufeff":
                 text.seek(0)
@@ -70,7 +70,7 @@ class Source:
         except UnicodeDecodeError as error:
             raise ValueError(
                 f"{self.place(self._line_of(error))}: not {self.encoding} text; name the "
-                "encoding with --encoding (such as cp932), or save the file as UTF-8"
+                "encoding with `encoding` (such as cp932), or save the file as UTF-8"
             ) from None
         finally:
             text.detach()

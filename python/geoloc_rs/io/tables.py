@@ -4,7 +4,8 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Literal, overload
+from dataclasses import replace
+from typing import IO, Any, Literal, overload
 
 import polars as pl
 
@@ -12,6 +13,7 @@ from geoloc_rs.io import formats
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import EXACT, agree, as_text
 from geoloc_rs.io.headers import USUAL, matching, playing
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.source import LINE, Source
 
 _BATCH = 1 << 14
@@ -74,7 +76,7 @@ class Table:
     def column(self, role: str, given: str | None = None, *, required: bool) -> str | None: ...
     def column(self, role: str, given: str | None = None, *, required: bool = True) -> str | None:
         """The column `given`, or else the one whose name says that it plays `role`."""
-        option = f"--{role}-column" if role in USUAL else f"--{role}"
+        option = f"`{role}_column`" if role in USUAL else f"`{role.replace('-', '_')}`"
         if given is not None:
             found = [given] if given in self.columns else matching(self.columns, given)
         else:
@@ -136,35 +138,47 @@ class Table:
 
 @contextmanager
 def open_tables(
-    paths: StrPath | Iterable[StrPath],
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
+    paths: StrPath | Iterable[StrPath], options: ReadOptions | None = None, **fields: Any
 ) -> Iterator[Table]:
-    """Open files of any supported format as one table; "-" is standard input.
+    """Open files of any supported format as one table.
 
     Args:
-        paths: Files, or X archives as folders or zip files.
-        sheet: The name of a workbook's sheet, or its number from 1.
-        encoding: That of text files, if it is not to be detected.
+        paths: Files, X archives as folders or zip files, or "-" for standard input.
+        options: How to read them.
+        **fields: Fields of `ReadOptions`, given directly: `sheet`, `encoding`, `header_row`...
+
+    Yields:
+        The table, whose rows wait on disk until the block ends.
+
+    Example:
+        >>> with open("posts.csv", "w", encoding="cp932") as file:
+        ...     print("本文", "札幌で雪かき", sep="\\n", file=file)
+        >>> with open_tables("posts.csv", encoding="cp932") as table:
+        ...     table.column("text"), table.count()
+        ('本文', 1)
     """
     names = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not names:
         raise ValueError('no file to read; name one, or "-" for standard input')
+    options = replace(options or ReadOptions(), **fields)
     with tempfile.TemporaryFile() as spool:
         table = Table(spool)
         for name in names:
-            for source in formats.sources(os.fspath(name), sheet, encoding):
+            for source in formats.sources(os.fspath(name), options.sheet, options.encoding):
                 table._add(source)
         yield table
 
 
 def read_table(
-    path: StrPath | Iterable[StrPath],
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
+    path: StrPath | Iterable[StrPath], options: ReadOptions | None = None, **fields: Any
 ) -> pl.DataFrame:
-    """Read whole files into one frame; see `open_tables`."""
-    with open_tables(path, sheet=sheet, encoding=encoding) as table:
+    """Read whole files into one Polars frame. The arguments are those of `open_tables`.
+
+    Example:
+        >>> with open("video.json", "w", encoding="utf-8") as file:
+        ...     print('{"title": "旅", "comments": [{"text": "雪"}, {"text": "海"}]}', file=file)
+        >>> read_table("video.json", text_column="comments.text").rows()  # doctest: +SKIP
+        [('旅', '雪'), ('旅', '海')]
+    """
+    with open_tables(path, options, **fields) as table:
         return table.read()

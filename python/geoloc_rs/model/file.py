@@ -7,7 +7,7 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.model import Model
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.support.background import meanwhile
+from geoloc_rs.support.background import in_background
 
 SETTINGS = ("features", "decision", "threshold")
 
@@ -40,7 +40,7 @@ class ModelFile(NamedTuple):
             linker = Linker.from_state(state["linker"])
             # Answering a text builds every index. So a part that does not fit the others shows
             # here, and not in the middle of a job.
-            with meanwhile(lambda: linker.link([""])) as links:
+            with in_background(lambda: linker.link([""])) as links:
                 model = Model.from_state(state["model"], linker.regions) if state["model"] else None
                 if model:
                     for branch in model.branches:

@@ -11,7 +11,7 @@ from geoloc_rs.linear.rows import Rows
 from geoloc_rs.model.branch import Branch
 from geoloc_rs.places.links import Links
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
-from geoloc_rs.support.background import meanwhile
+from geoloc_rs.support.background import in_background
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text.batches import batches
 from geoloc_rs.text.vocabulary import Vocabulary
@@ -53,7 +53,7 @@ def _rows(vocabularies: list[Vocabulary], texts: list[str], n_jobs: int | None) 
     both = 0 < len(others) < len(vocabularies)
     if not both or threads(n_jobs) == 1 or sum(map(len, texts)) < _WORTH_A_THREAD:
         return [each.rows(texts, n_jobs) for each in vocabularies]
-    with meanwhile(lambda: {each: each.rows(texts, n_jobs) for each in others}) as aside:
+    with in_background(lambda: {each: each.rows(texts, n_jobs) for each in others}) as aside:
         rows = {each: each.rows(texts, n_jobs) for each in vocabularies if each not in others}
         rows |= aside()
     return [rows[each] for each in vocabularies]

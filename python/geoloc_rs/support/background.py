@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @contextmanager
-def meanwhile(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
+def in_background(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Run `job` on a thread that ends with the block. Yields a function that gives its result."""
     with ThreadPoolExecutor(1) as pool:
         try:
