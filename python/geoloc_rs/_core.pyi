@@ -15,6 +15,7 @@ _Settings = tuple[bool, int, int, bool]
 _Blocks = list[tuple[_Numbers, _Numbers, Floats]]
 
 FEATURES: list[str]
+ROLES: list[str]
 TAGS: list[str]
 VERSION: str
 
@@ -58,6 +59,12 @@ class Names:
     def __new__(cls, lines: str) -> Names: ...
     def of_line(self) -> _Numbers: ...
     def find(self, text: str) -> int | None: ...
+
+class Roles:
+    def __init__(
+        self, sides: list[list[str]], joints: list[str], rules: list[tuple[int, int, int]]
+    ) -> None: ...
+    def read(self, text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]: ...
 
 class Linker:
     def __new__(

@@ -4,6 +4,7 @@ mod error;
 mod linear;
 mod places;
 mod progress;
+mod roles;
 mod text;
 mod wikipedia;
 
@@ -15,6 +16,8 @@ mod _core {
     use crate::linear::{bayes, canonicalize, is_canonical, sample, score, stride, train};
     #[pymodule_export]
     use crate::places::{Linker, Names};
+    #[pymodule_export]
+    use crate::roles::Roles;
     #[pymodule_export]
     use crate::text::{Census, Vocabulary, normalize};
     #[pymodule_export]
@@ -28,6 +31,8 @@ mod _core {
 
     #[pymodule_export]
     const FEATURES: &[&str] = places::FEATURES;
+    #[pymodule_export]
+    const ROLES: &[&str] = places::ROLES;
     #[pymodule_export]
     const TAGS: &[&str] = &places::TAGS;
     #[pymodule_export]

@@ -11,6 +11,7 @@ mod linker;
 mod links;
 mod municipality;
 mod names;
+mod roles;
 mod tags;
 
 pub use context::FEATURES;
@@ -19,4 +20,5 @@ pub use knowledge::Knowledge;
 pub use linker::Linker;
 pub use links::Links;
 pub use names::Names;
+pub use roles::{Patterns, ROLES, Role, Roles, Rule, Usage};
 pub use tags::TAGS;
