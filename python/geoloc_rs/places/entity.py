@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # Kinds for strings that only look like places. They have no sites.
 LOOK_ALIKES = ("surname", "not_place")
+# The country of a place abroad that spans several, such as ヨーロッパ: ISO's code for an unknown one.
+SEVERAL_COUNTRIES = "ZZ"
 
 
 class Form(IntEnum):
@@ -18,6 +20,8 @@ class Form(IntEnum):
     """The name without its suffix: 札幌 for 札幌市."""
     READING = 3
     """Kana or romaji made from the name's reading."""
+    LOCAL = 4
+    """Too common a word to count alone, and so read only inside an address: 牧 in 高山村大字牧."""
 
 
 class Precision(IntEnum):
@@ -38,6 +42,14 @@ class Spelling(NamedTuple):
     links: int = 0
 
 
+class Part(NamedTuple):
+    """A 丁目 or 小字 of a town, as an address writes it after the town's name: 3丁目, 西野."""
+
+    text: str
+    lat: float
+    lon: float
+
+
 @dataclass
 class Entity:
     """A place, or anything else that points to one.
@@ -46,12 +58,23 @@ class Entity:
         name: Its usual name.
         kind: Such as "station" or "river".
         sites: Its weight in each of the places that it lies in, by five-digit JIS code: 13101 is
-            千代田区, and 13000 is all of 東京都. Wards count as their city.
+            千代田区, and 13000 is all of 東京都. Wards count as their city. Empty abroad.
         prominence: From 0 for a hamlet to 5 for what everyone in Japan knows.
         spellings: Other ways to write it. Its name is added unless it is listed.
         lat: Latitude, or NaN.
         lon: Longitude, or NaN.
         precision: What the coordinates stand for; `REGION` if there are none.
+        country: The ISO 3166 code of an entity that has no sites, such as "FR".
+        ward: The JIS code of the ward of a designated city that it is or lies in, or 0.
+        town: The town (町 or 大字) that it lies in, if that is known.
+        parts: A town's 丁目 and 小字.
+        postal_codes: The seven-digit postal codes that mean it.
+
+    Example:
+        >>> from geoloc_rs.places.entity import Entity, Spelling
+        >>> inn = Entity("ぽんぽこ荘", "hotel", {20202: 1}, spellings=[Spelling("ぽん荘")])
+        >>> gl.locate("ぽん荘に泊まる", gazetteer=gl.Gazetteer.from_entities([inn])).region
+        '長野県'
     """
 
     name: str
@@ -62,10 +85,16 @@ class Entity:
     lat: float = math.nan
     lon: float = math.nan
     precision: Precision = Precision.REGION
+    country: str = ""
+    ward: int = 0
+    town: str = ""
+    parts: list[Part] = field(default_factory=list)
+    postal_codes: list[int] = field(default_factory=list)
 
     def all_spellings(self) -> list[Spelling]:
         """Each distinct spelling, also without the dots, hyphens and spaces that people drop."""
-        found = {self.name: Spelling(self.name, Form.NAME)}
+        is_local = Spelling(self.name, Form.LOCAL) in self.spellings
+        found = {self.name: Spelling(self.name, Form.LOCAL if is_local else Form.NAME)}
         for spelling in self.spellings:
             if spelling.text not in found or spelling.links > found[spelling.text].links:
                 found[spelling.text] = spelling

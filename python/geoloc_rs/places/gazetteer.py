@@ -1,145 +1,180 @@
-"""Entities and their spellings, in columns that load in milliseconds."""
+"""A list of places with their spellings: the built-in one, a user's, or both."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
-from geoloc_rs.regions import japan
-from geoloc_rs.support.arrays import Floats, Indices, Mask, bounds_of
+from geoloc_rs.places import migration
+from geoloc_rs.places.columns import Columns, country_code, split_lines
+from geoloc_rs.places.entity import Entity, Form, Part, Precision, Spelling
+from geoloc_rs.regions import codes, japan
+from geoloc_rs.support.arrays import Indices, Mask, bounds_of
 
 BUILTIN = japan.DATA / "builtin.gazetteer"
-MAX_SPELLING = 200
 
-_PER_ENTITY = {
-    "kinds": "u2",
-    "prominence": "f4",
-    "lat": "f4",
-    "lon": "f4",
-    "precisions": "u1",
-    "site_counts": "u2",
-}
-_PER_SITE = {"site_codes": "u2", "site_shares": "f4"}
-_PER_SPELLING = {"owners": "u4", "forms": "u1", "links": "u4"}
+
+class Address(NamedTuple):
+    """The units that an entity is, or lies wholly in. What is not known is None."""
+
+    municipality: str | None
+    municipality_code: str | None
+    ward: str | None
+    town: str | None
+
+
+class Additions(NamedTuple):
+    """What a user has changed in the built-in gazetteer."""
+
+    own: Gazetteer
+    """The user's entities."""
+    overridden: list[str]
+    """The spellings that have lost their built-in meanings."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Gazetteer:
-    """A sequence of `Entity`. Get one from `builtin`, `load` or `from_entities`."""
+class Gazetteer(Columns):
+    """A sequence of `Entity`. Get one from `builtin`, `load` or `from_entities`.
 
-    kind_names: list[str]
-    # For each entity. Text is UTF-8, one item a line.
-    name_lines: bytes
-    kinds: NDArray[np.uint16]
-    prominence: Floats
-    lat: Floats
-    lon: Floats
-    precisions: NDArray[np.uint8]
-    site_counts: NDArray[np.uint16]
-    # For each site, in the order of the entities.
-    site_codes: NDArray[np.uint16]
-    site_shares: Floats
-    # For each spelling, in the order of the entities.
-    spelling_lines: bytes
-    owners: NDArray[np.uint32]
-    forms: NDArray[np.uint8]
-    links: NDArray[np.uint32]
+    Example:
+        >>> [(entity.name, entity.kind) for entity, _ in gl.Gazetteer.builtin().lookup("那覇市")]
+        [('那覇市', 'municipality')]
+    """
 
-    def __post_init__(self) -> None:
-        groups = [
-            (_PER_ENTITY, self.name_lines.count(b"\n")),
-            (_PER_SITE, self.site_counts.sum()),
-            (_PER_SPELLING, self.spelling_lines.count(b"\n")),
-        ]
-        columns = [
-            (getattr(self, name), kind, size)
-            for group, size in groups
-            for name, kind in group.items()
-        ]
-        if not (
-            all(column.dtype == kind and column.shape == (size,) for column, kind, size in columns)
-            and (self.kinds < len(self.kind_names)).all()
-            and (self.owners < len(self)).all()
-            and (self.precisions < len(Precision)).all()
-            and (self.forms < len(Form)).all()
-            and ((self.site_codes >= 1000) & (self.site_codes // 1000 <= len(japan.table()))).all()
-        ):
-            raise ValueError("the gazetteer's columns do not fit together")
+    additions: Additions | None = None
+    """For the built-in gazetteer and those merged onto it, all that a model file must keep."""
 
     @staticmethod
     @cache
     def builtin() -> Gazetteer:
-        """The gazetteer that ships with the package."""
-        return Gazetteer.load(BUILTIN)
+        """The gazetteer that ships with the package.
+
+        Returns:
+            The same object at every call.
+
+        Example:
+            >>> len(gl.Gazetteer.builtin()) > 100_000
+            True
+        """
+        nothing = Additions(Gazetteer.from_entities([]), [])
+        return Gazetteer(**archive.load(BUILTIN, "gazetteer"), additions=nothing)
 
     @classmethod
     def load(cls, path: StrPath) -> Gazetteer:
-        """Open a file that `save` or `geoloc-rs gazetteer build` wrote."""
+        """Open a file that `save` or `geoloc-rs gazetteer build` wrote, in any release.
+
+        Args:
+            path: The file.
+
+        Returns:
+            Its entities, without the built-in ones.
+
+        Example:
+            >>> gl.Gazetteer.from_entities([]).save("empty.gazetteer")
+            >>> gl.Gazetteer.load("empty.gazetteer")
+            Gazetteer(0 entities, 0 spellings)
+        """
         state = archive.load(path, "gazetteer")
         with archive.understanding(path, "gazetteer"):
-            return cls.from_state(state)
+            return cls(**migration.current_columns(state))
 
     @classmethod
     def from_entities(cls, entities: Iterable[Entity]) -> Gazetteer:
-        """Pack entities into columns."""
-        entities = list(entities)
-        kinds = {kind: code for code, kind in enumerate(sorted({e.kind for e in entities}))}
-        spelled = [(owner, s) for owner, e in enumerate(entities) for s in e.all_spellings()]
-        totals = [sum(e.sites.values()) for e in entities]
-        shares = [
-            w / total for e, total in zip(entities, totals, strict=True) for w in e.sites.values()
-        ]
-        return cls(
-            list(kinds),
-            _lines(e.name for e in entities),
-            np.array([kinds[e.kind] for e in entities], np.uint16),
-            np.array([e.prominence for e in entities], np.float32),
-            np.array([e.lat for e in entities], np.float32),
-            np.array([e.lon for e in entities], np.float32),
-            np.array([e.precision for e in entities], np.uint8),
-            np.array([len(e.sites) for e in entities], np.uint16),
-            np.array([code for e in entities for code in e.sites], np.uint16),
-            np.array(shares, np.float32),
-            _lines(s.text for _, s in spelled),
-            np.array([owner for owner, _ in spelled], np.uint32),
-            np.array([s.form for _, s in spelled], np.uint8),
-            np.array([s.links for _, s in spelled], np.uint32),
-        )
+        """Make a gazetteer.
+
+        Args:
+            entities: Its places.
+
+        Returns:
+            A gazetteer of these alone.
+
+        Example:
+            >>> from geoloc_rs.places.entity import Entity
+            >>> gl.Gazetteer.from_entities([Entity("ぽんぽこ荘", "hotel", {20202: 1})])
+            Gazetteer(1 entities, 1 spellings)
+        """
+        return cls.packed(list(entities))
 
     def save(self, path: StrPath) -> None:
-        """Write a gazetteer file, atomically."""
-        archive.save(path, "gazetteer", self.to_state())
+        """Write every entity to a gazetteer file, atomically.
+
+        Args:
+            path: The file, for `load` or for any `gazetteer` argument.
+
+        Example:
+            >>> gl.Gazetteer.from_entities([]).save("empty.gazetteer")
+        """
+        archive.save(path, "gazetteer", self.by_column())
 
     def merged(self, other: Gazetteer, *, override: bool = False) -> Gazetteer:
-        """Both gazetteers in one. With `override`, what `other` spells means nothing else."""
-        kind_names = list(dict.fromkeys(self.kind_names + other.kind_names))
-        kinds = np.array([kind_names.index(kind) for kind in other.kind_names], np.uint16)
-        tail = {**other.to_state(), "kinds": kinds[other.kinds], "owners": other.owners + len(self)}
-        head = self._without(other.spelling_lines.decode().split("\n")[:-1]) if override else self
-        columns: dict[str, Any] = {
-            name: np.concatenate([getattr(head, name), tail[name]])
-            for name in _PER_ENTITY | _PER_SITE | _PER_SPELLING
-        }
-        return Gazetteer(
-            kind_names=kind_names,
-            name_lines=head.name_lines + other.name_lines,
-            spelling_lines=head.spelling_lines + other.spelling_lines,
-            **columns,
-        )
+        """Join two gazetteers.
+
+        Args:
+            other: The entities to add.
+            override: Whether what `other` spells stops meaning anything else.
+
+        Returns:
+            A new gazetteer with the entities of both.
+
+        Example:
+            >>> from geoloc_rs.places.entity import Entity
+            >>> own = gl.Gazetteer.from_entities([Entity("府中", "town", {36201: 1})])
+            >>> len(gl.Gazetteer.builtin().merged(own, override=True).lookup("府中"))
+            1
+        """
+        return self._with(Additions(other, other._spellings if override else []))
 
     def lookup(self, text: str) -> list[tuple[Entity, Spelling]]:
-        """Each entity that `text` is a spelling of, with that spelling."""
+        """Find what a name may mean.
+
+        Args:
+            text: A whole name. Width, case and variant kanji make no difference.
+
+        Returns:
+            Each entity that `text` is a spelling of, with that spelling.
+
+        Example:
+            >>> [entity.name for entity, _ in gl.Gazetteer.builtin().lookup("廣島縣")]
+            ['広島県']
+        """
         rows = [] if (number := self.index.find(text)) is None else self.rows_of(number).tolist()
         return [(self[int(self.owners[row])], self._spelling(row)) for row in rows]
+
+    def id_of(self, entity: int) -> str:
+        """What identifies an entity in every release: its kind, where it is, and its name."""
+        sites = self._site_codes(entity)
+        if len(sites) == 1:
+            where = codes.digits(self.wards.item(entity) or sites[0])
+        elif sites:
+            where = codes.digits(codes.whole_prefecture(min(sites)))
+        else:
+            where = self.country(entity)
+        return f"{self.kind_names[self.kinds[entity]]}:{where}:{self.names[entity]}"
+
+    def country(self, entity: int) -> str:
+        """The ISO 3166 code of an entity that has no sites, or ""."""
+        return country_code(self.countries.item(entity))
+
+    def address(self, entity: int) -> Address:
+        """The municipality, ward and town of an entity."""
+        sites = self._site_codes(entity)
+        if len(sites) != 1 or not codes.is_municipality(sites[0]):
+            return Address(None, None, None, None)
+        municipality = self.municipalities.get(sites[0])
+        is_town = self.kind_names[self.kinds[entity]] == "town"
+        return Address(
+            None if municipality is None else self.names[municipality],
+            codes.digits(sites[0]),
+            self._ward_names.get(self.wards.item(entity)),
+            self.names[entity] if is_town else self._towns[entity] or None,
+        )
 
     def rows_of(self, number: int) -> Indices:
         """The spellings that fold to name `number` of the index."""
@@ -149,8 +184,9 @@ class Gazetteer:
     def places_called(self, number: int) -> tuple[str, ...]:
         """The names of the places that name `number` of the index may mean."""
         if number not in self._places_called:
-            owners = self.owners[self.rows_of(number)]
-            places = owners[self.site_counts[owners] > 0].tolist()
+            rows = self.rows_of(number)
+            owners = self.owners[rows[self.forms[rows] != Form.LOCAL]]
+            places = owners[(self.site_counts[owners] > 0) | (self.countries[owners] > 0)].tolist()
             self._places_called[number] = tuple(dict.fromkeys(self.names[at] for at in places))
         return self._places_called[number]
 
@@ -170,7 +206,7 @@ class Gazetteer:
     @cached_property
     def names(self) -> list[str]:
         """Each entity's name."""
-        return self.name_lines.decode().split("\n")[:-1]
+        return split_lines(self.name_lines)
 
     @cached_property
     def site_bounds(self) -> Indices:
@@ -181,41 +217,47 @@ class Gazetteer:
     def municipalities(self) -> dict[int, int]:
         """The entity of each municipality, by its code."""
         entities = np.flatnonzero(self.is_kind("municipality") & (self.site_counts == 1))[::-1]
-        codes = self.site_codes[self.site_bounds[entities]]
-        found = dict(zip(codes.tolist(), entities.tolist(), strict=True))
-        return {code: entity for code, entity in found.items() if code % 1000}
+        site_codes = self.site_codes[self.site_bounds[entities]]
+        found = dict(zip(site_codes.tolist(), entities.tolist(), strict=True))
+        return {code: entity for code, entity in found.items() if codes.is_municipality(code)}
 
     def is_kind(self, *kinds: str) -> Mask:
         """Which entities are of one of these kinds."""
         return np.array([name in kinds for name in self.kind_names], dtype=bool)[self.kinds]
 
     def to_state(self) -> dict[str, Any]:
-        """What a model file stores."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """What a model file stores. The built-in entities are left out."""
+        if self.additions is None:
+            return self.by_column()
+        return {"own": self.additions.own.by_column(), "overridden": self.additions.overridden}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Gazetteer:
-        """The inverse of `to_state`."""
-        return cls(**state)
-
-    def __len__(self) -> int:
-        return len(self.kinds)
+        """The inverse of `to_state`, as any release wrote it."""
+        state = migration.current_state(state)
+        if "own" not in state:
+            return cls(**state)
+        return cls.builtin()._with(Additions(cls(**state["own"]), list(state["overridden"])))
 
     def __getitem__(self, index: int) -> Entity:
         index = range(len(self))[index]
         sites = slice(*self.site_bounds[index : index + 2])
-        rows = range(*self.owners.searchsorted(np.array([index, index + 1], np.uint32)))
+        ends = np.array([index, index + 1], np.uint32)
+        parts = range(*self._part_bounds[index : index + 2])
         return Entity(
             self.names[index],
             self.kind_names[self.kinds[index]],
-            dict(
-                zip(self.site_codes[sites].tolist(), self.site_shares[sites].tolist(), strict=True)
-            ),
-            float(self.prominence[index]),
-            [self._spelling(row) for row in rows],
-            float(self.lat[index]),
-            float(self.lon[index]),
+            dict(zip(self._site_codes(index), self.site_shares[sites].tolist(), strict=True)),
+            self.prominence.item(index),
+            [self._spelling(row) for row in range(*self.owners.searchsorted(ends))],
+            self.lat.item(index),
+            self.lon.item(index),
             Precision(self.precisions[index]),
+            self.country(index),
+            self.wards.item(index),
+            self._towns[index],
+            [Part(self._parts[at], self.part_lat.item(at), self.part_lon.item(at)) for at in parts],
+            self.postal_codes[slice(*self.postal_owners.searchsorted(ends))].tolist(),
         )
 
     def __repr__(self) -> str:
@@ -227,29 +269,45 @@ class Gazetteer:
     def __deepcopy__(self, memo: object) -> Gazetteer:
         return self
 
-    @cached_property
-    def _spellings(self) -> list[str]:
-        return self.spelling_lines.decode().split("\n")[:-1]
+    def _with(self, added: Additions) -> Gazetteer:
+        if not len(added.own) and not added.overridden:
+            return self
+        kept = self.without_spellings(added.overridden, self.index) if added.overridden else self
+        merged = kept.followed_by(added.own)
+        if (before := self.additions) is None:
+            return merged
+        so_far = Additions(before.own._with(added), before.overridden + added.overridden)
+        return replace(merged, additions=so_far)
 
-    @cached_property
-    def _places_called(self) -> dict[int, tuple[str, ...]]:
-        return {}
+    def _site_codes(self, entity: int) -> list[int]:
+        first, last = self.site_bounds[entity : entity + 2].tolist()
+        found: list[int] = self.site_codes[first:last].tolist()
+        return found
 
     def _spelling(self, row: int) -> Spelling:
         return Spelling(self._spellings[row], Form(self.forms[row]), int(self.links[row]))
 
-    def _without(self, spellings: list[str]) -> Gazetteer:
-        numbers = {self.index.find(text) for text in spellings} - {None}
-        kept = np.flatnonzero(~np.isin(self.index.of_line(), np.array(list(numbers))))
-        return replace(
-            self,
-            spelling_lines=_lines(self._spellings[row] for row in kept.tolist()),
-            **{name: getattr(self, name)[kept] for name in _PER_SPELLING},
-        )
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return split_lines(self.spelling_lines)
 
+    @cached_property
+    def _towns(self) -> list[str]:
+        return split_lines(self.town_lines)
 
-def _lines(texts: Iterable[str]) -> bytes:
-    lines = [" ".join(text.split()) for text in texts]
-    if len(longest := max(lines, key=len, default="")) > MAX_SPELLING:
-        raise ValueError(f"a name may have {MAX_SPELLING} characters; {longest[:20]!r}… has more")
-    return "\n".join([*lines, ""]).encode(errors="replace")
+    @cached_property
+    def _parts(self) -> list[str]:
+        return split_lines(self.part_lines)
+
+    @cached_property
+    def _part_bounds(self) -> Indices:
+        return bounds_of(self.part_counts)
+
+    @cached_property
+    def _ward_names(self) -> dict[int, str]:
+        wards = np.flatnonzero(self.is_kind("ward") & (self.wards > 0)).tolist()
+        return {self.wards.item(ward): self.names[ward] for ward in reversed(wards)}
+
+    @cached_property
+    def _places_called(self) -> dict[int, tuple[str, ...]]:
+        return {}

@@ -157,7 +157,7 @@ def as_gazetteer(knowledge: Knowledge, base: Gazetteer | None = None) -> Gazette
         return base
     if archive.is_archive(knowledge):
         return base.merged(Gazetteer.load(knowledge))
-    from geoloc_rs.places.table import read_places
+    from geoloc_rs.places.name_table import read_places
 
     return base.merged(read_places(knowledge), override=True)
 

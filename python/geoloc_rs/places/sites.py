@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.regions import RegionSet, codes, prefectures
 from geoloc_rs.support.arrays import Floats, Indices
 
 
@@ -23,12 +23,11 @@ class Sites(NamedTuple):
 def place(gazetteer: Gazetteer, regions: RegionSet) -> Sites:
     """Put each site in its region. What lies in none is left out."""
     entities = np.repeat(np.arange(len(gazetteer)), gazetteer.site_counts)
-    codes = gazetteer.site_codes
-    municipalities = np.where(codes % 1000 > 0, codes, 0)
+    municipalities = np.where(codes.is_municipality(gazetteer.site_codes), gazetteer.site_codes, 0)
     if regions.of_prefecture is None:
         sites = _by_coordinates(gazetteer, regions, entities, municipalities)
     else:
-        found = regions.of_prefecture[codes // 1000 - 1]
+        found = regions.of_prefecture[codes.prefecture_index(gazetteer.site_codes)]
         sites = Sites(entities, found, municipalities, gazetteer.site_shares)
     inside = sites.regions >= 0
     return Sites._make(column[inside] for column in sites)
@@ -59,8 +58,9 @@ def _by_coordinates(
     japan = prefectures()
     homes = japan.at(regions.lat, regions.lon)
     holders = regions.at(japan.lat, japan.lon)
+    site_prefectures = codes.prefecture_index(gazetteer.site_codes)
     for prefecture in range(len(japan)):
-        vague = np.flatnonzero((at < 0) & (gazetteer.site_codes // 1000 == prefecture + 1))
+        vague = np.flatnonzero((at < 0) & (site_prefectures == prefecture))
         members = np.union1d(np.flatnonzero(homes == prefecture), holders[prefecture])
         members = members[members >= 0]
         weights = regions.weights[members] + 1e-9

@@ -12,7 +12,7 @@ from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.regions import japan, prefectures
+from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.support.progress import task
 from geoloc_rs.support.resources import threads
 
@@ -77,7 +77,7 @@ def _read(paths: list[str], shinra: str | None, workers: int) -> list[_Page]:
 
 def _addresses() -> list[tuple[str, int]]:
     builtin = Gazetteer.builtin()
-    return [(row["name"], 1000 * int(row["code"])) for row in japan.table()] + [
+    return [(name, codes.of_prefecture(at)) for at, name in enumerate(prefectures().names)] + [
         (builtin.names[entity], code) for code, entity in builtin.municipalities.items()
     ]
 
@@ -88,15 +88,15 @@ def _entities(pages: list[_Page]) -> Iterator[Entity]:
     homes = prefectures().at([page.lat for page in pages], [page.lon for page in pages])
     for home in reversed(homes.tolist()):
         page = pages.pop()
-        codes = _codes(page, home)
-        if not codes and page.domestic:
+        sites = _sites(page, home)
+        if not sites and page.domestic:
             continue
-        kind = page.kind if codes else "abroad"
+        kind = page.kind if sites else "abroad"
         precision = _PRECISIONS.get(page.kind, Precision.POINT)
         yield Entity(
             page.title,
             kind,
-            _shares(codes),
+            _shares(sites),
             # A company's fame says nothing of where the people who name it are.
             0 if kind == "company" else min(math.log10(1 + page.links), 5),
             _spellings(page),
@@ -106,17 +106,17 @@ def _entities(pages: list[_Page]) -> Iterator[Entity]:
         )
 
 
-def _codes(page: _Page, home: int) -> list[int]:
+def _sites(page: _Page, home: int) -> list[int]:
     """Where a page lies, given the position of the prefecture at its coordinates, or -1."""
     if home >= 0:
-        return page.sites or [1000 * (home + 1)]
+        return page.sites or [codes.of_prefecture(home)]
     return page.sites if page.domestic or math.isnan(page.lat) else []
 
 
-def _shares(codes: list[int]) -> dict[int, float]:
+def _shares(sites: list[int]) -> dict[int, float]:
     """The same weight for each prefecture, however many of its municipalities are named."""
-    named = Counter(code // 1000 for code in codes)
-    return {code: 1 / named[code // 1000] for code in codes}
+    named = Counter(map(codes.prefecture_index, sites))
+    return {code: 1 / named[codes.prefecture_index(code)] for code in sites}
 
 
 def _spellings(page: _Page) -> list[Spelling]:
