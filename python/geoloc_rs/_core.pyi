@@ -5,10 +5,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.linear.weights import Stream, Weights
+from geoloc_rs.linear.weights import Rule, Stream, Weights
 from geoloc_rs.support.arrays import Floats
 
 _Numbers = NDArray[np.uint32]
+_Positions = NDArray[np.uintp]
+_Report = Callable[[int], None]
 # Words or characters, the shortest and longest n-gram, and whether contacts are kept.
 _Settings = tuple[bool, int, int, bool]
 # For each run of texts: the rows' lengths, the columns and the values.
@@ -28,12 +30,21 @@ def train(
     weights: Weights,
     rows: Rows,
     stream: Stream,
-    margins: Floats,
-    cap_steps_threads: tuple[float, int, int],
-    report: Callable[[int], None] | None,
+    rule: Rule,
+    steps: int,
+    threads: int,
+    report: _Report | None,
 ) -> float: ...
+def pitch(height: int) -> int: ...
+def gram(rows: Rows, gram: Floats, threads: int, report: _Report | None) -> None: ...
+def totals(
+    rows: Rows, chosen: _Positions, labels: NDArray[np.uint16], classes: int
+) -> tuple[_Positions, _Numbers, Floats]: ...
 def bayes(totals: Rows, weights: Floats) -> None: ...
-def score(rows: Rows, weights: Floats, classes: int, threads: int) -> Floats: ...
+def bayes_score(rows: Rows, chosen: _Positions, totals: Rows) -> Floats: ...
+def score(
+    rows: Rows, weights: Floats, classes: int, threads: int, chosen: _Positions | None = None
+) -> Floats: ...
 def normalize(texts: list[str], contacts: bool, threads: int) -> list[str]: ...
 def read_wikipedia(
     dumps: list[str],
@@ -42,6 +53,20 @@ def read_wikipedia(
     threads: int,
     report: Callable[[int], None],
 ) -> list[tuple[str, str, list[int], bool, float, float, int, list[tuple[str, int]]]]: ...
+
+class Dual:
+    def __new__(cls, height: int, classes: int) -> Dual: ...
+    def train(
+        self,
+        gram: Floats,
+        scores: Floats,
+        stream: Stream,
+        rule: Rule,
+        steps: int,
+        report: _Report | None,
+    ) -> float: ...
+    def score(self, gram: Floats, examples: _Positions, scores: Floats) -> None: ...
+    def expand(self, rows: Rows, part: str, lanes: _Positions, weights: Floats) -> None: ...
 
 class Census:
     def __new__(cls, texts: list[str], settings: _Settings, threads: int) -> Census: ...

@@ -2,6 +2,16 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from geoloc_rs.linear.learner import Learner
+
+
+@pytest.fixture(params=["primal", "dual"], scope="module")
+def form(request):
+    """Makes every fit take one form, and then the other. It lasts for the whole file."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Learner, "prefers_dual", lambda *_: request.param == "dual")
+        yield request.param
+
 
 @pytest.fixture(scope="session")
 def problem():

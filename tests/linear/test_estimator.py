@@ -2,6 +2,8 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from unittest.mock import Mock
 
 import joblib
 import numpy as np
@@ -10,6 +12,7 @@ from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import geoloc_rs as gl
+from geoloc_rs.support import progress
 
 PLACES = np.array(["北海道", "東京都", "神奈川県", "沖縄県"])
 
@@ -197,6 +200,24 @@ def test_pickling_between_batches_changes_nothing(problem, tmp_path):
 def test_fitting_again_starts_afresh(problem):
     model, (X, y) = learner().fit(*problem(width=10, classes=3)), problem()
     np.testing.assert_array_equal(model.fit(X, y).coef_, learner().fit(X, y).coef_)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
+def test_a_refit_that_fails_keeps_the_earlier_fit(problem, monkeypatch, failure):
+    X, y = problem()
+    model = learner().fit(X, y)
+    before = pickle.dumps(model)
+
+    @contextmanager
+    def failing_task(*_):
+        yield Mock(side_effect=failure)
+
+    with pytest.raises(ValueError, match="two classes"):
+        model.fit(np.eye(3), [1, 1, 1])
+    monkeypatch.setattr(progress, "task", failing_task)
+    with pytest.raises(failure):
+        model.fit(*problem(width=10, classes=3))
+    assert pickle.dumps(model) == before
 
 
 def test_four_threads_share_one_model(problem):

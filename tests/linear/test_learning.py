@@ -1,4 +1,4 @@
-"""DSMPA against the plainest version of the method, weight for weight."""
+"""Both forms of DSMPA against the plainest version of the method, weight for weight."""
 
 import numpy as np
 import pytest
@@ -9,6 +9,8 @@ import geoloc_rs as gl
 from geoloc_rs import _core
 from geoloc_rs.linear.weights import Stream
 from geoloc_rs.support.estimators import draw_seed
+
+pytestmark = pytest.mark.usefixtures("form")
 
 SAMPLINGS = ["balanced", "uniform", "sequential"]
 

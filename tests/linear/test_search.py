@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import geoloc_rs as gl
-from geoloc_rs import _core
+from geoloc_rs.linear.fits import DualFit, PrimalFit
+
+pytestmark = pytest.mark.usefixtures("form")
 
 STEPPED = np.abs(np.subtract.outer(np.arange(4.0), np.arange(4.0)))
 GRID = {"C": (1e-4, 1e-2, 1e3, 1e4), "n_steps": (100, 700), "random_state": 0}
@@ -39,9 +41,10 @@ def test_the_result_is_the_same_for_any_n_jobs(split):
         np.testing.assert_array_equal(other.best.coef_, first.best.coef_)
 
 
-def test_checkpoints_and_caps_that_never_bind_share_a_run(split, monkeypatch):
-    steps, train = [], _core.train
-    monkeypatch.setattr(_core, "train", lambda *args: steps.append(args[4][1]) or train(*args))
+def test_checkpoints_and_caps_that_never_bind_share_a_run(split, monkeypatch, form):
+    fit = DualFit if form == "dual" else PrimalFit
+    steps, advance = [], fit.advance
+    monkeypatch.setattr(fit, "advance", lambda *args: steps.append(args[1]) or advance(*args))
     gl.search(*split, n_jobs=1, **GRID)
     assert sum(steps) == 3 * 700
 

@@ -1,6 +1,7 @@
 """The learner as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from copy import copy
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from geoloc_rs.linear.learner import Learner, Work
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.linear.weights import Stream, Weights, room_for
@@ -53,7 +55,7 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         n_steps: int = 10**6,
         sampling: str = "balanced",
         random_state: RandomState = None,
-        n_jobs: int | None = None,
+        n_jobs: int | None = -1,
     ) -> None:
         self.cost = cost
         self.C = C
@@ -63,19 +65,20 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Take `n_steps` steps from zero weights."""
-        for fitted in ("weights_", "classes_"):
-            vars(self).pop(fitted, None)
-        rows, classes, codes = self._examples(X, y)
-        weights = Weights.zeros(rows.width, len(classes))
+        """Take `n_steps` steps from zero weights. If it fails, an earlier fit stays as it was."""
+        fresh = self._unfitted()
+        rows, classes, codes = fresh._examples(X, y)
+        room_for(rows.width, len(classes))
         costs = cost_matrix(self.cost, classes)
         refuse_free_mistakes(costs)
         seed = draw_seed(self.random_state)
-        with progress.task("Training", self.n_steps) as advance:
-            stream = Stream(codes, self.sampling, seed)
-            steps, jobs = int(self.n_steps), threads(self.n_jobs)
-            weights.train(rows, stream, costs, self.C, steps, advance, jobs)
-        return self._adopt(classes, weights, costs, seed)
+        stream, work = Stream(codes, self.sampling, seed), Work(int(self.n_steps))
+        jobs = threads(self.n_jobs)
+        with progress.task("Training", work.steps) as advance:
+            fit = Learner(rows, jobs).start(stream, costs, self.C, work, advance, jobs)
+            fit.advance(work.steps, advance)
+        self.__dict__ = vars(fresh._adopt(classes, fit.weights(), costs, seed))
+        return self
 
     def partial_fit(self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Take `len(X)` steps on a batch, continuing the weights, the average and the draws.
@@ -123,6 +126,12 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         best = self._scores(X).argmax(axis=1)
         labels: Labels = self.classes_[best]
         return labels
+
+    def _unfitted(self) -> Self:
+        """A copy without the fitted attributes, whose names end in an underscore."""
+        fresh = copy(self)
+        fresh.__dict__ = {name: value for name, value in vars(self).items() if name[-1] != "_"}
+        return fresh
 
     def _adopt(
         self,

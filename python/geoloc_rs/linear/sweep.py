@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from geoloc_rs.linear.learner import Learner, Work
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.linear.weights import Stream, Weights, room_for
 from geoloc_rs.support import progress
@@ -48,20 +49,21 @@ def sweep(
         if cap >= unbound.get(cost, np.inf):
             verdicts.update({(cost, cap, n): verdicts[cost, largest, n] for n in checkpoints})
             return report(checkpoints[-1])
-        weights, longest = Weights.zeros(rows.width, classes), 0.0
+        fit, longest = learner.start(stream, costs[cost], cap, work, report, threads_each), 0.0
         for start, end in pairwise([0, *checkpoints]):
-            resumed = stream._replace(position=start)
-            wanted = weights.train(rows, resumed, costs[cost], cap, end - start, report)
-            longest = max(longest, wanted)
-            verdicts[cost, cap, end] = judge(weights, (cost, cap, end))
+            longest = max(longest, fit.advance(end - start, report))
+            verdicts[cost, cap, end] = judge(fit.weights(), (cost, cap, end))
         if cap == largest:
             unbound[cost] = longest
         return None
 
     # The largest C goes first and its likeliest twins last, by when its result is in.
     runs = [(cost, cap) for cap in [largest, *smaller] for cost in range(len(costs))]
+    work = Work(checkpoints[-1], len(runs), outputs=2 * len(checkpoints))
+    learner = Learner(rows, threads(n_jobs))
     fits = room_for(rows.width, classes, threads(n_jobs) + 1)  # A judge may keep one model.
-    pool = ThreadPoolExecutor(max(1, fits - 1))
+    workers = max(1, min(fits - 1, len(runs)))
+    pool, threads_each = ThreadPoolExecutor(workers), threads(n_jobs) // workers
     with progress.task("Searching", len(runs) * checkpoints[-1]) as advance:
         try:
             list(pool.map(run, *zip(*runs, strict=True)))

@@ -18,12 +18,28 @@ _NEGLIGIBLE_BYTES = 2**24
 
 
 class Stream(NamedTuple):
-    """The order of examples, which these four values fix."""
+    """The order of examples, which these values fix. With `rows`, only those are drawn."""
 
     labels: NDArray[np.uint16]
     sampling: str
     seed: int
     position: int = 0
+    rows: NDArray[np.uintp] | None = None
+
+
+class Rule(NamedTuple):
+    """The update as the core takes it: the margin that each rival must be beaten by, and `C`."""
+
+    margins: Floats
+    C: float
+
+    @classmethod
+    def of(cls, costs: Doubles, C: float) -> Self:
+        """A margin is the root of a cost. The true class and the padding are never rivals."""
+        margins = np.full((len(costs), _core.stride(len(costs))), -np.inf, np.float32)
+        margins[:, : len(costs)] = np.sqrt(costs)
+        np.fill_diagonal(margins, -np.inf)
+        return cls(margins, C)
 
 
 @dataclass
@@ -60,13 +76,10 @@ class Weights:
 
         With `report`, Ctrl-C or an exception from it ends the run and spoils these weights.
         """
-        margins = np.full((self.n_classes, self.last.shape[1]), -np.inf, np.float32)
-        margins[:, : self.n_classes] = np.sqrt(costs)
-        np.fill_diagonal(margins, -np.inf)
         if not self.last.flags.writeable:  # joblib maps large pickled arrays read-only
             self.last, self.lag = self.last.copy(), self.lag.copy()
         self._mean = None
-        longest = _core.train(self, rows, stream, margins, (C, steps, threads), report)
+        longest = _core.train(self, rows, stream, Rule.of(costs, C), steps, threads, report)
         self.steps += steps
         return longest
 
@@ -94,11 +107,16 @@ class Weights:
         return {**vars(self), "_mean": None}
 
 
-def room_for(width: int, n_classes: int, fits: int = 1) -> int:
-    """How many of `fits` models can train at once; raises MemoryError if none can."""
+def check_classes(n_classes: int) -> None:
+    """Refuse more classes than a matrix of their costs has room for."""
     if n_classes > MAX_CLASSES:
         raise ValueError(f"there are {n_classes:,} classes, and the limit is {MAX_CLASSES:,}")
-    needed = (3 * width + 5 * n_classes) * _core.stride(n_classes) * 4
+
+
+def room_for(width: int, n_classes: int, fits: int = 1, *, matrices: int = 3) -> int:
+    """How many of `fits` models of so many matrices fit in memory; MemoryError if none does."""
+    check_classes(n_classes)
+    needed = (matrices * width + 5 * n_classes) * _core.stride(n_classes) * 4
     if needed * fits < _NEGLIGIBLE_BYTES:
         return fits
     free = free_memory()

@@ -13,7 +13,10 @@ mod _core {
     use geoloc_core::places;
 
     #[pymodule_export]
-    use crate::linear::{bayes, canonicalize, is_canonical, sample, score, stride, train};
+    use crate::linear::{
+        Dual, bayes, bayes_score, canonicalize, gram, is_canonical, pitch, sample, score, stride,
+        totals, train,
+    };
     #[pymodule_export]
     use crate::places::{Linker, Names};
     #[pymodule_export]

@@ -1,11 +1,12 @@
 //! Sparse matrices and the learner.
 
-use geoloc_core::linear::{self, Sampler, Sampling, Trainer};
-use geoloc_core::sparse::{self, Csr};
+use geoloc_core::linear::{self, Part, Rule, Sampler, Sampling, Trainer};
+use geoloc_core::sparse::{self, Csr, Matrix};
 use numpy::{
     PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1,
     PyReadwriteArray2, PyUntypedArrayMethods,
 };
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::OrRaise;
@@ -36,14 +37,47 @@ pub struct Weights<'py> {
     steps: u64,
 }
 
-/// The labels, the name of the sampling, the seed and the number of draws to skip.
+/// Row numbers.
+type Indices<'py> = PyReadonlyArray1<'py, usize>;
+/// The bounds, columns and values of a matrix.
+type Arrays<'py> =
+    (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f32>>);
+
+fn arrays_of(py: Python<'_>, matrix: Matrix) -> Arrays<'_> {
+    let Matrix { bounds, columns, values, .. } = matrix;
+    (
+        PyArray1::from_vec(py, bounds),
+        PyArray1::from_vec(py, columns),
+        PyArray1::from_vec(py, values),
+    )
+}
+
+/// `geoloc_rs.linear.weights.Stream`.
 #[derive(FromPyObject)]
-pub struct Stream<'py>(PyReadonlyArray1<'py, u16>, String, u64, u64);
+pub struct Stream<'py> {
+    labels: PyReadonlyArray1<'py, u16>,
+    sampling: String,
+    seed: u64,
+    position: u64,
+    rows: Option<Indices<'py>>,
+}
 
 impl Stream<'_> {
     fn sampler(&self) -> PyResult<Sampler> {
-        Sampler::new(self.0.as_slice()?, self.1.parse::<Sampling>().or_raise()?, self.2, self.3)
-            .or_raise()
+        let rows = self.rows.as_ref().map(Indices::as_slice).transpose()?;
+        let sampling = self.sampling.parse::<Sampling>().or_raise()?;
+        let sampler = Sampler::new(self.labels.as_slice()?, rows, sampling, self.seed);
+        Ok(sampler.or_raise()?.after(self.position))
+    }
+}
+
+/// `geoloc_rs.linear.weights.Rule`.
+#[derive(FromPyObject)]
+pub struct RuleArguments<'py>(PyReadonlyArray2<'py, f32>, f64);
+
+impl RuleArguments<'_> {
+    fn rule(&self) -> PyResult<Rule<'_>> {
+        Ok(Rule { margins: self.0.as_slice()?, classes: self.0.shape()[0], cap: self.1 })
     }
 }
 
@@ -86,25 +120,108 @@ pub fn train(
     mut weights: Weights<'_>,
     rows: Rows<'_>,
     stream: Stream<'_>,
-    margins: PyReadonlyArray2<'_, f32>,
-    cap_steps_threads: (f64, u64, usize),
+    rule: RuleArguments<'_>,
+    steps: u64,
+    threads: usize,
     report: Option<Py<PyAny>>,
 ) -> PyResult<f64> {
-    let (x, labels, sampler) = (rows.checked()?, stream.0.as_slice()?, stream.sampler()?);
-    let (cap, steps, threads) = cap_steps_threads;
+    let (x, labels, sampler) = (rows.checked()?, stream.labels.as_slice()?, stream.sampler()?);
     let mut trainer = Trainer {
         weights: weights.last.as_slice_mut()?,
         lag: weights.lag.as_slice_mut()?,
         steps: weights.steps,
-        margins: margins.as_slice()?,
-        classes: margins.shape()[0],
-        cap,
+        rule: rule.rule()?,
         threads,
     };
-    reporting(margins.py(), report.as_ref(), |report| {
+    reporting(rule.0.py(), report.as_ref(), |report| {
         trainer.run(x, labels, sampler, steps, report)
     })?
     .or_raise()
+}
+
+#[pyfunction]
+pub fn pitch(height: usize) -> usize {
+    linear::pitch(height)
+}
+
+#[pyfunction]
+pub fn gram(
+    rows: Rows<'_>,
+    mut gram: PyReadwriteArray2<'_, f32>,
+    threads: usize,
+    report: Option<Py<PyAny>>,
+) -> PyResult<()> {
+    let (py, x, gram) = (gram.py(), rows.checked()?, gram.as_slice_mut()?);
+    reporting(py, report.as_ref(), |report| linear::gram(x, gram, threads, report))?.or_raise()
+}
+
+#[pyclass]
+pub struct Dual(linear::Dual);
+
+#[pymethods]
+impl Dual {
+    #[new]
+    fn new(height: usize, classes: usize) -> Self {
+        Self(linear::Dual::new(height, classes))
+    }
+
+    fn train(
+        &mut self,
+        gram: PyReadonlyArray2<'_, f32>,
+        mut scores: PyReadwriteArray2<'_, f32>,
+        stream: Stream<'_>,
+        rule: RuleArguments<'_>,
+        steps: u64,
+        report: Option<Py<PyAny>>,
+    ) -> PyResult<f64> {
+        let (matrices, rule) = ((gram.as_slice()?, scores.as_slice_mut()?), rule.rule()?);
+        let (labels, sampler) = (stream.labels.as_slice()?, stream.sampler()?);
+        reporting(gram.py(), report.as_ref(), |report| {
+            self.0.run(matrices, rule, labels, sampler, steps, report)
+        })?
+        .or_raise()
+    }
+
+    fn score(
+        &self,
+        gram: PyReadonlyArray2<'_, f32>,
+        examples: Indices<'_>,
+        mut scores: PyReadwriteArray2<'_, f32>,
+    ) -> PyResult<()> {
+        let (py, gram, examples) = (gram.py(), gram.as_slice()?, examples.as_slice()?);
+        let scores = scores.as_slice_mut()?;
+        py.detach(|| self.0.score(gram, examples, scores)).or_raise()
+    }
+
+    fn expand(
+        &self,
+        rows: Rows<'_>,
+        part: &str,
+        lanes: Indices<'_>,
+        mut weights: PyReadwriteArray2<'_, f32>,
+    ) -> PyResult<()> {
+        let part = match part {
+            "last" => Part::Last,
+            "lag" => Part::Lag,
+            "mean" => Part::Mean,
+            _ => return Err(PyValueError::new_err("part must be 'last', 'lag' or 'mean'")),
+        };
+        let (py, x, lanes) = (lanes.py(), rows.checked()?, lanes.as_slice()?);
+        let weights = weights.as_slice_mut()?;
+        py.detach(|| self.0.expand(x, part, lanes, weights)).or_raise()
+    }
+}
+
+#[pyfunction]
+pub fn totals<'py>(
+    rows: Rows<'py>,
+    chosen: Indices<'py>,
+    labels: PyReadonlyArray1<'_, u16>,
+    classes: usize,
+) -> PyResult<Arrays<'py>> {
+    let (py, x) = (chosen.py(), rows.checked()?);
+    let (chosen, labels) = (chosen.as_slice()?, labels.as_slice()?);
+    Ok(arrays_of(py, py.detach(|| linear::totals(x, chosen, labels, classes)).or_raise()?))
 }
 
 #[pyfunction]
@@ -114,17 +231,40 @@ pub fn bayes(totals: Rows<'_>, mut weights: PyReadwriteArray2<'_, f32>) -> PyRes
 }
 
 #[pyfunction]
-pub fn score<'py>(
-    py: Python<'py>,
+pub fn bayes_score<'py>(
     rows: Rows<'_>,
-    weights: PyReadonlyArray2<'_, f32>,
+    chosen: Indices<'py>,
+    totals: Rows<'_>,
+) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    let (py, shape) = (chosen.py(), [chosen.len(), totals.width]);
+    let (x, chosen, totals) = (rows.checked()?, chosen.as_slice()?, totals.checked()?);
+    filled(py, shape, |scores| linear::bayes_score(x, chosen, totals, scores))
+}
+
+#[pyfunction]
+#[pyo3(signature = (rows, weights, classes, threads, chosen=None))]
+pub fn score<'py>(
+    rows: Rows<'_>,
+    weights: PyReadonlyArray2<'py, f32>,
     classes: usize,
     threads: usize,
+    chosen: Option<Indices<'_>>,
 ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    let (x, weights) = (rows.checked()?, weights.as_slice()?);
-    let scores = PyArray2::zeros(py, [x.height(), classes], false);
-    let mut writer = scores.readwrite();
+    let (py, x, weights) = (weights.py(), rows.checked()?, weights.as_slice()?);
+    let chosen = chosen.as_ref().map(Indices::as_slice).transpose()?;
+    let shape = [chosen.map_or(x.height(), <[usize]>::len), classes];
+    filled(py, shape, |scores| linear::score(x, chosen, weights, classes, scores, threads))
+}
+
+/// A matrix of zeros after `fill` has written to it, without the GIL.
+fn filled(
+    py: Python<'_>,
+    shape: [usize; 2],
+    fill: impl FnOnce(&mut [f32]) -> geoloc_core::Result<()> + Send,
+) -> PyResult<Bound<'_, PyArray2<f32>>> {
+    let matrix = PyArray2::zeros(py, shape, false);
+    let mut writer = matrix.readwrite();
     let output = writer.as_slice_mut()?;
-    py.detach(|| linear::score(x, weights, classes, output, threads)).or_raise()?;
-    Ok(scores)
+    py.detach(|| fill(output)).or_raise()?;
+    Ok(matrix)
 }

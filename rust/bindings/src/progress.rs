@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 pub fn reporting<T: Send>(
     py: Python<'_>,
     report: Option<&Py<PyAny>>,
-    job: impl FnOnce(&mut dyn FnMut(u64) -> bool) -> T + Send,
+    job: impl FnOnce(&mut (dyn FnMut(u64) -> bool + Send)) -> T + Send,
 ) -> PyResult<T> {
     let mut raised = Ok(());
     let mut proceed = |done: u64| {

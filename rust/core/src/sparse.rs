@@ -89,6 +89,12 @@ impl<'a> Csr<'a> {
         }
     }
 
+    /// Refuses row numbers that this matrix does not have.
+    pub(crate) fn check_rows(&self, rows: &[usize]) -> Result<()> {
+        ensure!(rows.iter().all(|&index| index < self.height()), "X", "has no such row");
+        Ok(())
+    }
+
     /// Whether every row's columns strictly ascend.
     pub fn is_canonical(&self) -> bool {
         (0..self.height()).all(|index| {
@@ -96,6 +102,62 @@ impl<'a> Csr<'a> {
             let pairs = columns.iter().zip(columns.iter().skip(1));
             pairs.fold(true, |ascending, (a, b)| ascending & (a < b))
         })
+    }
+}
+
+/// A matrix that owns its arrays.
+pub struct Matrix {
+    /// Where each row starts, and where the last ends.
+    pub bounds: Vec<usize>,
+    /// Each entry's column.
+    pub columns: Vec<u32>,
+    /// Each entry's value.
+    pub values: Vec<f32>,
+    /// The number of columns.
+    pub width: usize,
+}
+
+impl Matrix {
+    /// A matrix with no rows yet.
+    pub(crate) fn new(width: usize) -> Self {
+        Self { bounds: vec![0], columns: Vec::new(), values: Vec::new(), width }
+    }
+
+    /// Appends a row of columns and their values.
+    pub(crate) fn push(&mut self, entries: impl Iterator<Item = (u32, f32)>) {
+        entries.for_each(|(column, value)| {
+            self.columns.push(column);
+            self.values.push(value);
+        });
+        self.bounds.push(self.columns.len());
+    }
+
+    /// The matrix, borrowed.
+    pub fn view(&self) -> Csr<'_> {
+        Csr {
+            bounds: &self.bounds,
+            columns: &self.columns,
+            values: &self.values,
+            width: self.width,
+        }
+    }
+
+    /// The columns as rows, each in ascending order.
+    pub(crate) fn transposed(&self) -> Self {
+        let (x, entries) = (self.view(), self.columns.len());
+        let mut bounds = vec![0; self.width + 1];
+        self.columns.iter().for_each(|&column| bounds[column as usize + 1] += 1);
+        (0..self.width).for_each(|column| bounds[column + 1] += bounds[column]);
+        let (mut columns, mut values) = (vec![0; entries], vec![0.0; entries]);
+        let mut next = bounds.clone();
+        for index in 0..x.height() {
+            for (&column, &value) in x.row(index).columns.iter().zip(x.row(index).values) {
+                let at = &mut next[column as usize];
+                (columns[*at], values[*at]) = (index as u32, value);
+                *at += 1;
+            }
+        }
+        Self { bounds, columns, values, width: x.height() }
     }
 }
 

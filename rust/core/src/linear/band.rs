@@ -20,6 +20,10 @@ pub(super) struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
+    pub fn whole(x: Csr<'a>) -> Self {
+        Self { x, first: 0, spans: Vec::new() }
+    }
+
     #[inline]
     pub fn row(&self, index: usize) -> Row<'a> {
         let row = self.x.row(index);

@@ -8,7 +8,7 @@ use pulp::Arch;
 use crate::sparse::Row;
 
 /// The lanes scored in one pass over a row: as many as stay in registers.
-const TILE: usize = 64;
+pub(super) const TILE: usize = 64;
 /// The `f32`s in a cache line.
 pub(super) const LINE: usize = 16;
 /// How many entries ahead weights are requested. The loops are bound by memory latency.
@@ -42,6 +42,16 @@ fn prefetch<T>(slice: &[T], index: usize) {
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that never faults, and changes no register, flag or memory.
+    // It is assembly because the intrinsic is not stable.
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl1keep, [{address}]",
+            address = in(reg) _address,
+            options(nostack, readonly, preserves_flags),
+        );
     }
 }
 
@@ -156,6 +166,20 @@ pub(super) fn squared_norm(arch: Arch, row: Row) -> f64 {
             sums.into_iter().chain(rest.iter().map(square)).sum()
         },
     )
+}
+
+/// Adds `factor · terms` to `sums`.
+#[inline]
+pub(super) fn add(arch: Arch, sums: &mut [f32], factor: f32, terms: &[f32]) {
+    at_level(
+        arch,
+        #[inline(always)]
+        || {
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum += factor * term;
+            }
+        },
+    );
 }
 
 /// Moves `step · row` from class `from` to class `to`, in weights that were just scored.

@@ -1,6 +1,7 @@
 //! The order in which examples are shown.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -38,53 +39,61 @@ impl FromStr for Sampling {
 /// An endless stream of row numbers that can resume at any position.
 #[derive(Clone)]
 pub struct Sampler {
-    /// The rows of each class that has any; empty unless sampling is balanced.
-    classes: Vec<Vec<u32>>,
+    /// The rows to draw from: one list, or if sampling is balanced, one for each class that has any.
+    pools: Arc<[Vec<u32>]>,
     sampling: Sampling,
-    rows: usize,
     position: u64,
     generator: Pcg64Mcg,
 }
 
 impl Sampler {
-    /// The stream for `seed` over rows with these labels, with `position` draws already taken.
-    pub fn new(labels: &[u16], sampling: Sampling, seed: u64, position: u64) -> Result<Self> {
-        let rows = labels.len();
-        ensure!(
-            (1..=u32::MAX as usize).contains(&rows),
-            "X",
-            "must have from 1 to {} rows",
-            u32::MAX
-        );
-        let mut classes = Vec::new();
-        if sampling == Sampling::Balanced {
-            let mut sizes = vec![0; labels.iter().max().map_or(0, |&last| usize::from(last) + 1)];
-            labels.iter().for_each(|&label| sizes[usize::from(label)] += 1);
-            classes.extend(sizes.into_iter().map(Vec::with_capacity));
-            for (row, &label) in (0..).zip(labels) {
-                classes[usize::from(label)].push(row);
-            }
-            classes.retain(|rows| !rows.is_empty());
-        }
-        let mut generator = Pcg64Mcg::seed_from_u64(seed);
-        generator.advance(2 * u128::from(position));
-        Ok(Self { classes, sampling, rows, position, generator })
+    /// The stream for `seed` over all the rows that have these labels, or over only `rows`.
+    pub fn new(
+        labels: &[u16],
+        rows: Option<&[usize]>,
+        sampling: Sampling,
+        seed: u64,
+    ) -> Result<Self> {
+        let count = rows.map_or(labels.len(), <[usize]>::len);
+        let limit = u32::MAX as usize;
+        ensure!(count > 0 && labels.len() <= limit, "X", "must have from 1 to {limit} rows");
+        let rows = (0..count).map(|at| rows.map_or(at, |rows| rows[at]));
+        ensure!(rows.clone().all(|row| row < labels.len()), "X", "has no such row");
+        let is_balanced = sampling == Sampling::Balanced;
+        let pool_of = |row: usize| if is_balanced { usize::from(labels[row]) } else { 0 };
+        let mut sizes = vec![0; rows.clone().map(pool_of).max().unwrap_or(0) + 1];
+        rows.clone().for_each(|row| sizes[pool_of(row)] += 1);
+        let mut pools: Vec<Vec<u32>> = sizes.into_iter().map(Vec::with_capacity).collect();
+        rows.for_each(|row| pools[pool_of(row)].push(row as u32));
+        let pools = pools.into_iter().filter(|pool| !pool.is_empty()).collect();
+        Ok(Self { pools, sampling, position: 0, generator: Pcg64Mcg::seed_from_u64(seed) })
+    }
+
+    /// This stream without its next `draws` rows.
+    pub fn after(&self, draws: u64) -> Self {
+        let mut later = Self { position: self.position + draws, ..self.clone() };
+        later.generator.advance(2 * u128::from(draws));
+        later
     }
 
     /// The next row.
+    #[inline]
     pub fn draw(&mut self) -> usize {
         // Always two numbers and no rejection, so a position fixes the generator's state.
         let (first, second) = (self.generator.next_u64(), self.generator.next_u64());
         let below =
             |random: u64, count: usize| ((u128::from(random) * count as u128) >> 64) as usize;
         self.position += 1;
-        match self.sampling {
+        let (pool, at) = match self.sampling {
             Sampling::Balanced => {
-                let rows = &self.classes[below(first, self.classes.len())];
-                rows[below(second, rows.len())] as usize
+                let pool = below(first, self.pools.len());
+                (pool, below(second, self.pools[pool].len()))
             }
-            Sampling::Uniform => below(first, self.rows),
-            Sampling::Sequential => ((self.position - 1) % self.rows as u64) as usize,
-        }
+            Sampling::Uniform => (0, below(first, self.pools[0].len())),
+            Sampling::Sequential => {
+                (0, ((self.position - 1) % self.pools[0].len() as u64) as usize)
+            }
+        };
+        self.pools[pool][at] as usize
     }
 }

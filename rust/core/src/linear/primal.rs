@@ -1,21 +1,25 @@
-//! The max-loss PA-I loop.
+//! The primal form, which keeps the weights.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 use std::{slice, thread};
 
 use pulp::Arch;
 
 use super::band::Band;
 use super::exchange::{Exchange, Mailbox};
-use super::{Sampler, kernels, stride};
+use super::kernels::{self, LINE, stride};
+use super::meter::Meter;
+use super::rule::Rule;
+use super::sampler::Sampler;
+use crate::Result;
 use crate::error::ensure;
 use crate::sparse::{Csr, Row};
-use crate::{Error, Result};
 
 /// Examples drawn at a time, so that the cache misses of finding them overlap.
 const BLOCK: usize = 256;
-/// Cache lines touched between two reports of progress: some tens of milliseconds.
-const WORK_PER_REPORT: usize = 1 << 23;
+/// How long one thread goes on alone, after the machine was too busy for two.
+const TIME_ALONE: Duration = Duration::from_millis(400);
 
 /// A model in training. Its caller owns the matrices, and their mean is `weights − lag / steps`.
 pub struct Trainer<'a> {
@@ -25,13 +29,9 @@ pub struct Trainer<'a> {
     pub lag: &'a mut [f32],
     /// The steps taken so far.
     pub steps: u64,
-    /// `√ρ`, a row of one stride per true class, with `−∞` on the diagonal and in the padding.
-    pub margins: &'a [f32],
-    /// The number of classes.
-    pub classes: usize,
-    /// `C`, the longest step allowed.
-    pub cap: f64,
-    /// The threads that may be used. Two at most are, and only on long rows.
+    /// The update.
+    pub rule: Rule<'a>,
+    /// The threads that may be used. Two at most are, on long rows and while each has a core.
     pub threads: usize,
 }
 
@@ -48,22 +48,10 @@ impl Trainer<'_> {
         steps: u64,
         report: impl FnMut(u64) -> bool,
     ) -> Result<f64> {
-        let stride = stride(self.classes);
-        ensure!(
-            self.weights.len() == x.width * stride
-                && self.lag.len() == self.weights.len()
-                && self.margins.len() == self.classes * stride,
-            "X",
-            "does not have the model's shape"
-        );
-        ensure!(
-            labels.len() == x.height(),
-            "X",
-            "has {} rows, but y has {} labels",
-            x.height(),
-            labels.len()
-        );
-        ensure!(labels.iter().all(|&y| usize::from(y) < self.classes), "y", "has an unknown class");
+        let size = x.width * stride(self.rule.classes);
+        let fits = self.weights.len() == size && self.lag.len() == size;
+        ensure!(fits, "X", "does not have the model's shape");
+        self.rule.check(labels, x.height())?;
         self.run_on(Arch::new(), x, labels, sampler, steps, report)
     }
 
@@ -76,31 +64,22 @@ impl Trainer<'_> {
         steps: u64,
         report: impl FnMut(u64) -> bool,
     ) -> Result<f64> {
-        let (stride, steps) = (stride(self.classes), self.steps..self.steps + steps);
+        let (stride, steps) = (stride(self.rule.classes), self.steps..self.steps + steps);
         self.steps = steps.end;
-        let run = Run { arch, x, labels, margins: self.margins, cap: self.cap, stride, steps };
-        match &mut Band::all(x, self.weights, self.lag, stride)[..] {
-            [left, right] if self.threads > 1 => {
-                let (a, b, twin) = (&Mailbox::new(stride), &Mailbox::new(stride), sampler.clone());
-                thread::scope(|scope| {
-                    scope.spawn(|| {
-                        run.take(
-                            slice::from_mut(right),
-                            twin,
-                            Some(Exchange { own: b, other: a }),
-                            |_| true,
-                        )
-                    });
-                    run.take(
-                        slice::from_mut(left),
-                        sampler,
-                        Some(Exchange { own: a, other: b }),
-                        report,
-                    )
-                })
+        let mut done = Done { next: steps.start, longest: 0.0 };
+        let run = Run { arch, x, labels, rule: self.rule, sampler, stride, steps };
+        let mut meter = Meter::new(report);
+        let mut bands = Band::all(x, self.weights, self.lag, stride);
+        while done.next < run.steps.end {
+            let mut company = Company::None;
+            if let ([left, right], 2..) = (&mut bands[..], self.threads) {
+                done = run.take_in_two_threads(left, right, done, &mut meter)?;
+                company = Company::NoneUntil(Instant::now() + TIME_ALONE);
             }
-            bands => run.take(bands, sampler, None, report),
+            done = run.take(&mut bands, done, company, &mut meter)?;
         }
+        meter.flush()?;
+        Ok(done.longest)
     }
 }
 
@@ -109,101 +88,114 @@ struct Run<'a> {
     arch: Arch,
     x: Csr<'a>,
     labels: &'a [u16],
-    margins: &'a [f32],
-    cap: f64,
+    rule: Rule<'a>,
+    sampler: Sampler,
     stride: usize,
     steps: Range<u64>,
 }
 
+/// How far a run has come: its next step, and the longest step that it has wanted.
+#[derive(Clone, Copy)]
+struct Done {
+    next: u64,
+    longest: f64,
+}
+
+/// Whether another thread has the other band.
+enum Company<'a> {
+    None,
+    NoneUntil(Instant),
+    Through(Exchange<'a>),
+}
+
 impl Run<'_> {
-    /// Takes every step on some bands; `exchange` has the scores of the other, if there is one.
+    /// Takes steps until the last, or until the threads find that the machine is too busy for both.
+    fn take_in_two_threads(
+        &self,
+        left: &mut Band,
+        right: &mut Band,
+        done: Done,
+        meter: &mut Meter<impl FnMut(u64) -> bool>,
+    ) -> Result<Done> {
+        let (a, b) = (&Mailbox::new(self.stride), &Mailbox::new(self.stride));
+        let through = |own, other| Company::Through(Exchange::new(own, other));
+        thread::scope(|scope| {
+            let silent = || Meter::new(|_| true);
+            scope.spawn(move || {
+                self.take(slice::from_mut(right), done, through(b, a), &mut silent())
+            });
+            self.take(slice::from_mut(left), done, through(a, b), meter)
+        })
+    }
+
+    /// Takes steps on some bands, until the last or until the company changes.
     fn take(
         &self,
         bands: &mut [Band],
-        mut sampler: Sampler,
-        exchange: Option<Exchange>,
-        report: impl FnMut(u64) -> bool,
-    ) -> Result<f64> {
+        mut done: Done,
+        mut company: Company,
+        meter: &mut Meter<impl FnMut(u64) -> bool>,
+    ) -> Result<Done> {
         let &Self { arch, x, stride, .. } = self;
-        let mut meter = Meter { report, work: 0, steps: 0 };
+        let mut sampler = self.sampler.after(done.next - self.steps.start);
         let (mut scores, mut more) = (vec![0.0; stride], vec![0.0; stride]);
         let (mut drawn, mut parts) = (Vec::new(), [Vec::new(), Vec::new()]);
-        let mut longest = 0.0_f64;
-        for first in self.steps.clone().step_by(BLOCK) {
-            let block = first..self.steps.end.min(first + BLOCK as u64);
+        while done.next < self.steps.end {
+            if matches!(company, Company::NoneUntil(time) if time < Instant::now()) {
+                break;
+            }
+            // Blocks end at fixed steps, so that a change of company cannot change the rounding.
+            let rest_of_block = BLOCK as u64 - (done.next - self.steps.start) % BLOCK as u64;
+            let block = done.next..self.steps.end.min(done.next + rest_of_block);
             drawn.clear();
             drawn.extend(
-                block
-                    .clone()
-                    .map(|_| sampler.draw())
-                    .map(|index| (index, usize::from(self.labels[index]))),
+                block.map(|_| sampler.draw()).map(|index| (index, usize::from(self.labels[index]))),
             );
             for (band, parts) in bands.iter().zip(&mut parts) {
                 parts.clear();
                 parts.extend(drawn.iter().map(|&(index, _)| band.parts.row(index)));
                 parts.extend([Row::default(); 3]);
             }
-            for (at, (&(index, truth), step)) in drawn.iter().zip(block.clone()).enumerate() {
+            for (at, &(index, truth)) in drawn.iter().enumerate() {
                 for ((band, parts), scores) in
                     bands.iter().zip(&parts).zip([&mut scores, &mut more])
                 {
                     kernels::prefetch_row(parts[at + 3], kernels::AHEAD);
                     kernels::score(arch, band.weights, parts[at], parts[at + 1], scores);
                 }
-                if let Some(exchange) = &exchange {
-                    exchange.sum(&mut scores)?;
+                if let Company::Through(exchange) = &mut company {
+                    if !exchange.sum(&mut scores) {
+                        return Ok(done);
+                    }
                 } else if bands.len() > 1 {
                     scores.iter_mut().zip(&more).for_each(|(score, more)| *score += more);
                 }
-                if let Some((rival, wanted)) = self.mistake(&mut scores, index, truth) {
-                    let size = wanted.min(self.cap) as f32;
+                let squared_norm = || kernels::squared_norm(arch, x.row(index));
+                if let Some(step) = self.rule.step(arch, &mut scores, truth, squared_norm) {
+                    let lag = f64::from(step.size) * done.next as f64;
                     for (band, parts) in bands.iter_mut().zip(&parts).rev() {
-                        kernels::shift(band.weights, stride, parts[at], rival, truth, size);
-                        band.backlog.push(index, rival, truth, f64::from(size) * step as f64);
+                        kernels::shift(
+                            band.weights,
+                            stride,
+                            parts[at],
+                            step.rival,
+                            truth,
+                            step.size,
+                        );
+                        band.backlog.push(index, step.rival, truth, lag);
                     }
-                    longest = longest.max(wanted);
+                    done.longest = done.longest.max(step.wanted);
                 }
-                meter.steps += 1;
-                meter.spend((x.row(index).columns.len() + 4) * stride.div_ceil(16))?;
+                done.next += 1;
+                meter.step((x.row(index).columns.len() + 4) * stride.div_ceil(LINE))?;
             }
             for band in bands.iter_mut() {
-                if block.end == self.steps.end || band.backlog.lacks_room(BLOCK) {
+                if done.next == self.steps.end || band.backlog.lacks_room(BLOCK) {
                     band.backlog.settle(&band.parts, band.lag, stride, |work| meter.spend(work))?;
                 }
             }
         }
-        meter.spend(WORK_PER_REPORT)?;
-        Ok(longest)
-    }
-
-    /// The class with the greatest loss, if it has any, and the step that would remove that loss.
-    #[inline]
-    fn mistake(&self, scores: &mut [f32], index: usize, truth: usize) -> Option<(usize, f64)> {
-        let own = scores[truth];
-        let (rival, top) =
-            kernels::best(self.arch, scores, &self.margins[truth * self.stride..][..self.stride]);
-        let norm = (top > own).then(|| kernels::squared_norm(self.arch, self.x.row(index)))?;
-        (norm > 0.0).then(|| (rival, f64::from(top - own) / (2.0 * norm)))
-    }
-}
-
-/// Reports progress at even intervals of work, whatever the length of the rows.
-struct Meter<F> {
-    report: F,
-    work: usize,
-    steps: u64,
-}
-
-impl<F: FnMut(u64) -> bool> Meter<F> {
-    fn spend(&mut self, work: usize) -> Result<()> {
-        self.work += work;
-        if self.work >= WORK_PER_REPORT {
-            self.work = 0;
-            if !(self.report)(std::mem::take(&mut self.steps)) {
-                return Err(Error::Interrupted);
-            }
-        }
-        Ok(())
+        Ok(done)
     }
 }
 
@@ -212,7 +204,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::linear::Sampling;
+    use crate::linear::sampler::Sampling;
 
     const WIDTH: usize = 600;
 
@@ -233,9 +225,9 @@ mod tests {
         let margins: Vec<f32> = (0..classes * stride).map(margin).collect();
         let mut model = vec![0.0; 2 * WIDTH * stride];
         let (weights, lag) = model.split_at_mut(WIDTH * stride);
-        let mut trainer =
-            Trainer { weights, lag, steps: 0, margins: &margins, classes, cap: 0.1, threads };
-        let sampler = Sampler::new(labels, Sampling::Balanced, 7, 0).unwrap();
+        let rule = Rule { margins: &margins, classes, cap: 0.1 };
+        let mut trainer = Trainer { weights, lag, steps: 0, rule, threads };
+        let sampler = Sampler::new(labels, None, Sampling::Balanced, 7).unwrap();
         trainer.run_on(arch, x, labels, sampler, 300, |_| true).unwrap();
         model.into_iter().map(f32::to_bits).collect()
     }

@@ -1,0 +1,110 @@
+"""One run of DSMPA from zero weights, in the primal or the dual form.
+
+Both forms take the same steps, and their models differ only by rounding.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from geoloc_rs import _core
+from geoloc_rs.linear.rows import Rows
+from geoloc_rs.linear.weights import Rule, Stream, Weights, aligned_zeros, room_for
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
+
+# Hears how many more steps are done. An exception from it, or Ctrl-C, ends the run.
+Report = Callable[[int], None]
+
+
+class Fit(Protocol):
+    """A model in training on fixed rows."""
+
+    def advance(self, steps: int, report: Report) -> float:
+        """Take more steps, and return the least `C` that would not have shortened any of them."""
+
+    def weights(self) -> Weights:
+        """The state of training so far, which later steps may change."""
+
+    def mean(self, positions: Indices, n_classes: int) -> Floats:
+        """The averaged weights, with this fit's classes at `positions` among `n_classes`."""
+
+    def scores(self, chosen: Indices) -> Floats:
+        """The averaged model's scores for some of the rows, whether it drew them or not."""
+
+
+class PrimalFit:
+    """Keeps the weights: a step costs the row's entries times the classes."""
+
+    def __init__(self, rows: Rows, stream: Stream, costs: Doubles, C: float, threads: int) -> None:
+        self._rows, self._stream, self._threads = rows, stream, threads
+        self._weights = Weights.zeros(rows.width, len(costs))
+        self._costs, self._C = costs, C
+
+    def advance(self, steps: int, report: Report) -> float:
+        """See `Fit`."""
+        stream = self._stream._replace(position=self._weights.steps)
+        return self._weights.train(
+            self._rows, stream, self._costs, self._C, steps, report, self._threads
+        )
+
+    def weights(self) -> Weights:
+        """See `Fit`."""
+        return self._weights
+
+    def mean(self, positions: Indices, n_classes: int) -> Floats:
+        """See `Fit`."""
+        if len(positions) == n_classes:
+            return self._weights.mean()
+        mean = zero_weights(self._rows.width, n_classes)
+        mean[:, positions] = self._weights.mean()[:, : len(positions)]
+        return mean
+
+    def scores(self, chosen: Indices) -> Floats:
+        """See `Fit`."""
+        mean, n_classes = self._weights.mean(), self._weights.n_classes
+        return _core.score(self._rows, mean, n_classes, 1, chosen.astype(np.uintp))
+
+
+class DualFit:
+    """Keeps every row's scores: a step costs the classes plus twice the rows."""
+
+    def __init__(self, rows: Rows, stream: Stream, costs: Doubles, C: float, gram: Floats) -> None:
+        self._rows, self._stream, self._gram = rows, stream, gram
+        self._n_classes, self._rule = len(costs), Rule.of(costs, C)
+        self._dual = _core.Dual(rows.height, len(costs))
+        self._scores = aligned_zeros((len(costs), gram.shape[1]))
+        self._steps = 0
+
+    def advance(self, steps: int, report: Report) -> float:
+        """See `Fit`."""
+        stream = self._stream._replace(position=self._steps)
+        self._steps += steps
+        return self._dual.train(self._gram, self._scores, stream, self._rule, steps, report)
+
+    def weights(self) -> Weights:
+        """See `Fit`."""
+        weights = Weights.zeros(self._rows.width, self._n_classes)
+        lanes = np.arange(self._n_classes, dtype=np.uintp)
+        self._dual.expand(self._rows, "last", lanes, weights.last)
+        self._dual.expand(self._rows, "lag", lanes, weights.lag)
+        weights.steps = self._steps
+        return weights
+
+    def mean(self, positions: Indices, n_classes: int) -> Floats:
+        """See `Fit`."""
+        mean = zero_weights(self._rows.width, n_classes)
+        self._dual.expand(self._rows, "mean", positions.astype(np.uintp), mean)
+        return mean
+
+    def scores(self, chosen: Indices) -> Floats:
+        """See `Fit`."""
+        by_class = aligned_zeros((self._n_classes, len(chosen)))
+        self._dual.score(self._gram, chosen.astype(np.uintp), by_class)
+        return by_class.T
+
+
+def zero_weights(width: int, n_classes: int) -> Floats:
+    """One matrix in the core's layout, unless it would exhaust the memory."""
+    room_for(width, n_classes, matrices=1)
+    return aligned_zeros((width, _core.stride(n_classes)))
