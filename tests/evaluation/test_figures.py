@@ -9,7 +9,7 @@ import shapely
 from matplotlib.figure import Figure
 
 from geoloc_rs.evaluation import maps, plots
-from geoloc_rs.evaluation.drawing.layout import Layout
+from geoloc_rs.evaluation.drawing.basemap import BaseMap
 from geoloc_rs.evaluation.drawing.style import SCALE
 from geoloc_rs.regions import RegionSet, prefectures, read_regions
 
@@ -73,18 +73,18 @@ def test_the_colour_bar_has_whole_and_evenly_spaced_counts(top, ticks):
 @pytest.mark.parametrize("name", SETS)
 def test_every_region_is_in_view(name, tmp_path):
     regions = SETS[name]
-    layout = Layout(regions)
-    shown = shapely.area(shapely.clip_by_rect(layout.shapes, *layout.view))
-    assert (shown > 0.85 * shapely.area(layout.shapes)).all()
-    assert np.ptp(layout.view[::2]) < 30
+    base = BaseMap.of(regions)
+    shown = shapely.area(shapely.clip_by_rect(base.shapes, *base.view))
+    assert (shown > 0.85 * shapely.area(base.shapes)).all()
+    assert np.ptp(base.view[::2]) < 30
     maps.write_map(tmp_path / "map.svg", range(len(regions)), regions=regions, unlocated=0)
     ids = {element.get("id") for element in ElementTree.parse(tmp_path / "map.svg").iter()}
     assert ids >= {f"region-{index}" for index in range(len(regions))}
 
 
 def test_okinawa_has_an_inset():
-    layout = Layout(JAPAN)
-    assert shapely.box(*layout.frames["沖縄・奄美"]).contains(layout.shapes[46])
+    base = BaseMap.of(JAPAN)
+    assert shapely.box(*base.frames["沖縄・奄美"]).contains(base.shapes[46])
 
 
 @pytest.mark.parametrize("suffix", [".PNG", ".svg", ".html", ".geojson"])

@@ -1,6 +1,7 @@
 """Maps of accuracy and of counts, as Matplotlib figures or as files."""
 
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,24 +11,28 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
+from geoloc_rs.evaluation.drawing.basemap import BaseMap
 from geoloc_rs.evaluation.drawing.choropleth import inline_svg, paint, short
 from geoloc_rs.evaluation.drawing.counts import (
+    FEWEST_AUTHORS,
     PEOPLE,
+    OnePrefecture,
     RegionCounts,
+    check_counts,
     check_population,
-    geojson,
     has_population,
-    spelled,
+    spell_rate,
 )
 from geoloc_rs.evaluation.drawing.page import render_page
 from geoloc_rs.evaluation.drawing.style import MUTED, SCALE, Picture, canvas, render, styled
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.model.outcomes import Outcomes
-from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.regions import RegionSet, municipalities, prefectures
 
 SUFFIXES = (".png", ".svg", ".html", ".geojson")
 _INCHES = (6.4, 6.2)
 _RANKED = 20
+_TITLE_LETTERS = 72
 
 
 @styled()
@@ -38,37 +43,65 @@ def accuracy_map(
     regions: RegionSet | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Each region coloured by the accuracy on its own rows, and grey if it has none."""
+    """Colour each region by the accuracy on its own rows, and grey if it has none.
+
+    Args:
+        y_true: Each row's true region.
+        y_pred: Each row's predicted region.
+        regions: The regions that the labels name; by default the prefectures.
+        ax: The axes to draw on; by default those of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> accuracy_map(["東京", "大阪"], ["東京", "京都"]).savefig("accuracy.png")
+    """
     outcomes = Outcomes(y_true, y_pred, regions=regions)
     figure, ax = canvas(ax, _INCHES)
     rows, accuracy = outcomes.by_region()
     legend = "Accuracy" if rows.all() else "Accuracy (grey: no rows)"
-    paint(ax, outcomes.regions, accuracy, Normalize(0, 1), legend, PercentFormatter(1, 0))
+    base = BaseMap.of(outcomes.regions)
+    paint(ax, base, accuracy, Normalize(0, 1), legend, PercentFormatter(1, 0))
     return figure
 
 
-@styled()
 def count_map(
     counts: ArrayLike,
     *,
     regions: RegionSet | None = None,
-    unlocated: int = 0,
+    unlocated: float = 0,
+    abroad: float = 0,
     per_head: bool = False,
+    expected: bool = False,
+    authors: bool = False,
     ax: Axes | None = None,
 ) -> Figure:
-    """Each region coloured by its count, under a title that gives the unlocated share.
+    """Colour each region by its count, under a title that says how many are not on the map.
 
-    `counts` follows the order of `regions.names`. A new figure also ranks the leading regions.
+    Args:
+        counts: Each region's count, in the order of `regions.names`.
+        regions: The regions; by default the prefectures.
+        unlocated: How many have no region.
+        abroad: How many are abroad.
+        per_head: Colour by the count for each 100,000 people.
+        expected: Say that the counts are sums of probabilities. Fractional counts imply it.
+        authors: Say that authors are counted, and hide every count under five.
+        ax: The axes to draw on. Without them, a new figure also ranks the leading regions.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> figure = count_map(np.full(47, 2.0), unlocated=6)
+        >>> figure.axes[0].get_title("left")
+        '94 located, 6 unlocated (6.0%)'
     """
-    tally = RegionCounts(counts, regions or prefectures(), unlocated, per_head)
-    if ax is None:
-        figure = Picture(figsize=(_INCHES[0] + 3, _INCHES[1]), layout="constrained")
-        ax, side = figure.subplots(1, 2, width_ratios=(3, 1))
-        _rank(side, tally)
-    picture, ax = canvas(ax, _INCHES)
-    _paint_counts(ax, tally)
-    ax.set_title(tally.summary, loc="left", fontsize=12)
-    return picture
+    values = np.asarray(counts, dtype=np.float64)
+    regions = regions or prefectures()
+    return _figure(
+        RegionCounts(values, regions, unlocated, abroad, per_head, expected, authors), ax
+    )
 
 
 def check_map(path: StrPath, *, regions: RegionSet, per_head: bool = False) -> None:
@@ -79,66 +112,155 @@ def check_map(path: StrPath, *, regions: RegionSet, per_head: bool = False) -> N
 
 
 def write_map(
-    path: StrPath, counts: ArrayLike, *, regions: RegionSet, unlocated: int, per_head: bool = False
+    path: StrPath,
+    counts: ArrayLike,
+    *,
+    regions: RegionSet,
+    unlocated: float,
+    abroad: float = 0,
+    per_head: bool = False,
+    expected: bool = False,
+    authors: bool = False,
 ) -> None:
-    """Write a map of `counts`, in the order of `regions.names`, as PNG, SVG, HTML or GeoJSON."""
-    check_map(path, regions=regions, per_head=per_head)
+    """Write a map of counts by region.
+
+    Args:
+        path: Where to write: a name that ends in .png, .svg, .html or .geojson.
+        counts: Each region's count, in the order of `regions.names`.
+        regions: The regions.
+        unlocated: How many have no region.
+        abroad: How many are abroad.
+        per_head: Colour by the count for each 100,000 people.
+        expected: Say that the counts are sums of probabilities. Fractional counts imply it.
+        authors: Say that authors are counted, and hide every count under five.
+
+    Example:
+        >>> japan = prefectures()
+        >>> counts = np.bincount(japan.indices(["東京", "東京", "沖縄"]), minlength=len(japan))
+        >>> write_map("map.geojson", counts, regions=japan, unlocated=1)
+    """
+    values = np.asarray(counts, dtype=np.float64)
+    _write(path, RegionCounts(values, regions, unlocated, abroad, per_head, expected, authors))
+
+
+def write_municipal_map(
+    path: StrPath,
+    counts: Mapping[str, float],
+    *,
+    prefecture: str,
+    unlocated: float = 0,
+    abroad: float = 0,
+) -> None:
+    """Write a map of one prefecture's texts by municipality.
+
+    The map says how many texts were known only to the prefecture, and how many lie in others.
+
+    Args:
+        path: Where to write: a name that ends in .png, .svg, .html or .geojson.
+        counts: The texts in all of Japan, by five-digit municipality code. Those without a
+            municipality go under the name of their prefecture.
+        prefecture: The prefecture to draw, in any spelling.
+        unlocated: How many texts have no region.
+        abroad: How many are abroad.
+
+    Example:
+        >>> from collections import Counter
+        >>> found = gl.locate(["金沢市でクマを目撃", "石川県でクマが出た"])
+        >>> counts = Counter(where.municipality_code or where.region for where in found)
+        >>> write_municipal_map("ishikawa.geojson", counts, prefecture="石川県")
+    """
+    japan = prefectures()
+    index = int(japan.indices([prefecture])[0])
+    check_counts(np.array(list(counts.values()), dtype=np.float64))
+    every_code = {municipality.code for municipality in municipalities.municipalities()}
+    coarse = [key for key in counts if key not in every_code]
+    no_municipality = sum(
+        counts[key] for key, at in zip(coarse, japan.indices(coarse), strict=True) if at == index
+    )
+    members = municipalities.in_prefecture(index)
+    codes = [member.code for member in members]
+    values = np.array([counts.get(code, 0) for code in codes], dtype=np.float64)
+    elsewhere = max(sum(counts.values()) - values.sum() - no_municipality, 0)
+    scope = OnePrefecture(japan.names[index], codes, no_municipality, elsewhere)
+    regions = municipalities.as_regions(members)
+    _write(path, RegionCounts(values, regions, unlocated, abroad, prefecture=scope))
+
+
+def _write(path: StrPath, counts: RegionCounts) -> None:
+    check_map(path, regions=counts.regions)
     match form := Path(path).suffix.lower().removeprefix("."):
         case "html":
-            content = _html(RegionCounts(counts, regions, unlocated, per_head))
+            content = _html(counts)
         case "geojson":
-            content = geojson(RegionCounts(counts, regions, unlocated, per_head))
+            content = counts.geojson()
         case _:
-            figure = count_map(counts, regions=regions, unlocated=unlocated, per_head=per_head)
-            content = render(figure, form)
+            content = render(_figure(counts), form)
     with replacing(path) as file:
         file.write(content)
 
 
-def _paint_counts(ax: Axes, tally: RegionCounts) -> None:
-    values = np.where(tally.values > 0, tally.values, np.nan)
-    legend = tally.unit + (" (grey: none)" if np.isnan(values).any() else "")
-    paint(ax, tally.regions, values, tally.norm, legend, StrMethodFormatter("{x:,.10g}"))
+@styled()
+def _figure(counts: RegionCounts, ax: Axes | None = None) -> Figure:
+    if ax is None:
+        figure = Picture(figsize=(_INCHES[0] + 3, _INCHES[1]), layout="constrained")
+        ax, side = figure.subplots(1, 2, width_ratios=(3, 1))
+        _rank(side, counts)
+    picture, ax = canvas(ax, _INCHES)
+    _paint_counts(ax, counts, counts.notes)
+    ax.set_title(textwrap.fill(counts.summary, _TITLE_LETTERS), loc="left", fontsize=12)
+    return picture
 
 
-def _rank(ax: Axes, tally: RegionCounts) -> None:
-    leaders = tally.order[tally.values[tally.order] > 0][:_RANKED]
-    values = tally.values[leaders]
-    colours = SCALE(tally.norm(values))
+def _paint_counts(ax: Axes, counts: RegionCounts, notes: Iterable[str] = ()) -> None:
+    values = np.where(counts.values > 0, counts.values, np.nan)
+    legend = counts.unit
+    if np.isnan(values).any():
+        legend += f" (grey: under {FEWEST_AUTHORS} authors)" if counts.authors else " (grey: none)"
+    prefecture = counts.prefecture.name if counts.prefecture else None
+    base = BaseMap.of(counts.regions, prefecture)
+    ticks = StrMethodFormatter("{x:,.10g}")
+    paint(ax, base, values, counts.norm, "\n".join([legend, *notes]), ticks, named=bool(prefecture))
+
+
+def _rank(ax: Axes, counts: RegionCounts) -> None:
+    """Bars for the leading regions."""
+    leaders = [region for region in counts.order if counts.values[region] > 0][:_RANKED]
+    values = counts.values[leaders]
+    colours = SCALE(counts.norm(values))
     bars = ax.barh(range(len(values)), values, 0.62, color=colours, edgecolor=MUTED, linewidth=0.2)
-    ax.bar_label(bars, [spelled(value) for value in values], padding=4, color=MUTED, fontsize=9)
-    for place, index in enumerate(leaders):
-        name = short(tally.regions.names[index])
-        ax.annotate(name, (0, place), (-6, 0), textcoords="offset points", ha="right", va="center")
-    ax.set_title(tally.unit, loc="right", fontsize=9, color=MUTED)
+    ax.bar_label(bars, list(map(counts.spell_value, leaders)), padding=4, color=MUTED, fontsize=9)
+    for rank, region in enumerate(leaders):
+        name = short(counts.regions.names[region])
+        ax.annotate(name, (0, rank), (-6, 0), textcoords="offset points", ha="right", va="center")
+    ax.set_title(counts.unit, loc="right", fontsize=9, color=MUTED)
     ax.set(xlim=(0, 1.3 * values.max(initial=1e-9)), ylim=(_RANKED - 0.5, -1))
     ax.set_axis_off()
 
 
 @styled()
-def _html(tally: RegionCounts) -> bytes:
+def _html(counts: RegionCounts) -> bytes:
     figure, ax = canvas(None, _INCHES)
-    _paint_counts(ax, tally)
-    names = tally.regions.names
-    tooltips = [
-        f"{name}: {spelled(count)}"
-        + (f" ({spelled(rate)} per {PEOPLE:,})" if tally.per_head else "")
-        for name, count, rate in zip(names, tally.counts, tally.rates, strict=True)
-    ]
+    _paint_counts(ax, counts)
+    total = counts.total or 1
     rows = [
         {
-            "name": names[index],
-            "count": spelled(tally.counts[index]),
-            "share": tally.counts[index] / (tally.located or 1),
-            "rate": spelled(tally.rates[index]),
+            "name": name,
+            "count": counts.spell(count),
+            "share": "–" if np.isnan(count) else f"{count / total:.1%}",
+            "rate": spell_rate(rate),
         }
-        for index in tally.order
+        for name, count, rate in zip(counts.regions.names, counts.shown, counts.rates, strict=True)
     ]
+    tooltip = "{name}: {count}" + (" expected" if counts.is_expected else "")
+    tooltip += f" ({{rate}} per {PEOPLE:,})" if counts.per_head else ""
+    scope = f"municipality in {counts.prefecture.name}" if counts.prefecture else "region"
     return render_page(
         "map.html",
-        title=f"{tally.unit} by region",
-        summary=tally.summary,
-        map=inline_svg(figure, tooltips),
-        rows=rows,
-        people=PEOPLE if has_population(tally.regions) else None,
+        title=f"{counts.unit} by {scope}",
+        summary=counts.summary,
+        notes=counts.notes,
+        measure=counts.measure,
+        map=inline_svg(figure, [tooltip.format_map(row) for row in rows]),
+        rows=[rows[region] for region in counts.order],
+        people=PEOPLE if has_population(counts.regions) else None,
     )

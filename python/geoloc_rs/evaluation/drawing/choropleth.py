@@ -15,53 +15,69 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Formatter
 
-from geoloc_rs.evaluation.drawing.layout import Layout
+from geoloc_rs.evaluation.drawing.basemap import BaseMap
 from geoloc_rs.evaluation.drawing.style import MUTED, RULE, SCALE, render
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.regions.outlines import centre
+from geoloc_rs.regions.outlines import centre, dissolve
 from geoloc_rs.support.arrays import Doubles
 
-_MOST_NAMED = 15
+# A map of so few regions always names them.
+_ALL_NAMED = 15
+_MOST_NAMED = 20
+_LETTERS_ACROSS = 42
 _LONGEST_NAME = 14
-_CREDIT = "Outlines: Japan Meteorological Agency (気象庁), edited"
 
 
 def paint(
-    ax: Axes, regions: RegionSet, values: Doubles, norm: Normalize, legend: str, ticks: Formatter
+    ax: Axes,
+    base: BaseMap,
+    values: Doubles,
+    norm: Normalize,
+    legend: str,
+    ticks: Formatter,
+    *,
+    named: bool = False,
 ) -> None:
     """Draw the regions, grey where the value is NaN, with a colour bar."""
-    layout = Layout(regions)
     # add_artist skips the walk over every vertex that add_patch makes to find limits.
-    if len(layout.backdrop):
-        land = _path(shapely.MultiPolygon(list(layout.backdrop)))
+    if len(base.backdrop):
+        land = _path(shapely.MultiPolygon(list(base.backdrop)))
         ax.add_artist(PathPatch(land, facecolor="#f8f9fa", edgecolor=RULE, linewidth=0.4))
-    width = 0.3 if len(regions) < 200 else 0.1
+    width = 0.3 if len(base.names) < 200 else 0.1
     colours = SCALE(norm(values))
     # Where discs overlap, the higher value lies on top.
     for index in np.argsort(np.nan_to_num(values, nan=-1), kind="stable"):
-        outline = _path(layout.shapes[index])
+        outline = _path(base.shapes[index])
         patch = PathPatch(outline, facecolor=colours[index], edgecolor=MUTED, linewidth=width)
         patch.set(gid=f"region-{index}", in_layout=False, joinstyle="round")
         ax.add_artist(patch)
-    for title, (west, south, east, north) in layout.frames.items():
+    for title, (west, south, east, north) in base.frames.items():
         size = east - west, north - south
         ax.add_artist(Rectangle((west, south), *size, fill=False, edgecolor=RULE, linewidth=0.8))
-        ax.text(west + 0.3, north - 0.3, title, va="top", color=MUTED, fontsize=9)
-    if len(regions) <= _MOST_NAMED:
-        _name(ax, regions.names, layout)
-    ax.set(xlim=layout.view[::2], ylim=layout.view[1::2], aspect=layout.aspect)
+        ax.annotate(
+            title,
+            (west, north),
+            (5, -5),
+            textcoords="offset points",
+            va="top",
+            color=MUTED,
+            fontsize=9,
+        )
+    if named or len(base.names) <= _ALL_NAMED:
+        _write_names(ax, base, values)
+    ax.set(xlim=base.view[::2], ylim=base.view[1::2], aspect=base.aspect)
     ax.set_axis_off()
 
     bar = ax.figure.colorbar(
         ScalarMappable(norm, SCALE), ax=ax, location="bottom", shrink=0.6, aspect=36, pad=0.01
     )
     marks = _round_ticks(norm)
-    bar.set_ticks(marks if np.nansum(values % 1) else sorted({round(mark) for mark in marks}))
+    whole_numbers = not np.nansum(values % 1)
+    bar.set_ticks(sorted({round(mark) for mark in marks}) if whole_numbers else marks)
     bar.ax.xaxis.set_major_formatter(ticks)
     bar.ax.tick_params(length=2, color=RULE, labelsize=9, labelcolor=MUTED)
     bar.set_label(legend)
-    if regions.of_prefecture is not None or len(layout.backdrop):
-        ax.text(0.99, 0, _CREDIT, transform=ax.transAxes, ha="right", color=MUTED, fontsize=6.5)
+    if base.credit:
+        ax.text(0.99, 0, base.credit, transform=ax.transAxes, ha="right", color=MUTED, fontsize=6.5)
 
 
 def short(name: str) -> str:
@@ -82,21 +98,25 @@ def inline_svg(figure: Figure, tooltips: Sequence[str]) -> Markup:
     )
 
 
-def _name(ax: Axes, names: Sequence[str], layout: Layout) -> None:
+def _write_names(ax: Axes, base: BaseMap, values: Doubles) -> None:
+    """Name the regions from the highest value down, leaving out a name that would cover another."""
     halo = [withStroke(linewidth=2.2, foreground="white")]
-    sheet = np.prod(layout.view[2:] - layout.view[:2])
-    for name, shape in zip(names, layout.shapes, strict=True):
-        point = centre(shape)
-        hidden_by_name = shape.area < 0.003 * sheet
-        ax.annotate(
-            short(name),
-            (point.x, point.y),
-            xytext=(0, -17 if hidden_by_name else -3),
-            textcoords="offset points",
-            ha="center",
-            fontsize=8,
-            path_effects=halo,
-        )
+    width, height = base.view[2:] - base.view[:2]
+    letter = max(width, height * base.aspect) / _LETTERS_ACROSS
+    taken: list[shapely.Polygon] = []
+    for index in np.argsort(-values, kind="stable")[:_MOST_NAMED]:
+        name = short(base.names[index])
+        shape = dissolve([shapely.clip_by_rect(base.shapes[index], *base.view)])
+        x, y = centre(shape).coords[0]
+        half_width, half_height = letter * len(name) / 2, letter / base.aspect / 2
+        would_be_covered = shape.area < 0.003 * width * height
+        is_island = shapely.dwithin(shape, base.shapes, letter / 10).sum() == 1
+        if would_be_covered and (is_island or len(base.names) <= _ALL_NAMED):
+            y = shape.centroid.y - np.sqrt(shape.area) / 2 - 2 * half_height
+        box = shapely.box(x - half_width, y - half_height, x + half_width, y + half_height)
+        if not shapely.intersects(box, taken).any():
+            taken.append(box)
+            ax.text(x, y, name, ha="center", va="center", fontsize=8, path_effects=halo)
 
 
 def _round_ticks(norm: Normalize) -> list[float]:

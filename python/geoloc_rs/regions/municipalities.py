@@ -1,0 +1,54 @@
+"""The built-in outlines of Japan's cities, towns and villages, and of Tokyo's 23 wards."""
+
+import csv
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from geoloc_rs.regions import codes, japan
+from geoloc_rs.regions.outlines import Outlines, centre, pack
+from geoloc_rs.regions.region_set import RegionSet
+
+TABLE = japan.DATA / "municipalities.csv"
+OUTLINES = japan.DATA / "municipalities.wkb.gz"
+
+
+class Municipality(NamedTuple):
+    """A municipality's five-digit government code, name and outline in degrees."""
+
+    code: str
+    name: str
+    outline: shapely.MultiPolygon
+
+
+@cache
+def municipalities() -> tuple[Municipality, ...]:
+    """Every municipality, in the order of their codes."""
+    with TABLE.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    outlines = Outlines(OUTLINES.read_bytes()).shapes
+    return tuple(
+        Municipality(row["code"], row["name"], outline)
+        for row, outline in zip(rows, outlines, strict=True)
+    )
+
+
+def in_prefecture(index: int) -> list[Municipality]:
+    """The municipalities of the prefecture at `index`, from 0 in JIS order."""
+    return [each for each in municipalities() if codes.prefecture_index(int(each.code)) == index]
+
+
+def as_regions(members: list[Municipality]) -> RegionSet:
+    """Some municipalities as a set of regions. Their names must differ."""
+    outlines = np.array([member.outline for member in members])
+    lon, lat = shapely.get_coordinates([centre(outline) for outline in outlines]).T
+    return RegionSet(
+        tuple(member.name for member in members),
+        lat,
+        lon,
+        weights=np.ones(len(members)),
+        neighbours=shapely.intersects(outlines[:, None], outlines),
+        outlines=pack(outlines),
+    )
