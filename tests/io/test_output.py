@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import sys
 import tempfile
@@ -41,9 +42,44 @@ def test_any_text_comes_back(texts, suffix):
 
 def test_csv_opens_in_japanese_excel_and_runs_nothing(tmp_path):
     cells = ["=1+1", "@yuki 雪", "\t+A1", "-1+A1", "＝雪", "-3.5", "+1e3", "-"]
-    path = save(tmp_path / "out.csv", pl.DataFrame({"=a": cells, "n": -1}))
+    with pytest.warns(UserWarning, match="an apostrophe before 6 cells"):
+        path = save(tmp_path / "out.csv", pl.DataFrame({"=a": cells, "n": -1}))
     defused = ["'" + cell for cell in cells[:5]] + cells[5:]
     assert path.read_bytes().decode() == "\ufeff'=a,n\r\n" + "".join(f"{c},-1\r\n" for c in defused)
+
+
+@pytest.mark.filterwarnings("ignore:put an apostrophe")
+@given(st.lists(st.text("'=@-5雪 ", min_size=1, max_size=4), min_size=1))
+def test_the_guard_against_formulas_is_undone_on_reading(texts):
+    frame = pl.DataFrame({"text": texts, "id": "a"})
+    with tempfile.TemporaryDirectory() as folder:
+        assert read_table(save(Path(folder, "out.csv"), frame)).equals(frame)
+
+
+def test_geojson_has_a_feature_for_each_row(tmp_path):
+    frame = pl.DataFrame(
+        {
+            "code": ["01100", None, "47201", "13"],
+            "y": pl.Series([43.06, None, float("nan"), 135], dtype=pl.Float32),
+            "x": ["141.35", "139", "127", "35"],
+            "text": '雪\n"\u2028',
+        }
+    )
+    path = save(tmp_path / "out.geojson", frame[:0], frame[:1], frame[1:], point=("y", "x"))
+    features = json.loads(path.read_bytes())["features"]
+    sapporo = {"type": "Point", "coordinates": [141.35, 43.06]}
+    assert [feature["geometry"] for feature in features] == [sapporo, None, None, None]
+    assert features[0]["properties"] == frame.row(0, named=True) | {"y": 43.06}
+    assert json.loads(save(path, POSTS).read_bytes())["features"][1]["geometry"] is None
+    assert json.loads(save(path).read_bytes()) == {"type": "FeatureCollection", "features": []}
+
+
+def test_a_workbook_is_ready_to_read(tmp_path):
+    frame = pl.DataFrame({"n": [1, 2], "text": ["雪", "札幌で雪かき" * 20]})
+    sheet = openpyxl.load_workbook(save(tmp_path / "out.xlsx", frame, frame)).active
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:B5")
+    assert sheet.column_dimensions["A"].width < 20 < 60 < sheet.column_dimensions["B"].width
+    assert (sheet["B1"].font.bold, sheet["B3"].alignment.wrap_text) == (True, True)
 
 
 def test_nested_values_stay_nested_or_become_json(tmp_path):

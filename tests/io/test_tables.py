@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import tempfile
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geoloc_rs.io import delimited, records
+from geoloc_rs.io import records, source
 from geoloc_rs.io.tables import open_tables, read_table
 
 CLEAN = 'id,本文,県\n007,髙﨑①へ,群馬県\n1234567890123456789,"那覇, ""暑い""\n夜も",\n'
@@ -85,6 +86,7 @@ SAVED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*title row")
 @pytest.mark.parametrize("name", SAVED)
 def test_every_way_of_saving_gives_the_same_rows(save, monkeypatch, name):
     assert read_table(save(name, SAVED[name])).to_dicts() == ROWS
@@ -106,6 +108,9 @@ def test_every_way_of_saving_gives_the_same_rows(save, monkeypatch, name):
         ("a", "題,\na,b\n1,2\n", {"a": ["1"], "b": ["2"]}),
         ("a.csv", "\ufeffa,b\n1,2\n" * 2, {"a": ["1", "1"], "b": ["2", "2"]}),
         ("a.parquet", parquet(pl.Series("n", [1], pl.UInt8).to_frame()), {"n": [1]}),
+        ("a.csv", "a,b,c\n1,雪\n2\n", {"a": ["1", "2"], "b": ["雪", None], "c": [None, None]}),
+        ("a.tsv", 'a\tb\n1\t"雪\n2\t海"\n', {"a": ["1", "2"], "b": ['"雪', '海"']}),
+        ("a.tsv", 'a\tb\n1\t"雪\n海"\n', {"a": ["1"], "b": ["雪\n海"]}),
         ("a.csv", "a,a\n1,2\n", {"a": ["1"], "a_2": ["2"]}),
         ("a.csv", "*,^a$,text\n1,2,3\n", {"*": ["1"], "^a$": ["2"], "text": ["3"]}),
         ("a.csv", "text,label\n", {"text": [], "label": []}),
@@ -117,6 +122,7 @@ def test_every_way_of_saving_gives_the_same_rows(save, monkeypatch, name):
         ("a.jsonl", '{"a": 1}\n{}\n', {"a": [1, None]}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*skipped")
 def test_awkward_content(save, name, content, columns):
     assert read_table(save(name, content)).to_dict(as_series=False) == columns
 
@@ -140,7 +146,7 @@ def test_awkward_content(save, name, content, columns):
     ],
 )
 def test_json_types_do_not_depend_on_batches(save, monkeypatch, batch, values, expected):
-    monkeypatch.setattr(records, "_BATCH", batch)
+    monkeypatch.setattr(source, "_BATCH", batch)
     with open_tables(save("a.jsonl", json_lines({"n": 0, "v": v} for v in values))) as table:
         assert table.read()["v"].to_list() == expected
         assert all(frame.schema == table.read().schema for frame in table.batches())
@@ -151,9 +157,9 @@ def test_json_types_do_not_depend_on_batches(save, monkeypatch, batch, values, e
     [
         ("a.csv", 'text,b\n"雪\n雪",1\n札幌,寒い,2\n', "a.csv, line 4: .* 2 cells .* has 3"),
         ("a.csv", "a,b\n雪,1\n札,幌,は,雪\n", "a.csv, line 3: .* has 4"),
-        ("a.csv", "text,b\n雪,1\n札幌\n", "a.csv, line 3: .* has 1"),
         ("a.csv", 'text,b\n雪,1\n"札幌,2\n那覇,3\n', "a.csv, line 3: a quoted cell"),
         ("a.csv", ("text\n" + "札幌の雪\n" * 50000).encode() + b"\xff\n", "line 50002: not UTF-8"),
+        ("a.csv", "text\n札幌\n".encode() + b"\xff\n", "line 3: not UTF-8"),
         ("a.jsonl", '{"a": 1}\n\n{"a": }\n{"a": 3}\n', "a.jsonl, line 3: not valid JSON"),
         ("a.jsonl", '{"a": 1}\n{"a": "札', "a.jsonl, line 2: .* cut short"),
         ("a.json", '[\n{"a": 1},\n', "cut short"),
@@ -173,6 +179,120 @@ def test_json_types_do_not_depend_on_batches(save, monkeypatch, batch, values, e
 def test_bad_input_names_the_file_and_the_cause(save, name, content, message):
     with pytest.raises(ValueError, match=message):
         read_table(save(name, content))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["", "kind", "words"], ["0", "post", "雪"], ["1", "repost", "海"], ["2", "post", "山"]],
+        [["区分", "一言"], ["写真", "雪"], [], ["本文", "海"], ["写真", "山"]],
+        [["一言"], ["雪"], ["海", " 山"], ["川"]],
+        [["id", "", "本文", ""], ["1", "a", "雪", "b"], [], ["2", "a", "内容", "b"]],
+    ],
+)
+def test_a_row_of_data_is_never_taken_for_the_header(save, rows):
+    assert len(read_table(save("a.csv", table_text(rows)))) == sum(map(bool, rows)) - 1
+    assert len(read_table(save("a.xlsx", workbook(a=rows)))) == sum(map(bool, rows)) - 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_skipping_a_title_warns_unless_the_header_is_named(save):
+    save("a.csv", "集計,,\na,b,c\n1,2,3\n")
+    with pytest.warns(UserWarning, match="skipped 1 title row, since row 2 .* `header_row`"):
+        assert read_table("a.csv").columns == ["a", "b", "c"]
+    assert read_table("a.csv", header_row=2).columns == ["a", "b", "c"]
+    assert read_table("a.csv", header_row=1).columns == ["集計", "column_2", "column_3"]
+    assert read_table("a.csv", header_row=0)["column_1"].to_list() == ["集計", "a", "1"]
+    with pytest.raises(ValueError, match="ends before row 9"):
+        read_table("a.csv", header_row=9)
+
+
+def test_a_quote_that_joins_rows_of_a_csv_file_is_named(save):
+    with pytest.warns(UserWarning, match="line 3: a quote joins lines"):
+        read_table(save("a.csv", 'id,text\n1,川\n2,"雪\n3,海\n4,山"\n'))
+
+
+@pytest.mark.parametrize("padding", [0, 30_000])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("雨がひどい", "cp932"),
+        ("ﾅｺﾞﾔｴｷ ﾋｶﾞｼｸﾞﾁ", "cp932"),
+        ("髙﨑の①番", "cp932"),
+        ("名古屋で雨がひどい", "euc-jp"),
+        ("名古屋で雨がひどい", "iso-2022-jp"),
+        ("雨", "utf-8"),
+        ("\x1b[0m雨", "utf-8"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*read as EUC-JP")
+def test_the_encoding_is_told_wherever_the_japanese_starts(save, text, encoding, padding):
+    content = "id,text\n" + "0,plain ASCII\n" * padding + f"1,{text}\n"
+    assert read_table(save("a.csv", content.encode(encoding)))["text"][-1] == text
+
+
+def test_an_encoding_that_may_be_wrong_is_named(save):
+    with pytest.warns(UserWarning, match="read as EUC-JP; .* `encoding`"):
+        read_table(save("a.txt", "亀散\n".encode("euc-jp")))
+
+
+def test_an_endless_line_is_refused(save, monkeypatch):
+    monkeypatch.setattr(source, "MAX_ROW", 1000)
+    monkeypatch.setattr(records, "MAX_ROW", 1000)
+    monkeypatch.setattr(records, "CHUNK", 100)
+    for name, start in ("a.txt.gz", ""), ("a.csv.gz", "text\n"), ("a.json.gz", '{"text": "'):
+        with pytest.raises(ValueError, match="must be under 1,000 characters"):
+            read_table(save(name, gzip.compress((start + "a" * 9999).encode())))
+    assert len(read_table(save("a.json", json.dumps([{"text": "雪", "n": -1.5e-9}] * 999)))) == 999
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "K1048576"])
+def test_a_stray_cell_is_named(save, cell):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active[cell] = "text", "雪", " "
+    book.save("a.xlsx")
+    with pytest.raises(ValueError, match=f"a stray cell at {cell}"):
+        read_table("a.xlsx")
+
+
+def test_furigana_is_left_out_of_an_ods_file(save):
+    ruby = "<text:ruby-base>那覇</text:ruby-base><text:ruby-text>ナハ</text:ruby-text>"
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = f"<table:table-row>{cell}</table:table-row>"
+    rows = row.format("text") + row.format(f"<text:ruby>{ruby}</text:ruby>へ")
+    with zipfile.ZipFile("a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert read_table("a.ods").item() == "那覇へ"
+
+
+EVENTS = [{"who": {"id": "a"}, "event": {"record": {"text": text}}} for text in ("雪", "海")]
+OUTBOX = {"size": 2, "items": [{"object": {"content": text}} for text in ("雪", "海")]}
+VIDEO = {"text": "旅", "formats": [{}], "replies": [{"says": "雪"}, {"says": "海"}]}
+
+
+@pytest.mark.parametrize(
+    ("documents", "given", "column"),
+    [
+        (EVENTS, None, "event.record.text"),
+        (EVENTS, "event.record.text", "event.record.text"),
+        ([OUTBOX], None, "items.object.content"),
+        ([OUTBOX], "object.content", "items.object.content"),
+        ([VIDEO], "replies.says", "replies.says"),
+    ],
+)
+def test_texts_inside_nested_records(save, documents, given, column):
+    with open_tables(save("a.json", json_lines(documents)), text_column=given or ()) as table:
+        assert table.column("text", given) == column
+        assert table.read()[column].to_list() == ["雪", "海"]
+
+
+def test_only_what_is_asked_for_is_unnested(save):
+    assert read_table(save("a.json", json.dumps(VIDEO))).columns == list(VIDEO)
+    frame = read_table(save("a.json", json_lines([*EVENTS, {}])), other_columns=["who.id"])
+    assert frame["who.id"].to_list() == ["a", "a", None]
 
 
 def test_an_encoding_can_be_named(save):
@@ -235,9 +355,11 @@ def test_an_unclear_sheet_lists_the_choices(save):
 
 
 @pytest.mark.parametrize("chunk", [500, 1 << 20])
+@pytest.mark.filterwarnings("ignore:.*skipped")
 def test_a_report_in_sections(shared, monkeypatch, chunk):
-    monkeypatch.setattr(delimited, "CHUNK", chunk)
-    with open_tables(shared / "files/watchers-cp932-title-rows.csv") as table:
+    monkeypatch.setattr(source, "CHUNK", chunk)
+    path = shared / "files/watchers-cp932-title-rows.csv"
+    with open_tables(path) as table:
         frame = table.read()
         assert table.describe().endswith(
             "CP932, 1,311 rows, 7 title rows skipped, 10 empty rows skipped, "
@@ -267,11 +389,12 @@ def read_in_chunks(module, chunk, name, content):
             return table.read().rows(), lines
 
 
+@pytest.mark.filterwarnings("ignore:.*a quote joins")
 @given(st.lists(st.tuples(CELLS, CELLS)), st.sampled_from(",\t;"), st.integers(1, 60))
 def test_delimited_cells_and_lines_survive(cells, separator, chunk):
     rows = [(a, str(number), b) for number, (a, b) in enumerate(cells)]
     parts = [table_text([row], delimiter=separator) for row in [("text", "n", "b"), *rows]]
-    read, lines = read_in_chunks(delimited, chunk, "a.csv", "".join(parts))
+    read, lines = read_in_chunks(source, chunk, "a.csv", "".join(parts))
     assert read == [tuple(cell or None for cell in row) for row in rows]
     assert lines == [len("".join(parts[: n + 1]).splitlines()) + 1 for n in range(len(rows))]
 

@@ -98,6 +98,7 @@ def test_max_features_keeps_the_commonest():
         "@secret",
         "＠Ｓｅｃｒｅｔ",
         "@secret_01",
+        "@<span>secret",
         "@secret@mastodon.social",
         "secret.bsky.social",
         "secret@example.com",

@@ -1,7 +1,6 @@
 """Column types for loosely typed values: a value's own type where all agree, else text."""
 
 import json
-import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import chain
@@ -10,8 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from geoloc_rs.io.source import Record, mended
+
 EXACT = 2**53  # a float holds no larger whole number exactly
 MAX_FIELDS = 200  # an object with more keys is a lookup table, not a record
+
+# What a spreadsheet would run, and the numbers that merely start the same way.
+_FORMULA = r"^'*\s*[=+\-@＝＋－＠]\s*\S"
+_NUMBER = r"^'*\s*[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
 
 _SCALARS: dict[type, pl.DataType] = {
     str: pl.String(),
@@ -64,9 +69,33 @@ def series(name: str, values: Sequence[Any]) -> pl.Series:
     return pl.Series(name, values, dtype, strict=dtype != pl.Datetime)
 
 
-def mended(value: Any) -> Any:
-    """A JSON value with U+FFFD for each half of an emoji, which UTF-8 cannot hold."""
-    return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+def record_columns(records: Sequence[Record]) -> list[pl.Series]:
+    """A column for each key of JSON records."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    try:
+        return [series(key, [record.get(key) for record in records]) for key in keys]
+    except UnicodeEncodeError:
+        return record_columns(mended(records))
+
+
+def guarded(column: pl.Series) -> pl.Series:
+    """Strings with an apostrophe before each one that a spreadsheet would run as a formula."""
+    return _where_formula(column, "^", "'")
+
+
+def unguarded(column: pl.Series) -> pl.Series:
+    """The inverse of `guarded`, so that a file that we wrote gives the same texts again."""
+    return (
+        _where_formula(column, "^'", "")
+        if column.alias("text").str.starts_with("'").any()
+        else column
+    )
+
+
+def _where_formula(column: pl.Series, old: str, new: str) -> pl.Series:
+    text = column.alias("text")  # Polars takes a name like ^a$ for a pattern
+    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return text.str.replace(old, new).zip_with(risky, text).alias(column.name)
 
 
 def as_text(column: pl.Series) -> pl.Series:

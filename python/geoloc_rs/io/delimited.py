@@ -1,146 +1,104 @@
-"""CSV, TSV and plain lines."""
+"""CSV and TSV: finding the separator, and splitting the rows."""
 
 import csv
 import io
-from collections import deque
-from collections.abc import Iterator
+import warnings
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any, TextIO
+from itertools import islice
+from typing import NamedTuple
 
-import polars as pl
-
-from geoloc_rs.io.grids import TOP, data_rows
-from geoloc_rs.io.headers import column_names, filled, header_index, names_text
-from geoloc_rs.io.source import CHUNK, LINE, MAX_ROW, Frames, Source
+from geoloc_rs.io.grids import Rows
+from geoloc_rs.io.headers import TOP, filled, header_index, names_text
+from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.io.source import MAX_ROW, Source
 
 _FORMATS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _NO_SEPARATOR = "\x1f"  # in a table of one column, a comma is part of the text
 
 
-@dataclass
-class Layout:
-    """How the first rows look when split at one separator."""
+class Dialect(NamedTuple):
+    """How the first rows look when split at one separator. The best one is the greatest."""
 
-    separator: str
-    top: list[list[str]]  # the title rows, then the header
+    names_text: bool
     fit: float  # the share of the rows below that are as wide as the header
-
-    @classmethod
-    def of(cls, head: str) -> "Layout":
-        """The layout that best explains the start of a file."""
-        csv.field_size_limit(MAX_ROW)
-        return max((cls._split(head, separator) for separator in _FORMATS), key=cls._merit)
-
-    @classmethod
-    def _split(cls, head: str, separator: str) -> "Layout":
-        lines = io.StringIO(head, newline="")
-        rows = list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), TOP))
-        start = header_index(rows) + 1
-        fits = [len(row) == len(rows[start - 1]) for row in rows[start:] if filled(row)]
-        return cls(separator, rows[:start], sum(fits) / max(len(fits), 1))
-
-    def _merit(self) -> tuple[bool, float, int, int]:
-        header = self.top[-1]
-        return names_text(header), (len(header) > 1) * self.fit, -len(self.top), len(header)
-
-    def is_table(self) -> bool:
-        """Whether a file whose name does not tell holds a table and not plain lines."""
-        *titles, header = self.top
-        if names_text(header):
-            return not titles or (len(header) > 1 and self.fit > 0.5)
-        framed = all(len(title) == len(header) for title in titles) or not filled(titles[-1])
-        return framed and len(header) > 1 and self.fit > 0.9
+    header_height: int  # 0 for the first row, -1 for the second...
+    width: int
+    separator: str
+    spaced: bool  # a space follows each separator
+    is_table: bool  # and not plain lines, where the file's name does not tell
 
 
-def read_lines(source: Source) -> Frames:
-    """Read each line as one text."""
-    source.facts.append("plain lines")
-    line = 1
-    with source.text() as text:
-        while lines := text.readlines(CHUNK):
-            cells = pl.Series("text", lines).str.strip_chars_end("\r\n")
-            frame = pl.DataFrame([cells, pl.int_range(len(lines), eager=True).alias(LINE) + line])
-            line += len(lines)
-            kept = frame.filter(cells.str.contains(r"\S"))
-            source.skipped["empty row"] += len(frame) - len(kept)
-            yield kept
+def find_dialect(head: str, options: ReadOptions) -> Dialect:
+    """The dialect that best explains the start of a file."""
+    csv.field_size_limit(MAX_ROW)
+    lines = io.StringIO(head, newline="").readlines()
+    return max((_split(lines, separator, options) for separator in _FORMATS), key=lambda d: d[:4])
 
 
-def read_delimited(source: Source, layout: Layout) -> Frames:
-    """Read every cell as a string, and an empty one as null."""
-    separator = layout.separator if len(layout.top[-1]) > 1 else _NO_SEPARATOR
-    source.facts.append(_FORMATS.get(separator, "one column"))
-    with source.text() as text:
-        *_, header = islice(text, len(layout.top))
-    spaced = 0 < header.count(f"{separator} ") >= len(layout.top[-1]) - 1
-    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
-    if separator == "\t" and not _is_quoted(source):
-        dialect["quoting"] = csv.QUOTE_NONE
-    with source.text() as text:
-        reader = csv.reader(text, **dialect)
-        top = list(islice(reader, len(layout.top)))
-        frames = _frames(source, text, reader.line_num + 1, column_names(top[-1]), dialect)
-        yield from data_rows(source, top, frames)
+def _split(lines: list[str], separator: str, options: ReadOptions) -> Dialect:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = list(islice(reader, TOP + (options.header_row or 0)))
+    at = min(max(header_index(rows, options), 0), len(rows) - 1)
+    named, width = names_text(rows[at], options), len(rows[at])
+    fits = [len(row) == width for row in rows[at + 1 :] if filled(row)]
+    fit = sum(fits) / len(fits) if fits and width > 1 else 0
+    framed = at == 0 or not filled(rows[at - 1]) or all(len(row) == width for row in rows[:at])
+    is_table = (at == 0 or fit > 0.5) if named else (framed and fit > 0.9)
+    spaced = 0 < width - 1 <= lines[at].count(f"{separator} ")
+    separator = separator if width > 1 else _NO_SEPARATOR
+    return Dialect(named, fit, -at, width, separator, spaced, is_table)
 
 
-def _is_quoted(source: Source) -> bool:
-    """Spreadsheets quote the cells of a TSV file; databases and scripts leave quotes bare."""
-    with source.text() as text:
-        try:
-            deque(csv.reader(text, delimiter="\t", strict=True), maxlen=0)
-        except csv.Error:
-            return False
-    return True
-
-
-def _frames(
-    source: Source, text: TextIO, line: int, names: list[str], dialect: dict[str, Any]
-) -> Frames:
-    """Polars parses the chunks that are flawless; `csv` is slower, but can say what is wrong."""
-    separator = dialect["delimiter"]
-    cell = rf'(?:"(?:[^"\r]|""|\r\n)*"|[^"\r\n{separator}]*)'
-    flawless = rf"\A(?:{cell}(?:[{separator}]{cell}){{{len(names) - 1}}}\r?\n)+\z"
-    usual = 1 < len(names) <= 200 and not dialect["skipinitialspace"] and "quoting" not in dialect
-    schema = dict.fromkeys(names, pl.String)
-    yield pl.DataFrame(schema={**schema, LINE: pl.Int64})
-    while chunk := text.read(CHUNK) + text.readline():
-        if usual and pl.Series([chunk]).str.contains(flawless).item():
-            # The dummy header keeps Polars from taking a first cell for a compression's magic.
-            data = f"{separator * (len(names) - 1)}\n{chunk}".encode()
-            frame = pl.read_csv(
-                data, has_header=False, skip_lines=1, separator=separator, schema=schema
-            )
-        else:
-            rows = list(_rows(source, chunk, text, line, len(names), dialect))
-            frame = pl.DataFrame(list(zip(*rows, strict=True)), schema, orient="col")
-        breaks = pl.sum_horizontal(pl.all().str.count_matches(r"\r\n?|\n")).cast(pl.Int64)
-        heights = frame.select(breaks + 1).to_series()
-        yield frame.with_columns(
-            pl.when(pl.all() != "").then(pl.all()), (heights.cum_sum() - heights + line).alias(LINE)
+def delimited_rows(source: Source, dialect: Dialect) -> Rows:
+    """Every row of the file, titles and header included."""
+    source.facts.append(_FORMATS.get(dialect.separator, "one column"))
+    quotes = _Quotes(source, dialect)
+    # Spreadsheets quote the cells of a TSV file; databases and scripts leave quotes bare.
+    if dialect.separator == "\t" and quotes.are_bare():
+        source.facts.append("quotes read as text")
+        yield from enumerate(csv.reader(source.lines(), "excel-tab", quoting=csv.QUOTE_NONE), 1)
+        return
+    yield from quotes.rows()
+    if quotes.swallowed_line:
+        warnings.warn(
+            f"{source.place(quotes.swallowed_line)}: a quote joins lines that look like rows of "
+            'their own; if they are, put that cell in quotes and write its own quote as ""',
+            stacklevel=2,
         )
-        line += int(heights.sum())
 
 
-def _rows(
-    source: Source, chunk: str, rest: TextIO, line: int, width: int, dialect: dict[str, Any]
-) -> Iterator[list[str]]:
-    """The rows that start in `chunk`; the last may run on into `rest`."""
-    lines = io.StringIO(chunk, newline="").readlines()
-    reader = csv.reader(chain(lines, rest), strict=True, **dialect)
-    while (done := reader.line_num) < len(lines):
+@dataclass
+class _Quotes:
+    """Reads quoted cells, and notes if all that span lines seem to have swallowed whole rows."""
+
+    source: Source
+    dialect: Dialect
+    swallowed_line: int | None = None  # 0 once a cell is seen to hold a real line break
+
+    def rows(self) -> Rows:
+        separator, spaced = self.dialect.separator, self.dialect.spaced
+        lines = self.source.lines()
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+        line = 1
         try:
-            row = next(reader)
-        except csv.Error:
+            for row in reader:
+                if (breaks := reader.line_num - line) and self.swallowed_line != 0:
+                    parts = io.StringIO(separator.join(row), newline="").readlines()
+                    widths = [part.count(separator) + 1 for part in parts]
+                    whole_rows = len(row) > 1 and widths == [self.dialect.width] * (breaks + 1)
+                    self.swallowed_line = (self.swallowed_line or line) if whole_rows else 0
+                yield line, row
+                line = reader.line_num + 1
+        except csv.Error as error:
             raise ValueError(
-                f"{source.place(line + done)}: a quoted cell is not closed properly; "
+                f"{self.source.place(line)}: a quoted cell is not closed properly; "
                 'end it with a quote, and write a quote inside it as ""'
-            ) from None
-        if len(row) != width:
-            if filled(row[width:] if len(row) > width else row):
-                raise ValueError(
-                    f"{source.place(line + done)}: the header has {width} cells but this row has "
-                    f"{len(row)}; put a text that holds a separator or a line break in quotes"
-                )
-            row = (row + [""] * width)[:width]
-        yield row
+            ) from error
+
+    def are_bare(self) -> bool:
+        try:
+            for _ in self.rows():
+                pass
+        except ValueError:
+            return True
+        return bool(self.swallowed_line)

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,45 +16,42 @@ from typing import IO, cast
 import polars as pl
 from python_calamine import CalamineError
 
-from geoloc_rs.io.delimited import Layout, read_delimited, read_lines
-from geoloc_rs.io.records import OPENING, read_records
+from geoloc_rs.io.cells import record_columns, unguarded
+from geoloc_rs.io.delimited import Dialect, delimited_rows, find_dialect
+from geoloc_rs.io.grids import split_header
+from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.io.records import JSON_START, record_rows
 from geoloc_rs.io.sheets import read_workbook
-from geoloc_rs.io.source import CHUNK, LINE, Frames, Source
+from geoloc_rs.io.source import CHUNK, LINE, Source
+from geoloc_rs.io.x_archive import archive_sources
 
-_ARCHIVE_PART = re.compile(r"(?:^|/)tweets?(?:-part(\d+))?\.js$")
-# JSON under a code fence or a comment is to be refused as such, not read as plain lines.
-_JSON = re.compile(r"(?:(?:```|//).*\n)?" + OPENING.pattern + r'{\s*"')
+Frames = Iterator[pl.DataFrame]
+
+MAX_KEYS = 2000
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, CalamineError)
 _PARQUET_BATCH = 1 << 16
 
 
-def sources(path: str, sheet: str | int | None, encoding: str | None) -> Iterator[Source]:
+def sources(path: str, options: ReadOptions) -> Iterator[Source]:
     """The file at `path`, or each part of the X archive there, open until the next is asked for."""
     with ExitStack() as stack, _naming(path):
         if path != "-" and Path(path).is_dir():
-            names = [found.as_posix() for found in Path(path).rglob("tweet*.js")]
-            for name in _archive_parts(path, names):
-                yield Source(name, stack.enter_context(Path(name).open("rb")))
+            names = [found.relative_to(path).as_posix() for found in Path(path).rglob("*.js")]
+            yield from archive_sources(
+                path, names, lambda name: stack.enter_context(Path(path, name).open("rb"))
+            )
             return
         file = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
         if path == "-" or not file.seekable():
             piped, file = file, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(piped, file)
-        source = Source("standard input" if path == "-" else path, file, sheet, encoding)
+        source = Source("standard input" if path == "-" else path, file, options)
         if source.head(2) == b"PK" and zipfile.is_zipfile(file):
             archive = stack.enter_context(zipfile.ZipFile(file))
             if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                for name in _archive_parts(path, archive.namelist()):
-                    yield Source(f"{path}/{name}", stack.enter_context(archive.open(name)))
+                yield from archive_sources(path, archive.namelist(), archive.open)
                 return
         yield source
-
-
-def _archive_parts(path: str, names: list[str]) -> list[str]:
-    parts = [(int(part[1] or 0), name) for name in names if (part := _ARCHIVE_PART.search(name))]
-    if not parts:
-        raise ValueError(f"{path} is not an X archive (no tweets.js); name each file to read")
-    return [name for _, name in sorted(parts)]
 
 
 def read(source: Source) -> Frames:
@@ -68,10 +66,13 @@ def read(source: Source) -> Frames:
         if magic == b"PAR1":
             yield from _read_parquet(source)
         elif magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-            yield from read_workbook(source)
+            yield read_workbook(source)
         else:
             yield from _read_text(source)
-            source.facts.append(str(source.encoding))
+            source.facts.append(source.encoding)
+            if source.encoding == "EUC-JP" and source.options.encoding is None:
+                message = "read as EUC-JP; if it is half-width kana, set `encoding` to cp932"
+                warnings.warn(f"{source.name}: {message}", stacklevel=2)
 
 
 @contextmanager
@@ -92,12 +93,40 @@ def _read_text(source: Source) -> Frames:
         head = text.read(CHUNK // 8)
     if not re.search(r"[^\s,;]", head):
         raise ValueError(f"{source.name} is empty")
-    if suffix in (".json", ".jsonl", ".ndjson", ".js") or _JSON.match(head):
-        return read_records(source)
-    layout = Layout.of(head)
-    if suffix in (".csv", ".tsv") or layout.is_table():
-        return read_delimited(source, layout)
-    return read_lines(source)
+    if suffix in (".json", ".jsonl", ".ndjson", ".js") or JSON_START.match(head):
+        return _read_records(source)
+    dialect = find_dialect(head, source.options)
+    header_row = source.options.header_row
+    if suffix in (".csv", ".tsv") or (dialect.is_table if header_row is None else header_row):
+        return _read_delimited(source, dialect)
+    return _read_lines(source)
+
+
+def _read_lines(source: Source) -> Frames:
+    source.facts.append("plain lines")
+    for batch in source.batches(enumerate(source.lines(), 1)):
+        rows = [(text.rstrip("\r\n"), line) for line, text in batch if not text.isspace()]
+        source.skipped["empty row"] += len(batch) - len(rows)
+        yield pl.DataFrame(rows, {"text": pl.String, LINE: pl.Int64}, orient="row")
+
+
+def _read_delimited(source: Source, dialect: Dialect) -> Frames:
+    """Every cell is a string, and an empty one is null."""
+    names, rows = split_header(source, delimited_rows(source, dialect))
+    for batch in source.batches(rows):
+        columns = [
+            unguarded(pl.Series(name, [row[at] or None for _, row in batch], pl.String))
+            for at, name in enumerate(names)
+        ]
+        yield pl.DataFrame([*columns, pl.Series(LINE, [line for line, _ in batch])])
+
+
+def _read_records(source: Source) -> Frames:
+    for batch in filter(None, source.batches(record_rows(source))):
+        lines, rows = zip(*batch, strict=True)
+        if len(source.columns.union(*rows)) > MAX_KEYS:
+            raise ValueError(f"{source.name} has over {MAX_KEYS:,} different keys; use fewer")
+        yield pl.DataFrame([*record_columns(rows), pl.Series(LINE, lines)])
 
 
 def _read_parquet(source: Source) -> Frames:

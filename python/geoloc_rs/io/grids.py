@@ -1,55 +1,69 @@
 """Rows of cells under a header, as in delimited text and workbooks."""
 
-from collections.abc import Sequence
-from typing import Any
+import warnings
+from collections.abc import Iterator
+from itertools import chain, islice
 
-import polars as pl
+from geoloc_rs.io.headers import TOP, Row, column_names, filled, header_index
+from geoloc_rs.io.source import Source, counted
 
-from geoloc_rs.io.headers import column_names, filled
-from geoloc_rs.io.source import Frames, Source
-
-TOP = 100  # rows searched for the header
+Rows = Iterator[tuple[int, Row]]  # each with its line
 
 
-def data_rows(source: Source, top: Sequence[Sequence[Any]], frames: Frames) -> Frames:
-    """Leave out empty rows, and the header and titles that a report repeats for each section.
-
-    `top` holds the title rows and then the header; `frames` hold the rest as strings.
-    """
-    *titles, header = top
-    source.skipped["title row"] += len(titles)
+def split_header(source: Source, rows: Rows) -> tuple[list[str], Rows]:
+    """The names of the columns, and the rows of data, each with a cell for every column."""
+    top = list(islice(rows, TOP + (source.options.header_row or 0)))
+    cells = [row for _, row in top]
+    at = header_index(cells, source.options)
+    if at >= len(top):
+        raise ValueError(f"{source.name} ends before row {at + 1}; lower `header_row`")
+    header = cells[at] if at >= 0 else [""] * max(map(len, cells))
     names = column_names(header)
-    cells = [pl.nth(at) for at in range(len(names))]
-    count = pl.sum_horizontal(cell.str.contains(r"\S") for cell in cells)
-    empty = count == 0
-    repeated = pl.all_horizontal(
-        cell.fill_null("").str.strip_prefix("\ufeff").str.strip_chars() == str(name).strip()
-        for cell, name in zip(cells, header, strict=True)
-    ) & (len(names) > 1)
-    # A title is a lone cell between an empty row and a repeated header.
-    title = (
-        (count == 1)
-        & pl.when(count != 1).then(empty).forward_fill().fill_null(False)
-        & pl.when(count > 1).then(repeated).backward_fill().fill_null(False)
-        & bool(titles)
-    )
-    kinds = {"empty row": empty, "repeated header": repeated, "section title": title & ~repeated}
     # An unnamed column counts once it holds a value; a trailing separator makes none.
     source.blank = {name for name, cell in zip(names, header, strict=True) if not filled([cell])}
-    for frame in _whole_sections(frames, count) if titles else frames:
-        skip = frame.lazy().select(**kinds).collect()
-        source.skipped.update(skip.sum().row(0, named=True))
-        kept = frame.filter(~skip.max_horizontal())
-        source.blank = {name for name in source.blank if kept[name].null_count() == len(kept)}
-        yield kept
+    source.skipped["title row"] = max(at, 0)
+    titled = any(map(filled, cells[: max(at, 0)]))
+    if titled and source.options.header_row is None:
+        warnings.warn(
+            f"{source.name}: skipped {counted(at, 'title row')}, since row {at + 1} looks like "
+            "the header; if it is not, name the right one with `header_row`",
+            stacklevel=2,
+        )
+    return names, _data(source, header, chain(top[at + 1 :], rows), titled)
 
 
-def _whole_sections(frames: Frames, count: pl.Expr) -> Frames:
-    """Cut the frames anew, so that no title is parted from the header below it."""
-    rest = next(frames)
-    for frame in frames:
-        full = rest.select(count > 1).to_series().arg_true()
-        cut = max(len(rest) - TOP, full[-1] + 1 if len(full) else 0)
-        yield rest[:cut]
-        rest = pl.concat([rest[cut:], frame])
-    yield rest
+def _data(source: Source, header: Row, rows: Rows, titled: bool) -> Rows:
+    """Leave out empty rows, and the header and titles that a report repeats for each section."""
+    width, skipped = len(header), source.skipped
+    # Lone cells below an empty row wait here. They are titles if the header comes next.
+    waiting: list[tuple[int, Row]] | None = None
+    for line, row in rows:
+        if len(row) != width:
+            if filled(row[width:]):
+                raise ValueError(
+                    f"{source.place(line)}: the header has {width} cells but this row has "
+                    f"{len(row)}; put a text that holds a separator in quotes, or set `header_row`"
+                )
+            row = [*row, *[""] * width][:width]
+        if not any(map(str.strip, map(str, row))):
+            skipped["empty row"] += 1
+            waiting = waiting or ([] if titled else None)
+        elif width > 1 and row[-1] == header[-1] and _plain(row) == _plain(header):
+            skipped.update({"repeated header": 1, "section title": len(waiting or ())})
+            waiting = None
+        elif waiting is not None and len(waiting) < TOP and filled(row) == 1:
+            waiting.append((line, row))
+        else:
+            yield from waiting or ()
+            yield line, row
+            waiting = None
+    yield from waiting or ()
+    if repeats := skipped["repeated header"]:
+        titles = counted(skipped["section title"], "section title")
+        message = f"{source.name}: skipped {counted(repeats, 'repeated header')} and {titles}"
+        warnings.warn(message, stacklevel=2)
+
+
+def _plain(row: Row) -> list[str]:
+    # Joining files with `cat` leaves a byte-order mark before each header.
+    return [str(cell).strip().removeprefix("\ufeff") for cell in row]

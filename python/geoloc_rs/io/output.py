@@ -5,6 +5,7 @@ import gzip
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -14,13 +15,12 @@ from typing import IO, cast
 import polars as pl
 
 from geoloc_rs.io.atomic import StrPath, replacing
-from geoloc_rs.io.cells import as_text
+from geoloc_rs.io.cells import as_text, guarded
+from geoloc_rs.io.source import counted
 
 Write = Callable[[pl.DataFrame], None]
 
-# What a spreadsheet would run, and the numbers that merely start the same way.
-_FORMULA = r"^\s*[=+\-@＝＋－＠]\s*\S"
-_NUMBER = r"^\s*[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
+_TEXT_FORMATS = (".csv", ".tsv", ".jsonl", ".geojson")
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
@@ -38,25 +38,42 @@ def refuse_overwrite(path: StrPath, inputs: Iterable[StrPath]) -> None:
 
 @contextmanager
 def writing(
-    path: StrPath | None, *, inputs: Iterable[StrPath] = (), rows: Callable[[], int] | None = None
+    path: StrPath | None,
+    *,
+    inputs: Iterable[StrPath] = (),
+    rows: Callable[[], int] | None = None,
+    point: tuple[str, str] = ("lat", "lon"),
 ) -> Iterator[Write]:
-    """Yield a function that appends a frame; the file appears only if the block ends well.
+    """Write a table batch by batch. The file appears only if the block ends well.
 
     Args:
         path: The file, or None for CSV on standard output.
         inputs: Files that must not be replaced.
         rows: Counts the rows to come, so that a workbook can refuse too many at once.
+        point: For GeoJSON, the columns of latitude and longitude. A row without both has a null
+            geometry.
+
+    Yields:
+        A function that appends a Polars frame.
+
+    Example:
+        >>> import polars as pl
+        >>> with writing("sights.geojson", point=("緯度", "経度")) as write:
+        ...     write(pl.DataFrame({"code": ["01100"], "緯度": [43.06], "経度": [141.35]}))
+        >>> print(Path("sights.geojson").read_text("utf-8").splitlines()[1][:80])
+        {"type":"Feature","geometry":{"type":"Point","coordinates":[141.35,43.06]},"prop
     """
     if path is None:
-        yield _delimited(_print, ",", "\n")
+        with _delimited(_print, ",", "\n") as write:
+            yield write
         return
     target = Path(path)
     name = target.name.lower()
     suffix, zipped = Path(name.removesuffix(".gz")).suffix, name.endswith(".gz")
-    if suffix not in (".csv", ".tsv", ".jsonl") and not name.endswith((".xlsx", ".parquet")):
+    if suffix not in _TEXT_FORMATS and not name.endswith((".xlsx", ".parquet")):
         raise ValueError(
             f"cannot tell which format to write from the name {target}; end it with "
-            ".csv, .tsv, .jsonl (each also with .gz), .xlsx or .parquet"
+            ".csv, .tsv, .jsonl, .geojson (each also with .gz), .xlsx or .parquet"
         )
     if not target.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "no such folder", str(target.parent))
@@ -78,35 +95,38 @@ def writing(
         elif suffix == ".parquet":
             yield stack.enter_context(_parquet(file))
         elif suffix == ".jsonl":
-            yield partial(_json_lines, file)
+            yield lambda frame: _put(file, _json_lines(frame))
+        elif suffix == ".geojson":
+            yield stack.enter_context(_geojson(file, *point))
         else:
             # Without the byte-order mark, Japanese Excel reads the file as CP932.
             file.write("\ufeff".encode())
             separator = "," if suffix == ".csv" else "\t"
-            yield _delimited(lambda text: file.write(text.encode()), separator, "\r\n")
+            yield stack.enter_context(_delimited(partial(_put, file), separator, "\r\n"))
 
 
-def _defused(column: pl.Series) -> pl.Series:
-    """A column for a spreadsheet, with an apostrophe before each would-be formula."""
-    if column.dtype.is_numeric():
-        return column
-    text = as_text(column).alias("text")  # Polars takes a name like ^a$ for a pattern
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return ("'" + text).zip_with(risky, text).alias(column.name)
-
-
-def _delimited(put: Callable[[str], object], separator: str, line_end: str) -> Write:
-    started = False
+@contextmanager
+def _delimited(put: Callable[[str], object], separator: str, line_end: str) -> Iterator[Write]:
+    started, changed = False, 0
 
     def write(frame: pl.DataFrame) -> None:
-        nonlocal started
+        nonlocal started, changed
         header = pl.DataFrame([frame.columns], orient="row")
         for part in [frame] if started else [header, frame]:
-            safe = pl.DataFrame([_defused(column) for column in part])
-            put(safe.write_csv(include_header=False, separator=separator, line_terminator=line_end))
+            texts = [as_text(column) for column in part if not column.dtype.is_numeric()]
+            safe = list(map(guarded, texts))
+            changed += sum(int((new != old).sum()) for new, old in zip(safe, texts, strict=True))
+            part = part.with_columns(safe)
+            put(part.write_csv(include_header=False, separator=separator, line_terminator=line_end))
         started = True
 
-    return write
+    yield write
+    if changed:
+        warnings.warn(
+            f"put an apostrophe before {counted(changed, 'cell')} that a spreadsheet would run as "
+            "a formula; .xlsx, .jsonl and .parquet need none",
+            stacklevel=2,
+        )
 
 
 def _print(text: str) -> None:
@@ -119,9 +139,41 @@ def _print(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def _json_lines(file: IO[bytes], frame: pl.DataFrame) -> None:
+def _put(file: IO[bytes], text: str) -> None:
+    file.write(text.encode())
+
+
+def _json_lines(frame: pl.DataFrame) -> str:
     frame = frame.with_columns(as_text(column) for column in frame if column.dtype == pl.Binary)
-    file.write(frame.write_ndjson().encode())
+    return frame.write_ndjson()
+
+
+@contextmanager
+def _geojson(file: IO[bytes], lat: str, lon: str) -> Iterator[Write]:
+    """A FeatureCollection with one feature on each line."""
+    separator = "\n"
+
+    def write(frame: pl.DataFrame) -> None:
+        nonlocal separator
+        properties = _json_lines(frame).split("\n")[:-1]
+        points = zip(_degrees(frame, lon, 180), _degrees(frame, lat, 90), strict=True)
+        for (x, y), row in zip(points, properties, strict=True):
+            missing = x is None or y is None
+            geometry = "null" if missing else f'{{"type":"Point","coordinates":[{x},{y}]}}'
+            _put(file, f'{separator}{{"type":"Feature","geometry":{geometry},"properties":{row}}}')
+            separator = ",\n"
+
+    _put(file, '{"type":"FeatureCollection","features":[')
+    yield write
+    _put(file, "\n]}\n")
+
+
+def _degrees(frame: pl.DataFrame, column: str, most: int) -> list[float | None]:
+    if column not in frame:
+        return [None] * len(frame)
+    # By way of text, a 32-bit 43.06 does not become 43.060001373.
+    numbers = as_text(frame[column]).alias("degrees").cast(pl.Float64, strict=False)
+    return [n if n is not None and abs(n) <= most else None for n in numbers]
 
 
 @contextmanager

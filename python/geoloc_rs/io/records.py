@@ -5,57 +5,43 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import polars as pl
+from geoloc_rs.io.nested import unnested, wanted_paths
+from geoloc_rs.io.posts import flattened, is_from_x
+from geoloc_rs.io.source import CHUNK, MAX_ROW, Record, Source
 
-from geoloc_rs.io.cells import mended, series
-from geoloc_rs.io.posts import Record, flattened, is_from_x
-from geoloc_rs.io.source import CHUNK, LINE, MAX_ROW, Frames, Source
+Records = Iterator[tuple[int, Record]]  # each with its line
 
-OPENING = re.compile(r"\s*(window\.YTD\.[\w.]+\s*=)?\s*(\[)?\s*")
+_OPENING = re.compile(r"\s*(window\.YTD\.[\w.]+\s*=)?\s*(\[)?\s*")
+# JSON under a code fence or a comment is to be refused as such, not read as plain lines.
+JSON_START = re.compile(r"(?:(?:```|//).*\n)?" + _OPENING.pattern + r'{\s*"')
 _NEXT = re.compile(r"[^\s,\ufeff]")
-_BATCH = 4096
-MAX_KEYS = 2000
 
 
-def read_records(source: Source) -> Frames:
-    """Read one row for each record, or for each post if the records come from X."""
-    records = _records(source)
+def record_rows(source: Source) -> Records:
+    """A row for each record, for each post from X, or for each nested record that holds a text."""
+    records = json_records(source)
     first = list(islice(records, 100))
-    records = chain(first, records)
-    if any(is_from_x(record) for _, record in first):
+    records, sample = chain(first, records), [record for _, record in first]
+    if source.complete_post or any(map(is_from_x, sample)):
         source.facts.append("X posts")
-        records = _posts(source, records)
-    elif len(first) == 1 and all(isinstance(v, dict | list) for v in first[0][1].values()):
+        return _posts(source, records)
+    source.facts.append("JSON")
+    if paths := [path for path in wanted_paths(sample, source.options) if "." in path]:
+        return ((line, row) for line, record in records for row in unnested(record, paths))
+    if len(sample) == 1 and all(isinstance(value, dict | list) for value in sample[0].values()):
         raise ValueError(
-            f"{source.name} is one nested document; save a list of records like "
-            '{"text": "..."} (in pandas, orient="records")'
+            f"{source.name} is one nested document; give the path to its texts as `text_column`, "
+            'such as items.body, or save a list of records (in pandas, orient="records")'
         )
-    else:
-        source.facts.append("JSON")
-    while batch := list(islice(records, _BATCH)):
-        lines, rows = zip(*batch, strict=True)
-        try:
-            columns = _columns(source, rows)
-        except UnicodeEncodeError:
-            columns = _columns(source, mended(rows))
-        yield pl.DataFrame([*columns, pl.Series(LINE, lines)])
+    return records
 
 
-def _columns(source: Source, rows: tuple[Record, ...]) -> list[pl.Series]:
-    keys = dict.fromkeys(chain.from_iterable(rows))
-    if len(source.columns | keys.keys()) > MAX_KEYS:
-        raise ValueError(
-            f"{source.name} has over {MAX_KEYS:,} different keys; give records the same"
-        )
-    return [series(key, [row.get(key) for row in rows]) for key in keys]
-
-
-def _posts(source: Source, records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+def _posts(source: Source, records: Records) -> Records:
     for line, record in records:
         try:
-            posts = flattened(record)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise ValueError(f"{source.place(line)}: not a post as X writes them") from None
+            posts = list(map(source.complete_post or dict, flattened(record)))
+        except ValueError as error:
+            raise ValueError(f"{source.place(line)}: {error}") from None
         source.skipped["API notice"] += not posts
         for post in posts:
             yield line, post
@@ -71,12 +57,12 @@ def _one_to_a_line(chunk: str) -> list[Record]:
     return rows if len(rows) == len(lines) and set(map(type, rows)) == {dict} else []
 
 
-def _records(source: Source) -> Iterator[tuple[int, Record]]:
+def json_records(source: Source) -> Records:
     """Each object with its first line, whether they stand one to a line, indented or in a list."""
     decode = json.JSONDecoder(strict=False).raw_decode
     with source.text() as text:
-        chunk = text.read(CHUNK) + text.readline()
-        opening = OPENING.match(chunk)
+        chunk = text.read(CHUNK) + text.readline(CHUNK)
+        opening = _OPENING.match(chunk)
         assert opening
         line, start, end, in_list = 1, 0, opening.end(), bool(opening[2])
         while True:
@@ -96,8 +82,14 @@ def _records(source: Source) -> Iterator[tuple[int, Record]]:
                     in_list, end = False, start + 1
                     continue
                 cut = error.pos == len(chunk) or error.msg.startswith("Unterminated")
-                if cut and len(chunk) - start < MAX_ROW and (more := text.read(CHUNK)):
-                    chunk, start, end = chunk[start:] + more + text.readline(), 0, 0
+                # A chunk may also end inside a number or an escape.
+                may_go_on = cut or error.pos > len(chunk) - 16
+                if may_go_on and len(chunk) - start >= MAX_ROW:
+                    limit = f"a record must be under {MAX_ROW:,} characters"
+                    raise ValueError(f"{source.place(line)}: {limit}") from None
+                if may_go_on and (more := text.read(max(CHUNK, len(chunk) - start))):
+                    chunk, start, end = chunk[start:] + more + text.readline(CHUNK), 0, 0
+                    source.characters += len(more)
                     continue
                 if start == len(chunk) and not in_list:
                     return

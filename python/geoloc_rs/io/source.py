@@ -1,21 +1,48 @@
 """One input file, and the record of what reading it found."""
 
 import io
+import json
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import IO, TextIO
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from typing import IO, Any, TextIO, TypeVar
 
-import chardet
-import polars as pl
+from geoloc_rs import _core
+from geoloc_rs.io.options import ReadOptions
+
+T = TypeVar("T")
+Record = dict[str, Any]
 
 LINE = "\0line"  # the column in which readers say where each row starts
 CHUNK = 1 << 20  # characters read at a time
-MAX_ROW = 1 << 26  # characters; a longer cell or record is the sign of an unclosed quote
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp", "iso-2022-jp"]
+MAX_ROW = 1 << 26  # characters in a line, a cell or a record
+_BATCH = 1 << 13  # rows
+# Python's names. Whatever else is guessed is damaged UTF-8, which decoding then reports.
+_CODECS = {"Shift_JIS": "CP932"} | {n: n for n in ("EUC-JP", "ISO-2022-JP", "UTF-16LE", "UTF-16BE")}
 
-Frames = Iterator[pl.DataFrame]
+
+def guess_encoding(lines: Iterable[bytes]) -> str | None:
+    """The encoding of the first lines that are not plain ASCII, if there are any."""
+    telling = (line for line in lines if not line.isascii() or b"\x1b" in line)
+    sample = b"".join(islice(telling, 1000))
+    if not (first := re.search(rb"[\x1b\x80-\xff]", sample)):
+        return None
+    guess = _core.guess_encoding(sample[first.start() :][: 1 << 16])
+    return _CODECS.get(guess or "", "UTF-8")
+
+
+def mended(value: Any) -> Any:
+    """A JSON value with U+FFFD for each half of an emoji, which UTF-8 cannot hold."""
+    return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+
+
+def counted(number: int, what: str) -> str:
+    """Such as "1 row" and "1,200 rows"."""
+    return f"{number:,} {what}{'s' * (number != 1)}"
 
 
 @dataclass
@@ -24,13 +51,14 @@ class Source:
 
     name: str
     file: IO[bytes]
-    sheet: str | int | None = None
-    encoding: str | None = None
+    options: ReadOptions
+    complete_post: Callable[[Record], Record] | None = None  # from the rest of an X archive
     unit: str = "line"
     facts: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     columns: set[str] = field(default_factory=set)
     blank: set[str] = field(default_factory=set)  # columns with neither name nor value
+    characters: int = 0  # read so far
 
     def place(self, line: int) -> str:
         """Name a line, or a row in formats without lines."""
@@ -38,7 +66,7 @@ class Source:
 
     def describe(self) -> str:
         """Say in one line how the file was read."""
-        skipped = [f"{n:,} {what}{'s' * (n > 1)} skipped" for what, n in self.skipped.items() if n]
+        skipped = [f"{counted(n, what)} skipped" for what, n in self.skipped.items() if n]
         return f"{self.name}: {', '.join(self.facts + skipped)}"
 
     def head(self, size: int) -> bytes:
@@ -48,21 +76,21 @@ class Source:
         self.file.seek(0)
         return head
 
+    @cached_property
+    def encoding(self) -> str:
+        """The user's choice, or else the likeliest."""
+        self.file.seek(0)
+        lines = iter(partial(self.file.readline, MAX_ROW), b"")
+        readable = takewhile(lambda line: len(line) < MAX_ROW, lines)
+        return self.options.encoding or guess_encoding(readable) or "UTF-8"
+
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """The file as text from its start, with line ends as they are and no byte-order mark."""
-        if self.encoding is None:
-            found = chardet.detect(
-                self.head(200_000), include_encodings=_ENCODINGS, no_match_encoding="utf-8"
-            )
-            self.encoding = (found["encoding"] or "utf-8").upper().removesuffix("-SIG")
-        self.file.seek(0)
         # In UTF-16 the only possible fault is half an emoji.
         errors = "replace" if "16" in self.encoding else "strict"
-        try:
-            text = io.TextIOWrapper(self.file, self.encoding, errors, newline="")
-        except LookupError:
-            raise ValueError(f"unknown `encoding` {self.encoding!r}; try utf-8 or cp932") from None
+        self.file.seek(0)
+        text = io.TextIOWrapper(self.file, self.encoding, errors, newline="")
         try:
             if text.read(1) != "\ufeff":
                 text.seek(0)
@@ -73,13 +101,32 @@ class Source:
                 "encoding with `encoding` (such as cp932), or save the file as UTF-8"
             ) from None
         finally:
-            text.detach()
+            if not text.closed:
+                text.detach()
+
+    def lines(self) -> Iterator[str]:
+        """The file's lines, with their ends."""
+        with self.text() as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_ROW), ""), 1):
+                if len(line) == MAX_ROW:
+                    raise ValueError(
+                        f"{self.place(number)}: a line must be under {MAX_ROW:,} characters"
+                    )
+                self.characters += len(line)
+                yield line
+
+    def batches(self, rows: Iterable[T]) -> Iterator[list[T]]:
+        """Rows that are being read from this file, in lists that take little memory."""
+        batch, start = [], self.characters
+        for row in rows:
+            batch.append(row)
+            if len(batch) == _BATCH or self.characters - start > 4 * CHUNK:
+                yield batch
+                batch, start = [], self.characters
+        yield batch
 
     def _line_of(self, error: UnicodeDecodeError) -> int:
         left = self.file.tell() - len(error.object) + error.start
         self.file.seek(0)
-        line = 1
-        while block := self.file.read(min(left, CHUNK)):
-            left -= len(block)
-            line += block.count(b"\n")
-        return line
+        blocks = (self.file.read(min(CHUNK, left - done)) for done in range(0, left, CHUNK))
+        return 1 + sum(block.count(b"\n") for block in blocks)

@@ -12,9 +12,9 @@ import polars as pl
 from geoloc_rs.io import formats
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import EXACT, agree, as_text
-from geoloc_rs.io.headers import USUAL, matching, playing
+from geoloc_rs.io.headers import USUAL, find_columns
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.io.source import LINE, Source
+from geoloc_rs.io.source import LINE, Source, counted
 
 _BATCH = 1 << 14
 
@@ -77,12 +77,9 @@ class Table:
     def column(self, role: str, given: str | None = None, *, required: bool = True) -> str | None:
         """The column `given`, or else the one whose name says that it plays `role`."""
         option = f"`{role}_column`" if role in USUAL else f"`{role.replace('-', '_')}`"
-        if given is not None:
-            found = [given] if given in self.columns else matching(self.columns, given)
-        else:
-            found = playing(role, self.columns) if role in USUAL else []
-            if not found and not required:
-                return None
+        found = find_columns(self.columns, role, given)
+        if not (found or required or given is not None):
+            return None
         if len(found) != 1:
             wanted = f"{role} column" if given is None else f"column {given!r}"
             raise ValueError(
@@ -96,7 +93,8 @@ class Table:
                 )
         if role in USUAL and self._empty.schema[found[0]].is_nested():
             raise ValueError(
-                f"column {found[0]!r} holds nested values; choose another with {option}"
+                f"column {found[0]!r} holds nested values; choose one of them with {option}, "
+                f"as in {found[0]}.text"
             )
         return found[0]
 
@@ -107,6 +105,7 @@ class Table:
             source.columns.update(frame.drop(LINE).columns)
             self._widen(frame.drop(LINE))
             rows += len(frame)
+            source.blank = {name for name in source.blank if frame[name].null_count() == len(frame)}
             for part in frame.iter_slices(_BATCH):
                 offset = self._spool.tell()
                 size = self._spool.write(part.write_ipc_stream(None).getbuffer())
@@ -114,7 +113,7 @@ class Table:
         source.columns -= source.blank
         wanted = set().union(*(known.columns for known in self._sources))
         self._empty = self._empty.drop(source.blank - wanted)
-        source.facts.append(f"{rows:,} row{'s' * (rows != 1)}")
+        source.facts.append(counted(rows, "row"))
 
     def _widen(self, frame: pl.DataFrame) -> None:
         """Make room for a frame's columns; one whose types conflict becomes text."""
@@ -152,7 +151,8 @@ def open_tables(
 
     Example:
         >>> with open("posts.csv", "w", encoding="cp932") as file:
-        ...     print("本文", "札幌で雪かき", sep="\\n", file=file)
+        ...     print("本文", file=file)
+        ...     print("札幌で雪かき", file=file)
         >>> with open_tables("posts.csv", encoding="cp932") as table:
         ...     table.column("text"), table.count()
         ('本文', 1)
@@ -164,7 +164,7 @@ def open_tables(
     with tempfile.TemporaryFile() as spool:
         table = Table(spool)
         for name in names:
-            for source in formats.sources(os.fspath(name), options.sheet, options.encoding):
+            for source in formats.sources(os.fspath(name), options):
                 table._add(source)
         yield table
 
@@ -177,7 +177,7 @@ def read_table(
     Example:
         >>> with open("video.json", "w", encoding="utf-8") as file:
         ...     print('{"title": "旅", "comments": [{"text": "雪"}, {"text": "海"}]}', file=file)
-        >>> read_table("video.json", text_column="comments.text").rows()  # doctest: +SKIP
+        >>> read_table("video.json", text_column="comments.text").rows()
         [('旅', '雪'), ('旅', '海')]
     """
     with open_tables(path, options, **fields) as table:

@@ -17,6 +17,7 @@ MAX_ROWS = 1_048_575  # below the header
 MAX_COLUMNS = 16_384
 MAX_CELL = 32_767  # UTF-16 units
 _LONGEST = 10**15  # Excel keeps 15 digits of a number
+_NARROWEST, _WIDEST = 12, 80  # a column, in digits
 _REMEDY = "write .csv or .parquet instead"
 
 
@@ -35,6 +36,7 @@ def workbook(file: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]]:
         sheet = _Sheet(book)
         try:
             yield sheet.append
+            sheet.add_filter()
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
@@ -47,7 +49,9 @@ class _Sheet:
     def __init__(self, book: Any) -> None:
         self.sheet = book.add_worksheet()
         self.sheet.freeze_panes(1, 0)
-        self.height = 0
+        self.height = self.width = 0
+        self.header = book.add_format({"bold": True})
+        self.wrapped = book.add_format({"text_wrap": True})
         self.whole = book.add_format({"num_format": "0"})
         self.day = book.add_format({"num_format": "yyyy-mm-dd"})
         self.moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
@@ -56,10 +60,25 @@ class _Sheet:
         if self.height == 0:
             if frame.width > MAX_COLUMNS:
                 raise ValueError(f"a sheet holds {MAX_COLUMNS:,} columns; {_REMEDY}")
-            self.sheet.set_column(0, frame.width - 1, 20)
+            self.width = frame.width
+            self.sheet.set_row(0, None, self.header)
+            for at, column in enumerate(frame):
+                self._fit(at, column)
             self._put(pl.DataFrame([frame.columns], orient="row"))
         check_height(self.height - 1 + len(frame))
         self._put(frame)
+
+    def add_filter(self) -> None:
+        if self.width:
+            self.sheet.autofilter(0, 0, self.height - 1, self.width - 1)
+
+    def _fit(self, at: int, column: pl.Series) -> None:
+        """Make a column as wide as its first cells, and wrap those that are longer than a line."""
+        cells = [f"{column.name} ▼", *filter(None, as_text(column[:1000]))]
+        # A character outside ASCII is two digits wide.
+        width = max(len(cell) * (1 if cell.isascii() else 2) for cell in cells) + 2
+        wrapped = self.wrapped if width > _WIDEST else None
+        self.sheet.set_column(at, at, min(max(width, _NARROWEST), _WIDEST), wrapped)
 
     def _put(self, frame: pl.DataFrame) -> None:
         writers, columns = zip(*map(self._cells, frame), strict=True)

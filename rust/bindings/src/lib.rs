@@ -1,5 +1,6 @@
 //! `geoloc_rs._core`: converts arguments, releases the GIL and maps errors. No logic lives here.
 
+mod encoding;
 mod error;
 mod linear;
 mod places;
@@ -12,6 +13,8 @@ mod wikipedia;
 mod _core {
     use geoloc_core::places;
 
+    #[pymodule_export]
+    use crate::encoding::guess_encoding;
     #[pymodule_export]
     use crate::linear::{
         Dual, bayes, bayes_score, canonicalize, gram, is_canonical, pitch, sample, score, stride,

@@ -12,12 +12,12 @@ const MAX_LABEL: usize = 63;
 /// What a Japanese domain name ends with. After any other dot, the sentence goes on.
 const TOP_LEVELS: [&str; 4] = [".jp", ".com", ".net", ".org"];
 
-/// URLs, e-mail addresses and handles, in a lower-case run of ASCII.
+/// URLs, e-mail addresses and handles (`@<span>name` in HTML), in a lower-case run of ASCII.
 static CONTACT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
         [a-z]+://.* | www\..+
       | [\w.+%-]+ @ [\w-]+ (\.[\w-]+)+
-      | @ \w+ ([.@-]\w+)*
+      | @ (<\w+>)* \w+ ([.@-]\w+)*
       | ([\w-]+\.)+ ( [a-z]{2,}/.* | (com|net|org|jp|info|io|social|dev|app|me|co)\b )";
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
 });

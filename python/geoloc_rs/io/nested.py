@@ -1,0 +1,48 @@
+"""Reaching a value inside nested JSON by a dotted name, such as `comments.text`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from geoloc_rs.io.headers import find_columns
+from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.io.source import Record
+
+_DEEPEST = 8  # levels that a dotted name may have
+_LONGEST_REPEATED = 300  # characters in an outer field that each row of a list gets a copy of
+
+
+def wanted_paths(records: Iterable[Record], options: ReadOptions) -> list[str]:
+    """The full dotted names of the text and of the other columns that the user asked for."""
+    paths = list(dict.fromkeys(path for record in records for path in _paths(record)))
+    names: list[str | None] = [*options.text_column] or [None]
+    names += options.other_columns
+    return [path for name in names for path in find_columns(paths, "text", name)]
+
+
+def _paths(value: object, parents: tuple[str, ...] = ()) -> Iterator[str]:
+    if not isinstance(value, dict | list):
+        yield ".".join(parents)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _paths(item, parents) if isinstance(item, dict) else ()
+    elif len(parents) < _DEEPEST:
+        for key, inner in value.items():
+            yield from _paths(inner, (*parents, key))
+
+
+def unnested(record: Record, paths: Sequence[str]) -> list[Record]:
+    """Rows in which each path is a key. A list on the way gives a row for each of its records."""
+    for key, value in record.items():
+        if not isinstance(value, dict | list) or not any(p.startswith(f"{key}.") for p in paths):
+            continue
+        outer = {name: other for name, other in record.items() if name != key}
+        if isinstance(value, list):
+            outer = {name: other for name, other in outer.items() if _is_small(other)}
+        items = value if isinstance(value, list) else [value]
+        inner = [item if isinstance(item, dict) else {"value": item} for item in items]
+        opened = (outer | {f"{key}.{k}": v for k, v in item.items()} for item in inner or [{}])
+        return [row for each in opened for row in unnested(each, paths)]
+    return [record]
+
+
+def _is_small(value: object) -> bool:
+    return not isinstance(value, dict | list) and len(str(value)) <= _LONGEST_REPEATED
