@@ -1,126 +1,232 @@
-"""Fit the linker's weights on the `train` part of labelled corpora.
+"""Fit the linker's weights, and write python/geoloc_rs/data/linker.json.
 
-    python scripts/fit_linker.py CORPORA/{monuments,buildings,foundations}/train.jsonl.gz
+    python scripts/fit_linker.py DATA
 
-The fit maximises the likelihood of the labels under a Gaussian prior whose means are in
-data/linker.toml. Each corpus counts equally, however many rows it has.
+DATA holds `corpora/` and `mentions/`; only their training parts are read. The script needs PyTorch.
+
+1. Learn from casual text which neighbours are typical of places (`place_rates.py`).
+2. Fit the weights: maximise the likelihood of the labels, under a Gaussian prior whose means are in
+   data/linker.toml.
+3. Learn from casual text how often each common spelling is a place, and fit the weights again.
 """
 
 import argparse
 import json
 import tomllib
+import zlib
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import logsumexp
+import place_rates
+import torch
+from place_rates import records
+from torch import Tensor
 
 from geoloc_rs import _core
-from geoloc_rs.io.tables import read_table
-from geoloc_rs.places import odds
-from geoloc_rs.places.linker import MODEL, Linker
+from geoloc_rs.places import knowledge, odds
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.weights import BUILTIN, Weights
 
-SOURCE = Path(__file__).parents[1] / "data" / "linker.toml"
-# The rows that each corpus counts as, and the prior's standard deviation. The corpora are formal
+ROOT = Path(__file__).parents[1]
+CORPORA = ("monuments", "buildings", "foundations")
+POSTS = ("valid.jsonl", "fresh-valid.jsonl")
+PLACES = {"地名", "施設名", "GPE", "LOC", "FAC"}
+PEOPLE = {"人名", "PERSON"}
+QUESTIONS = ("place", "setting", "foreign")
+# The rows that each source counts as, and the prior's standard deviation. The real text is formal
 # prose and users bring posts, so the prior is firm.
-ROWS_PER_CORPUS = 1000
-DEVIATION = 0.15
+ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 700, 1500, 1500
+DEVIATION = 0.2
+
+Row = dict[str, Any]
+Parameters = dict[str, Tensor]
 
 
-def unfitted() -> dict[str, Any]:
-    """The model with each weight at its prior mean."""
-    model = tomllib.loads(SOURCE.read_text(encoding="utf-8"))
-    model["weights"] = model.pop("prior")
-    return model
+def unfitted() -> Weights:
+    """The cues, with each weight at its prior mean and nothing learned."""
+    source = tomllib.loads((ROOT / "data" / "linker.toml").read_text(encoding="utf-8"))
+    return Weights(**source, preceding={}, following={}, spellings={})
 
 
-class Likelihood:
-    """The linker's model for some texts, as a differentiable function of its weights."""
+class Batch:
+    """The linker's model for some texts, as a differentiable function of its weights.
 
-    def __init__(self, linker: Linker, texts: Sequence[str]) -> None:
-        gazetteer, self.prior, self.height = linker.gazetteer, linker.prior, len(texts)
-        matches = linker.link(texts).matches
-        names, name_of, repeats = np.unique(
-            matches[["text", "name"]], return_inverse=True, return_counts=True
+    The names follow `rust/core/src/places/evidence.rs`. What the core decided with the starting
+    weights stays fixed: which names repeat each other, and which lie inside others.
+    """
+
+    def __init__(self, weights: Weights, texts: Sequence[str]) -> None:
+        linker = Linker(weights=weights)
+        links = linker.link(texts, trace=True)
+        gazetteer, self.texts, self.regions = links.gazetteer, len(texts), links.regions
+        *numbers, factor, worth, crowd = links.columns["readings"].reshape(-1, 7).T
+        match, candidate, entity, outcome = np.array(numbers, dtype=int)
+        matches = links.matches[match]
+        sites = knowledge.outcome_sites(gazetteer, links.regions, linker.sites)
+        rows = knowledge.candidate_rows(
+            gazetteer, np.bincount(sites.entities, None, len(gazetteer))
         )
-        context = {
-            feature: np.bincount(name_of, matches["features"] >> bit & 1) / repeats
-            for bit, feature in enumerate(_core.FEATURES)
+        is_listed = candidate < len(rows)
+        spelling = rows[np.where(is_listed, candidate, 0)]
+
+        of_entities = odds.entity_features(gazetteer)
+        of_spellings = odds.spelling_features(gazetteer, of_entities)
+        context = {"neighbours": matches["neighbours"], "crowded": np.log(crowd)}
+        for feature, bit in knowledge.context_bits().items():
+            field = "features" if bit < _core.ROLE_CUES else "cues"
+            context[feature] = matches[field] >> bit % _core.ROLE_CUES & 1
+        entity_columns = {name: values[entity] for name, values in of_entities.items()}
+        # An address or a code has no spelling, and its odds come from its context alone.
+        listed = {name: values[spelling] for name, values in of_spellings.items()} | entity_columns
+        is_abroad = outcome >= len(links.regions)
+        columns = {
+            "place": context | {name: values * is_listed for name, values in listed.items()},
+            "setting": context | entity_columns,
+            "foreign": {name: values * is_abroad for name, values in context.items()},
         }
-        context["crowded"] = np.log(np.bincount(names["text"])[names["text"]])
+        self.designs = {
+            question: torch.tensor(
+                np.column_stack([columns[question][name] for name in getattr(weights, question)]),
+                dtype=torch.float64,
+            )
+            for question in QUESTIONS
+        }
+        learned = odds.learned_by_name(gazetteer, weights)[gazetteer.index.of_line()[spelling]]
+        self.fixed_odds = torch.tensor(factor * np.exp(learned * is_listed))
+        self.can_be_setting = torch.tensor(~odds.is_japan(gazetteer)[entity])
 
-        # A candidate is one spelling of one name of one text; a cell is one region of one name.
-        rows = [gazetteer.rows_of(name) for name in names["name"]]
-        name, row = np.repeat(np.arange(len(names)), list(map(len, rows))), np.concatenate(rows)
-        columns = {feature: values[name] for feature, values in context.items()}
-        columns |= {feature: values[row] for feature, values in odds.features(gazetteer).items()}
-        self.design = np.column_stack([columns[feature] for feature in linker.model["weights"]])
-        entities, regions, _, shares = linker.sites
-        lifts = sparse.csr_array(
-            (shares / self.prior[regions], (entities, regions)), (len(gazetteer), len(self.prior))
+        # A cell is one outcome of one name.
+        self.outcomes = len(links.regions) + len(knowledge.countries(gazetteer))
+        firsts, name = np.unique(match, return_inverse=True)
+        _, first, cell = np.unique(name * self.outcomes + outcome, True, True)
+        self.names = links.matches[firsts]
+        self.name, self.cell = torch.tensor(name), torch.tensor(cell)
+        self.worth = torch.tensor(worth[first])
+        self.slot = torch.tensor(matches["text"][first] * self.outcomes + outcome[first])
+        prior = np.full(self.outcomes, _core.COUNTRY_PRIOR)
+        prior[: len(links.regions)] = links.prior
+        self.prior, self.prior_of_reading = torch.tensor(prior), torch.tensor(prior[outcome])
+
+    def place_odds(self, parameters: Parameters) -> Tensor:
+        """Each reading's odds against its name's being no place."""
+        return self.fixed_odds * torch.exp(self.designs["place"] @ parameters["place"])
+
+    def log_weights(self, parameters: Parameters) -> Tensor:
+        """For each text and outcome, the log of its probability before that is scaled to 1."""
+        place = self.place_odds(parameters)
+        setting_log_odds = sum(self.designs[q] @ parameters[q] for q in ("setting", "foreign"))
+        setting = torch.sigmoid(setting_log_odds) * self.can_be_setting
+        beside = 1 + _sums(self.name, place * (1 - setting), len(self.names))
+        pointing = place * setting / beside[self.name]
+        lift = _sums(self.cell, pointing / self.prior_of_reading, len(self.slot))
+        support = _sums(self.slot, self.worth * torch.log1p(lift), self.texts * self.outcomes)
+        at_home, abroad = support.reshape(self.texts, -1).tensor_split([len(self.regions)], dim=1)
+        # A country has only the weight that the names give it: the log of exp(support) - 1.
+        abroad = abroad + torch.log(-torch.expm1(-abroad - 1e-30))
+        return torch.cat([at_home, abroad], dim=1) + self.prior.log()
+
+
+class Settings(Batch):
+    """Texts labelled with the regions that are right, with abroad, or with no place."""
+
+    def __init__(self, weights: Weights, rows: Sequence[Row]) -> None:
+        super().__init__(weights, [row["text"] for row in rows])
+        self.right = torch.zeros(self.texts, self.outcomes, dtype=torch.bool)
+        for right, row in zip(self.right, rows, strict=True):
+            right[self.regions.indices(row.get("accept", [row.get("label")]))] = True
+            right[len(self.regions) :] = row.get("status") == "abroad"
+
+    def loss(self, parameters: Parameters) -> Tensor:
+        """The mean negative log likelihood."""
+        log_weights = self.log_weights(parameters)
+        right = log_weights.masked_fill(~self.right, -1e9).logsumexp(dim=1)
+        # No place is right if every name is beside the point, which has the weight 1.
+        return (log_weights.logsumexp(dim=1) - right * self.right.any(dim=1)).mean()
+
+
+class Sentences(Batch):
+    """Sentences whose places and people are marked."""
+
+    def __init__(self, weights: Weights, rows: Sequence[Row]) -> None:
+        super().__init__(weights, [row["text"] for row in rows])
+        kinds = [
+            {m["type"] for m in rows[text]["mentions"] if m["start"] < end and start < m["end"]}
+            for text, start, end in self.names[["text", "start", "end"]].tolist()
+        ]
+        self.is_place = torch.tensor([bool(kind & PLACES) for kind in kinds], dtype=torch.float64)
+        # A name inside that of an organisation or an event may be a place or not.
+        self.is_judged = torch.tensor(
+            [not kind or bool(kind & (PLACES | PEOPLE)) for kind in kinds]
         )
-        lifts = lifts[gazetteer.owners[row]].tocoo()
-        cells, cell = np.unique(name[lifts.row] * len(self.prior) + lifts.col, return_inverse=True)
-        self.lifts = sparse.csr_array((lifts.data, (cell, lifts.row)), (len(cells), len(row)))
-        named, region = np.divmod(cells, len(self.prior))
-        self.worth = 1 + linker.model["repetition"] * np.log(repeats[named])
-        self.cells = names["text"][named].astype(int) * len(self.prior) + region
 
-    def forward(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The log posterior of each text and region, each candidate's odds and each cell's lift."""
-        candidate_odds = np.exp(self.design @ weights)
-        lift = self.lifts @ candidate_odds
-        evidence = np.bincount(
-            self.cells, self.worth * np.log1p(lift), self.height * len(self.prior)
-        )
-        scores = evidence.reshape(self.height, -1) + np.log(self.prior)
-        return scores - logsumexp(scores, axis=1, keepdims=True), candidate_odds, lift
-
-    def loss(self, weights: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
-        """The mean negative log likelihood, and its gradient."""
-        log_posterior, candidate_odds, lift = self.forward(weights)
-        truth = np.arange(self.height), labels
-        excess = np.exp(log_posterior)
-        excess[truth] -= 1
-        by_candidate = (
-            (excess.ravel()[self.cells] * self.worth / (1 + lift)) @ self.lifts * candidate_odds
-        )
-        return -log_posterior[truth].mean(), by_candidate @ self.design / self.height
+    def loss(self, parameters: Parameters) -> Tensor:
+        """The mean negative log likelihood."""
+        place = _sums(self.name, self.place_odds(parameters), len(self.names))
+        return (torch.log1p(place) - self.is_place * place.log())[self.is_judged].mean()
 
 
-def fit(corpora: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, Any]:
-    """The model fitted on pairs of texts and labels."""
-    model = unfitted()
-    linker = Linker(model=model)
-    parts = [
-        (Likelihood(linker, texts), linker.regions.indices(labels)) for texts, labels in corpora
+def parameters_of(weights: Weights) -> Parameters:
+    """The weights of each question as a vector."""
+    return {
+        question: torch.tensor(list(getattr(weights, question).values()), dtype=torch.float64)
+        for question in QUESTIONS
+    }
+
+
+def is_for_training(sentence: Row) -> bool:
+    """Whether a marked sentence is in its set's training part, or in half of a set without one."""
+    by_article = "test" if zlib.crc32(sentence["id"].split(":")[0].encode()) % 2 else "train"
+    return bool(sentence.get("split", by_article) == "train")
+
+
+def fit(start: Weights, data: Path, corpora: Sequence[str] = CORPORA) -> Weights:
+    """`start` with its weights fitted to the labelled texts."""
+    posts = [row for name in POSTS for row in records(ROOT / "benches" / "posts" / name)]
+    sentences = [row for path in sorted(data.glob("mentions/*.gz")) for row in records(path)]
+    sources: list[tuple[Settings | Sentences, int]] = [
+        (Settings(start, records(data / "corpora" / name / "train.jsonl.gz")), ROWS_PER_CORPUS)
+        for name in corpora
     ]
-    means = np.array(list(model["weights"].values()))
+    sources.append((Settings(start, [row for row in posts if "near" not in row]), ROWS_OF_POSTS))
+    sources.append((Sentences(start, list(filter(is_for_training, sentences))), ROWS_OF_SENTENCES))
+    means = parameters_of(unfitted())
+    parameters = {question: mean.clone().requires_grad_() for question, mean in means.items()}
+    optimizer = torch.optim.LBFGS(parameters.values(), max_iter=25, line_search_fn="strong_wolfe")
 
-    def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        losses, gradients = zip(
-            *(part.loss(weights, labels) for part, labels in parts), strict=True
-        )
-        pull = (weights - means) / DEVIATION**2
-        return (
-            ROWS_PER_CORPUS * sum(losses) + pull @ (weights - means) / 2,
-            ROWS_PER_CORPUS * sum(gradients) + pull,
-        )
+    def objective() -> Tensor:
+        optimizer.zero_grad()
+        distance = sum((parameters[q] - means[q]).square().sum() for q in QUESTIONS)
+        loss = distance / (2 * DEVIATION**2) + sum(n * s.loss(parameters) for s, n in sources)
+        loss.backward()
+        return loss
 
-    fitted = minimize(objective, means, jac=True, method="L-BFGS-B").x.round(2).tolist()
-    return model | {"weights": dict(zip(model["weights"], fitted, strict=True))}
+    optimizer.step(objective)
+    rounded = {q: parameters[q].detach().numpy().round(2).tolist() for q in QUESTIONS}
+    fitted = {q: dict(zip(getattr(start, q), rounded[q], strict=True)) for q in QUESTIONS}
+    return replace(start, **fitted)
+
+
+def _sums(groups: Tensor, values: Tensor, size: int) -> Tensor:
+    return torch.zeros(size, dtype=values.dtype).index_add(0, groups, values)
+
+
+def save(weights: Weights) -> None:
+    """Make these the built-in weights."""
+    text = json.dumps(asdict(weights), ensure_ascii=False, indent=0)
+    BUILTIN.write_text(text + "\n", encoding="utf-8")
 
 
 def main() -> None:
-    """Write the built-in model."""
+    """Write the built-in weights."""
     parser = argparse.ArgumentParser(description="Fit the linker's weights.")
-    parser.add_argument("corpora", type=Path, nargs="+", help="tables with text and label")
-    tables = map(read_table, parser.parse_args().corpora)
-    model = fit([(table["text"].to_list(), table["label"].to_list()) for table in tables])
-    MODEL.write_text(json.dumps(model, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    parser.add_argument("data", type=Path, help="the folder that holds corpora/ and mentions/")
+    data = parser.parse_args().data
+    casual = place_rates.casual_texts(data)
+    weights = fit(place_rates.with_neighbours(unfitted(), casual), data)
+    save(fit(place_rates.with_spellings(weights, casual), data))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,11 @@ _Settings = tuple[bool, int, int, bool]
 # For each run of texts: the rows' lengths, the columns and the values.
 _Blocks = list[tuple[_Numbers, _Numbers, Floats]]
 
+COUNTRY_PRIOR: float
 FEATURES: list[str]
+MATCH_FIELDS: list[str]
+ROLE_CUES: int
+TEXT_FIELDS: list[str]
 ROLES: list[str]
 TAGS: list[str]
 VERSION: str
@@ -94,12 +98,7 @@ class Roles:
 
 class Linker:
     def __new__(
-        cls,
-        names: Names,
-        cues: list[tuple[str, list[int]]],
-        tags: bytes,
-        tables: dict[str, Any],
-    ) -> Linker: ...
+cls, names: Names, roles: Roles, tags: bytes, tables: dict[str, Any]) -> Linker: ...
     def link(
-        self, texts: list[str], tag: Callable[[list[str]], list[str]], threads: int
+        self, texts: list[str], tag: Callable[[list[str]], list[str]], threads: int, trace: bool = False
     ) -> dict[str, NDArray[Any]]: ...

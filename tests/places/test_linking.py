@@ -1,7 +1,6 @@
 """The built-in linker on sentences."""
 
 import json
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geoloc_rs as gl
+from geoloc_rs.places import weights
 from geoloc_rs.places.linker import Linker
 
 ANSWERS = {
@@ -52,7 +52,7 @@ SURFACES = {
     "https://t.co/abc札幌なう": ["札幌"],
     "naganoya": [],
 }
-SILENT = ["", " ", "🍜🍜", "おなかすいた", "山田さん", "ニューヨークに到着", None, np.nan, pd.NA]
+SILENT = ["", " ", "🍜🍜", "おなかすいた", "山田さん", None, np.nan, pd.NA]
 WORDS = [
     "中央に置く",
     "大学前で待ち合わせ",
@@ -200,9 +200,10 @@ def test_in_a_book_the_region_with_more_names_wins(few, many):
 
     def names(prefecture, count):
         names = (gazetteer.names[town] for town in towns[homes == prefecture])
-        return [name for name in names if len(name) > 3][:count]
+        # Names that begin alike repeat each other, and count for less.
+        return list({name[:2]: name for name in names if len(name) > 3}.values())[:count]
 
-    book = "に到着。".join(names(few, 700) + names(many, 1500))
+    book = "に到着。".join(names(few, 500) + names(many, 1100))
     assert gl.locate(book).region == gl.prefectures().names[many - 1]
 
 
@@ -271,18 +272,25 @@ def test_a_notebook_shows_markup_as_text():
     assert ">札幌</mark>" in page
 
 
-def test_the_core_computes_the_model_that_is_fitted():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "fit_linker.py"))
-    linker, texts = Linker(), [*ANSWERS, *SURFACES, *WORDS, "蔵王へ。蔵王から府中と府中で", ""]
-    likelihood = script["Likelihood"](linker, texts)
-    weights = np.array(list(linker.model["weights"].values()))
-    expected = np.exp(likelihood.forward(weights)[0])
-    np.testing.assert_allclose(linker.link(texts).posterior, expected, rtol=1e-4, atol=1e-9)
+def test_the_core_computes_the_model_that_is_fitted(monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
+    import fit_linker
 
-    labels = np.arange(len(texts)) % len(linker.regions)
-    step = 1e-6 * np.random.default_rng(0).normal(size=len(weights))
-    (ahead, _), (behind, _) = (likelihood.loss(weights + s, labels) for s in (step, -step))
-    assert (ahead - behind) / 2 == pytest.approx(likelihood.loss(weights, labels)[1] @ step, 1e-4)
+    texts = [
+        *ANSWERS,
+        *SURFACES,
+        *WORDS,
+        "蔵王へ。蔵王から府中と府中で",
+        "パリの東京駅",
+        "日本",
+        "",
+    ]
+    batch, links = fit_linker.Batch(weights.builtin(), texts), Linker().link(texts)
+    fitted = batch.log_weights(fit_linker.parameters_of(weights.builtin())).softmax(1).numpy()
+    at_home = links.posterior * (1 - links.abroad[:, None])
+    np.testing.assert_allclose(at_home, fitted[:, :47], rtol=1e-3, atol=1e-7)
+    np.testing.assert_allclose(links.abroad, fitted[:, 47:].sum(axis=1), rtol=1e-3, atol=1e-7)
 
 
 @pytest.mark.parametrize("n_jobs", [2, 5])

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs.model.decision import check_decision, decide
-from geoloc_rs.places.links import Links, Place
+from geoloc_rs.places.directory import Place
+from geoloc_rs.places.links import Links
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.support.arrays import Floats, Indices, Mask
 

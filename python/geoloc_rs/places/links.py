@@ -1,151 +1,165 @@
 """What the linker found in a batch of texts."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.places.entity import Precision
+from geoloc_rs import _core
+from geoloc_rs.places.directory import Directory, Entry, Place
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.mention import Mention
+from geoloc_rs.places.roles import ROLES
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
 
-_MATCH = np.dtype(
-    [
-        (name, np.uint32)
-        for name in ("text", "start", "end", "name", "entity", "features", "reported")
-    ]
-)
+Columns = dict[str, list[Any]]
+
+_TEXT = np.dtype([(name, np.int64) for name in _core.TEXT_FIELDS])
+_MATCH = np.dtype([(name, np.int64) for name in _core.MATCH_FIELDS])
+_MENTION_COLUMNS = """
+    row start end surface id name kind role confidence
+    prefecture municipality municipality_code country lat lon precision
+""".split()  # noqa: SIM905
+_DECIMALS = 4
 
 
-class Place(NamedTuple):
-    """Where in its region a text points, as `Location` describes it."""
-
-    municipality: str | None
-    municipality_code: str | None
-    ward: str | None
-    town: str | None
-    lat: float
-    lon: float
-    precision: str
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Links:
-    """The linker's results in columns; `Mention` objects are made only when asked for."""
+    """The linker's results in columns; `Mention` objects are made only when asked for.
+
+    `rust/core/src/places/links.rs` describes the columns.
+    """
 
     texts: list[str]
-    gazetteer: Gazetteer
-    regions: RegionSet
-    prior: Doubles
+    directory: Directory
     columns: dict[str, NDArray[Any]]
-    _places: dict[tuple[int, int, int], Place] = field(default_factory=dict, repr=False)
+
+    @property
+    def gazetteer(self) -> Gazetteer:
+        """The entities that `matches` refers to."""
+        return self.directory.gazetteer
+
+    @property
+    def regions(self) -> RegionSet:
+        """The regions that `posterior` is over."""
+        return self.directory.regions
+
+    @property
+    def prior(self) -> Doubles:
+        """Each region's probability before a text is read."""
+        return self.directory.prior
 
     @property
     def posterior(self) -> Floats:
-        """For each text, the probability of each region: the prior, if it names no place."""
-        return self.columns["posterior"].reshape(len(self.texts), len(self.regions))
+        """Each text's probability for each region, given that it is not abroad."""
+        return self.columns["posterior"].reshape(-1, len(self.directory.prior))
 
     @property
     def abroad(self) -> Floats:
         """For each text, the probability that it is set abroad."""
-        return np.zeros(len(self.texts), np.float32)
-
-    def country(self, text: int) -> str | None:
-        """The ISO 3166 code of the likeliest foreign country, if the text names a place in one."""
-        return None
+        return self.columns["abroad"]
 
     @property
     def answered(self) -> Mask:
-        """Which texts have mentions that support their likeliest region."""
+        """Which texts have names that support their likeliest region, or abroad."""
         return self.columns["answered"]
 
-    @cached_property
+    @property
     def matches(self) -> NDArray[Any]:
-        """A record for each name that was weighed, also those too weak to report."""
-        return self.columns["mentions"].view(_MATCH)
+        """A record for each name that was weighed, in order; also those too weak to report."""
+        return self.columns["matches"].view(_MATCH)
+
+    def country(self, text: int) -> str | None:
+        """The ISO 3166 code of the likeliest foreign country, if a text names a place in one."""
+        _, _, outcome, *_ = self._of_text(text)
+        return self.directory.country(outcome)
 
     def mentions(self, text: int) -> list[Mention]:
         """The mentions of one text, in order."""
-        if not len(self.matches):
-            return []
-        rows, bounds = self._reported
-        return [self._mention(row) for row in rows[bounds[text] : bounds[text + 1]].tolist()]
+        first, last, *_ = self._of_text(text)
+        found = map(self._mention, range(first, last))
+        return [mention for mention in found if mention is not None]
 
     def place(self, text: int, region: int) -> Place:
         """The most exact place in `region` that one text's mentions settle."""
-        likeliest, code, anchor = self._settled[text]
+        *_, likeliest, municipality, anchor = self._of_text(text)
         # What the mentions settle holds only in the region that they point to.
-        key = (region, code, anchor) if region == likeliest else (region, 0, -1)
-        if key not in self._places:
-            self._places[key] = self._place(*key)
-        return self._places[key]
+        if region != likeliest:
+            return self.directory.place(region, 0, -1)
+        return self.directory.place(region, municipality, anchor)
 
-    def places(self, regions: Indices) -> dict[str, list[Any]]:
+    def places(self, regions: Indices) -> Columns:
         """`place` for every text, each in its own region, as a column for each field."""
-        found = list(map(self.place, range(len(self.texts)), regions.tolist()))
-        return {name: [place[at] for place in found] for at, name in enumerate(Place._fields)}
+        texts = self.columns["texts"].view(_TEXT)
+        holds = texts["region"] == regions
+        municipalities = np.where(holds, texts["municipality"], 0)
+        anchors = np.where(holds, texts["anchor"], -1)
+        keys = ((anchors + 1) << 32) + (municipalities << 16) + regions
+        _, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
+        distinct = (column[firsts].tolist() for column in (regions, municipalities, anchors))
+        return _columns(list(map(self.directory.place, *distinct)), positions, Place._fields)
 
-    def mention_columns(self) -> dict[str, list[Any]]:
-        """One row for each mention."""
-        found = [(row, m) for row in range(len(self.texts)) for m in self.mentions(row)]
-        fields = (
-            "start end surface id name kind role confidence prefecture municipality "
-            "municipality_code country lat lon precision"
-        )
-        return {"row": [row for row, _ in found]} | {
-            name: [getattr(m, "entity" if name == "name" else name) for _, m in found]
-            for name in fields.split()
+    def mention_columns(self) -> Columns:
+        """One row for each mention, as columns. `row` is the position of its text."""
+        rows = self.matches["reported"].nonzero()[0]
+        found = self.matches[rows]
+        entities, positions = np.unique(found["entity"], return_inverse=True)
+        entries = list(map(self.directory.entry, entities.tolist()))
+        texts, starts, ends = (found[field].tolist() for field in ("text", "start", "end"))
+        spans = zip(texts, starts, ends, strict=True)
+        columns = _columns(entries, positions, Entry._fields) | {
+            "row": texts,
+            "start": starts,
+            "end": ends,
+            "surface": [self.texts[text][start:end] for text, start, end in spans],
+            "role": np.array(ROLES, object)[found["role"]].tolist(),
+            "confidence": self.columns["confidence"][rows].astype(float).round(_DECIMALS).tolist(),
         }
+        return {name: columns[name] for name in _MENTION_COLUMNS}
 
     def surfaces(self) -> list[list[str]]:
         """The distinct mentions of each text, as they were written."""
-        found: list[dict[str, None]] = [{} for _ in self.texts]
-        for text, start, end in self.matches[self._reported[0]][["text", "start", "end"]].tolist():
-            found[text][self.texts[text][start:end]] = None
-        return list(map(list, found))
+        found: list[list[str]] = [[] for _ in self.texts]
+        reported = self.matches[self.matches["reported"] > 0]
+        spans = reported[["text", "start", "end"]].tolist()
+        for text, surface in dict.fromkeys((at, self.texts[at][a:b]) for at, a, b in spans):
+            found[text].append(surface)
+        return found
 
-    @cached_property
-    def _reported(self) -> tuple[Indices, Indices]:
-        rows = self.matches["reported"].nonzero()[0]
-        texts, starts = self.matches["text"][rows], self.matches["start"][rows]
-        return rows[np.lexsort((starts, texts))], texts.searchsorted(np.arange(len(self.texts) + 1))
+    def _of_text(self, text: int) -> list[int]:
+        start = text * len(_TEXT)
+        row: list[int] = self.columns["texts"][start : start + len(_TEXT)].tolist()
+        return row
 
-    @cached_property
-    def _settled(self) -> list[tuple[int, int, int]]:
-        columns = self.posterior.argmax(1), self.columns["municipalities"], self.columns["anchors"]
-        return list(zip(*(column.tolist() for column in columns), strict=True))
-
-    def _place(self, region: int, code: int, anchor: int) -> Place:
-        gazetteer = self.gazetteer
-        office = gazetteer.municipalities.get(code, -1)
-        if (entity := anchor if anchor >= 0 else office) >= 0:
-            lat, lon = gazetteer.lat.item(entity), gazetteer.lon.item(entity)
-            precision = Precision(gazetteer.precisions.item(entity))
-        else:
-            lat, lon = self.regions.lat.item(region), self.regions.lon.item(region)
-            precision = Precision.REGION
-        name = gazetteer.names[office] if office >= 0 else None
-        digits = f"{code:05}" if code else None
-        return Place(name, digits, None, None, round(lat, 5), round(lon, 5), precision.name.lower())
-
-    def _mention(self, row: int) -> Mention:
-        gazetteer, columns = self.gazetteer, self.columns
-        text, start, end, name, entity, *_ = self.matches[row].item()
-        span = slice(*columns["share_ranges"][2 * row : 2 * row + 2].tolist())
-        shares, regions = columns["shares"][span].tolist(), columns["share_regions"][span].tolist()
-        total = sum(shares)
-        ranked = sorted(zip(shares, regions, strict=True), key=lambda pair: -pair[0])
+    def _mention(self, row: int) -> Mention | None:
+        columns, directory = self.columns, self.directory
+        record = columns["matches"][row * len(_MATCH) : (row + 1) * len(_MATCH)].tolist()
+        first, last, text, start, end, name, entity, role, reported, *_ = record
+        if not reported:
+            return None
+        entity_name, kind, *whereabouts = directory.entry(entity)
+        names = map(
+            directory.regions.names.__getitem__, columns["share_regions"][first:last].tolist()
+        )
         return Mention(
             self.texts[text][start:end],
             start,
             end,
-            gazetteer.names[entity],
-            {self.regions.names[region]: share / total for share, region in ranked},
-            gazetteer.places_called(name),
-            gazetteer.kind_names[gazetteer.kinds[entity]],
-            float(columns["relevance"][row]),
+            entity_name,
+            dict(zip(names, columns["shares"][first:last].tolist(), strict=False)),
+            directory.gazetteer.places_called(name),
+            kind,
+            columns["relevance"].item(row),
+            round(columns["confidence"].item(row), _DECIMALS),
+            ROLES[role],
+            *whereabouts,
         )
+
+
+def _columns(records: Sequence[tuple[Any, ...]], rows: Indices, fields: Sequence[str]) -> Columns:
+    """The records at `rows`, as a column for each field."""
+    table = np.array(records, object).reshape(-1, len(fields))
+    return {field: table[rows, at].tolist() for at, field in enumerate(fields)}

@@ -1,47 +1,99 @@
-"""The regions that a user expects, which settle shared names."""
+"""The area that a user expects, which settles shared names."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.sites import Sites
-from geoloc_rs.regions import RegionSet
+from geoloc_rs.regions import RegionSet, codes, prefectures
 from geoloc_rs.support.arrays import Floats
+from geoloc_rs.support.checks import listing
 
 Near = str | Iterable[str] | None
 
 # How much likelier a candidate becomes in a region that the user expects, and next door to one.
-_NEAR, _NEXT_DOOR = 300.0, 10.0
+_INSIDE, _NEXT_DOOR = 100.0, 5.0
 _AREA_NAMES = {"関西": "近畿", "首都圏": "関東"}
 
 
-def expected(near: Near, regions: RegionSet) -> list[str]:
-    """The names of the regions that `near` stands for."""
-    names: list[str] = []
-    areas = regions.areas or (None,) * len(regions)
-    for label in [] if near is None else [near] if isinstance(near, str | int) else near:
-        area = _AREA_NAMES.get(label, str(label).removesuffix("地方"))
-        members = [name for name, own in zip(regions.names, areas, strict=True) if own == area]
-        names += members or [regions.names[regions.indices([label])[0]]]
-    return names
+class Expected(NamedTuple):
+    """What `near` stands for."""
+
+    names: list[str]
+    """Its regions, and its municipalities with their prefectures, as `near` takes them again."""
+    regions: list[int]
+    """The positions of its regions, and of those that hold its municipalities."""
+    municipalities: list[int]
+
+    def closeness(self, regions: RegionSet) -> Floats:
+        """How many times likelier a candidate is in each region."""
+        closeness = np.ones(len(regions), np.float32)
+        closeness[regions.neighbours[self.regions].any(axis=0)] = _NEXT_DOOR
+        closeness[self.regions] = _INSIDE
+        return closeness
 
 
-def pulled(
-    odds: Floats, gazetteer: Gazetteer, sites: Sites, regions: RegionSet, near: list[str]
-) -> tuple[Floats, Floats]:
-    """Move the spellings' odds and the sites' shares toward `near`, making no name likelier."""
-    inside = np.isin(regions.names, near)
-    next_door = regions.neighbours[inside].any(axis=0)
-    pull = np.select([inside, next_door], [_NEAR, _NEXT_DOOR], 1)[sites.regions]
-    by_entity = 1 + np.bincount(sites.entities, sites.shares * (pull - 1), len(gazetteer))
-    by_spelling, names = by_entity[gazetteer.owners], gazetteer.index.of_line()
-    return _moved(odds, by_spelling, names), _moved(sites.shares, pull, sites.entities)
+def labels_of(near: Near) -> tuple[str, ...]:
+    """`near` as a tuple."""
+    return () if near is None else (near,) if isinstance(near, str | int) else tuple(near)
 
 
-def _moved(values: Floats, pull: NDArray[Any], groups: NDArray[Any]) -> Floats:
-    """The values times their pull, scaled so that each group keeps its sum."""
-    scale = np.bincount(groups, values) / np.bincount(groups, values * pull).clip(1e-30)
-    return np.asarray(values * pull * scale[groups], np.float32)
+def expected(near: Near, regions: RegionSet, gazetteer: Gazetteer) -> Expected:
+    """Read each label as an area, else as a region, else as a municipality."""
+    found = Expected([], [], [])
+    for label in labels_of(near):
+        if members := _regions_called(label, regions):
+            found.names.extend(regions.names[member] for member in members)
+            found.regions.extend(members)
+            continue
+        code = _municipality_called(str(label), gazetteer, regions)
+        office = gazetteer.municipalities[code]
+        found.names.append(_address(code, gazetteer))
+        found.municipalities.append(code)
+        if regions.of_prefecture is None:
+            holder = regions.at(gazetteer.lat[[office]], gazetteer.lon[[office]]).item()
+        else:
+            holder = regions.of_prefecture.item(codes.prefecture_index(code))
+        if holder >= 0:
+            found.regions.append(holder)
+    return found
+
+
+def _regions_called(label: str, regions: RegionSet) -> list[int]:
+    area = _AREA_NAMES.get(label, str(label).removesuffix("地方"))
+    if members := [at for at, own in enumerate(regions.areas or ()) if own == area]:
+        return members
+    # A municipality's code would be taken for its prefecture.
+    is_municipal = str(label).isdigit() and len(str(label)) > 3 and label not in regions.names
+    region = None if is_municipal else regions.find(label)
+    return [] if region is None else [region]
+
+
+def _municipality_called(label: str, gazetteer: Gazetteer, regions: RegionSet) -> int:
+    """The code for a name such as 金沢市 or 広島県府中市, or for its five or six digits."""
+    if label.isdecimal() and int(label[:5]) in gazetteer.municipalities:
+        return int(label[:5])
+    prefecture = next((name for name in prefectures().names if label.startswith(name)), "")
+    found = {
+        code
+        for entity, _ in gazetteer.lookup(label.removeprefix(prefecture).strip())
+        for code in entity.sites
+        if entity.kind == "municipality"
+        and code in gazetteer.municipalities
+        and _address(code, gazetteer).startswith(prefecture)
+    }
+    if not found:
+        raise ValueError(
+            f"`near` takes regions, areas and municipalities, and none is called "
+            f"{listing([label])}; the regions are {listing(regions.names)}"
+        )
+    if len(found) > 1:
+        choices = listing(_address(code, gazetteer) for code in sorted(found))
+        raise ValueError(f"`near` needs one of {choices} in place of {listing([label])}")
+    return found.pop()
+
+
+def _address(code: int, gazetteer: Gazetteer) -> str:
+    name = gazetteer.names[gazetteer.municipalities[code]]
+    return prefectures().names[codes.prefecture_index(code)] + name

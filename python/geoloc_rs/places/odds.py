@@ -1,4 +1,4 @@
-"""What a spelling says about an entity before any context is read."""
+"""What the gazetteer says about a name, before any context is read."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +8,17 @@ from numpy.typing import NDArray
 
 from geoloc_rs.places.entity import Form
 from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.places.weights import Weights
+from geoloc_rs.regions import codes
 from geoloc_rs.support.arrays import Floats, Mask
+
+Features = dict[str, NDArray[Any]]
 
 # Kinds that share a weight. Any other kind, such as a temple or a user's own, is a landmark.
 _FAMILIES = {
+    "country": ("country",),
     "prefecture": ("prefecture",),
-    "municipality": ("municipality", "ward", "county"),
+    "municipality": ("municipality", "ward", "county", "city"),
     "former": ("former_municipality",),
     "town": ("town",),
     "station": ("station",),
@@ -21,53 +26,101 @@ _FAMILIES = {
     "route": ("railway", "road"),
     "area": ("area", "province"),
     "event": ("event",),
-    "culture": ("dish", "product", "team", "company", "media"),
+    "goods": ("dish", "product"),
+    "company": ("company", "media"),
+    "team": ("team",),
 }
 _HAVE_SHORT_FORMS = ("prefecture", "municipality", "former", "town", "station")
-# Among the entities of one name, each step of prominence is this much likelier.
-_FAME = 4.0
+_TYPICAL_PROMINENCE = 3
+# `near` does not lift a place below the first above a namesake that reaches the second.
+_KNOWN_LOCALLY, _KNOWN_NATIONALLY = 2.5, 4.0
 
 
-def features(gazetteer: Gazetteer) -> dict[str, NDArray[Any]]:
-    """Each feature's value for each spelling."""
-    owners, forms, names = gazetteer.owners, gazetteer.forms, gazetteer.index.of_line()
-    prominence = gazetteer.prominence[owners]
-    fame = np.where(gazetteer.site_counts[owners] > 0, _FAME**prominence, 1e-9)
+def entity_features(gazetteer: Gazetteer) -> Features:
+    """Each feature's value for each entity."""
+    return {
+        "bias": np.ones(len(gazetteer), dtype=bool),
+        "prominence": gazetteer.prominence - _TYPICAL_PROMINENCE,
+        "abroad": gazetteer.countries > 0,
+    } | {family: gazetteer.is_kind(*kinds) for family, kinds in _FAMILIES.items()}
 
-    characters = np.frombuffer(gazetteer.spelling_lines.decode().encode("utf-32-le"), np.uint32)
-    ends = np.flatnonzero(characters == ord("\n"))
-    lengths = np.diff(ends, prepend=-1) - 1
-    last, first = characters[ends - 1], characters[ends - lengths]
-    latin = (first < 0x250) & (last < 0x250)
-    kana = (first >= ord("ぁ")) & (first <= ord("ー")) & (last >= ord("ぁ")) & (last <= ord("ー"))
-    # A letter or a kana tells less than a kanji does.
-    size = lengths / np.where(latin, 2.0, np.where(kana, 1.5, 1.0))
 
-    values: dict[str, NDArray[Any]] = {
-        "bias": np.ones(len(owners), dtype=bool),
-        "prominence": prominence - 3,
-        "share_of_name": np.log(fame / np.bincount(names, fame)[names]),
-        "length": np.log(size.clip(1, 6) / 3),
-        "alias": forms == Form.ALIAS,
-        "reading": forms == Form.READING,
+def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
+    """Each feature's value for each spelling, apart from those of its entity."""
+    names, is_short = gazetteer.index.of_line(), gazetteer.forms == Form.SHORT
+    return {
+        "alias": gazetteer.forms == Form.ALIAS,
+        "reading": gazetteer.forms == Form.READING,
         "also_surname": also(gazetteer, "surname")[names],
-        "also_not_place": also(gazetteer, "not_place")[names],
+        "also_word": also(gazetteer, "not_place")[names],
+    } | {
+        f"short_{family}": of_entities[family][gazetteer.owners] & is_short
+        for family in _HAVE_SHORT_FORMS
     }
-    for family, kinds in _FAMILIES.items():
-        values[family] = gazetteer.is_kind(*kinds)[owners]
-        if family in _HAVE_SHORT_FORMS:
-            values[f"short_{family}"] = values[family] & (forms == Form.SHORT)
-    return values
 
 
-def odds(gazetteer: Gazetteer, weights: Mapping[str, float]) -> Floats:
-    """For each spelling, the odds that it points to a text's region through its entity."""
-    log_odds = np.zeros(len(gazetteer.owners), np.float32)
-    for name, values in features(gazetteer).items():
-        log_odds += np.float32(weights[name]) * values
-    return np.exp(log_odds)
+def odds(gazetteer: Gazetteer, weights: Weights) -> tuple[Floats, Floats]:
+    """The odds that each spelling means its entity, and that a text is set at each entity."""
+    of_entities = entity_features(gazetteer)
+    place = _weighed(of_entities, weights.place)[gazetteer.owners]
+    place += _weighed(spelling_features(gazetteer, of_entities), weights.place)
+    place += learned_by_name(gazetteer, weights)[gazetteer.index.of_line()]
+    setting = np.exp(_weighed(of_entities, weights.setting))
+    setting[is_japan(gazetteer)] = 0
+    return np.exp(place), setting
+
+
+def is_japan(gazetteer: Gazetteer) -> Mask:
+    """Which entities are Japan as a whole, whose name does not say where a text is set."""
+    return np.asarray(gazetteer.countries == int.from_bytes(b"JP"))
+
+
+def learned_by_name(gazetteer: Gazetteer, weights: Weights) -> Floats:
+    """For each name of the index, the log odds that real text added. A user's names have none."""
+    learned = np.zeros(len(gazetteer.by_name[1]) - 1, np.float32)
+    if gazetteer.additions is not None:
+        for spelling, log_odds in (
+            weights.spellings | dict.fromkeys(gazetteer.additions.overridden, 0.0)
+        ).items():
+            if (name := gazetteer.index.find(spelling)) is not None:
+                learned[name] = log_odds
+    return learned
 
 
 def also(gazetteer: Gazetteer, kind: str) -> Mask:
     """Which names of the index belong to an entity of this kind."""
-    return np.bincount(gazetteer.index.of_line(), gazetteer.is_kind(kind)[gazetteer.owners]) > 0
+    return _any_by_name(gazetteer, gazetteer.is_kind(kind)[gazetteer.owners])
+
+
+def outshone(gazetteer: Gazetteer) -> Mask:
+    """Which spellings belong to an obscure place, and also to one that everyone knows."""
+    prominence, names = gazetteer.prominence[gazetteer.owners], gazetteer.index.of_line()
+    known = (prominence >= _KNOWN_NATIONALLY) & (gazetteer.site_counts > 0)[gazetteer.owners]
+    return np.asarray(_any_by_name(gazetteer, known)[names] & (prominence < _KNOWN_LOCALLY))
+
+
+def inside_namesake(gazetteer: Gazetteer) -> Mask:
+    """Which spellings name both their entity and the prefecture around it.
+
+    Bare 福井 is the prefecture, and never 福井市 or 福井駅.
+    """
+    names, owners = gazetteer.index.of_line(), gazetteer.owners
+    is_prefecture = gazetteer.is_kind("prefecture")[owners]
+    rows = np.flatnonzero(_any_by_name(gazetteer, is_prefecture)[names])
+    rows = rows[gazetteer.site_counts[owners[rows]] > 0]
+    first_sites = gazetteer.site_codes[gazetteer.site_bounds[owners[rows]]]
+    pairs = names[rows].astype(np.int64) << 16 | codes.whole_prefecture(first_sites)
+    inside = np.zeros(len(owners), dtype=bool)
+    inside[rows] = np.isin(pairs, pairs[is_prefecture[rows]]) & ~is_prefecture[rows]
+    return inside
+
+
+def _any_by_name(gazetteer: Gazetteer, spellings: Mask) -> Mask:
+    found = np.zeros(len(gazetteer.by_name[1]) - 1, dtype=bool)
+    found[gazetteer.index.of_line()[spellings]] = True
+    return found
+
+
+def _weighed(features: Features, weights: Mapping[str, float]) -> Floats:
+    terms = (np.float32(weights.get(name, 0)) * values for name, values in features.items())
+    return np.asarray(sum(terms), np.float32)

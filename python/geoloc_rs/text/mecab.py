@@ -33,6 +33,7 @@ _PARTS_OF_SPEECH = {
     "名詞,固有名詞,人名,名": "given_name",
     "名詞,固有名詞,人名": "surname",
     "名詞,固有名詞": "proper_noun",
+    "名詞,数詞": "number",
     "名詞": "noun",
     "接頭辞": "noun",
     "接尾辞,名詞的": "noun",

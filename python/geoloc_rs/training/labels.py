@@ -85,7 +85,7 @@ def labels_from_profiles(
     regions = linker.regions
     if regions.of_prefecture is not None and regions.of_prefecture.min() < 0:
         # Places outside the regions must still be seen, or 東京⇔札幌 would pass for 関東.
-        linker = Linker(linker.gazetteer, model=linker.model)
+        linker = Linker(linker.gazetteer)
     distinct = list(dict.fromkeys(values))
     # The field itself says that its words are places, as this suffix does in a sentence.
     homes = (_FORMER_HOME.sub(" ", value).strip() + "在住" for value in distinct)
@@ -97,8 +97,12 @@ def labels_from_profiles(
 
 
 def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
+    # Japan as a whole narrows nothing, but a place abroad is one more home.
+    mentions = [mention for mention in mentions if mention.regions or mention.country != "JP"]
     if not mentions:
         return UNKNOWN if value.strip() else EMPTY
+    if not mentions[0].regions:
+        return SEVERAL if any(mention.regions for mention in mentions) else OUTSIDE
     region = regions.find(next(iter(mentions[0].regions)))
     for mention in mentions:
         if (

@@ -36,7 +36,15 @@ mod _core {
     }
 
     #[pymodule_export]
+    const COUNTRY_PRIOR: f64 = places::COUNTRY_PRIOR;
+    #[pymodule_export]
     const FEATURES: &[&str] = places::FEATURES;
+    #[pymodule_export]
+    const MATCH_FIELDS: &[&str] = &places::MATCH_FIELDS;
+    #[pymodule_export]
+    const ROLE_CUES: usize = places::ROLE_CUES;
+    #[pymodule_export]
+    const TEXT_FIELDS: &[&str] = &places::TEXT_FIELDS;
     #[pymodule_export]
     const ROLES: &[&str] = places::ROLES;
     #[pymodule_export]

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use geoloc_core::places::{self, Finder, Knowledge, Scan};
+use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Scan, Weights};
 use numpy::{Element, PyArray1, PyArrayMethods};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList};
 
 use crate::error::OrRaise;
+use crate::roles::Roles;
 use crate::text::with_batch;
 
 #[pyclass(frozen)]
@@ -30,8 +32,8 @@ impl Names {
     }
 }
 
-/// Words, one a line, and the feature of each.
-type Cues = (String, Vec<u8>);
+/// Phrases before and after a mention: one a line, and the value of each.
+type Sides = [(String, Vec<i8>); 2];
 
 #[pyclass(frozen)]
 pub struct Linker(places::Linker);
@@ -41,60 +43,86 @@ impl Linker {
     #[new]
     fn new(
         names: &Names,
-        cues: [Cues; 2],
+        roles: &Roles,
         tags: &[u8],
         tables: &Bound<'_, PyDict>,
     ) -> PyResult<Self> {
-        let flags = (column(tables, "places")?, column(tables, "surnames")?);
-        let cues = cues.each_ref().map(|(lines, features)| (lines.as_str(), features.as_slice()));
-        let finder = Finder::new(names.0.clone(), flags, cues, tags).or_raise()?;
+        let item = |name| tables.as_any().get_item(name);
+        let phrases = |name| -> PyResult<_> {
+            Ok(item(name)?.extract::<Sides>()?.map(|(lines, values)| Phrases::new(&lines, &values)))
+        };
+        let weights = |name| -> PyResult<_> {
+            let (bits, neighbours) = item(name)?.extract()?;
+            Ok(Weights { bits, neighbours })
+        };
+        let finder = Finder::new(names.0.clone(), column(tables, "places")?, tags).or_raise()?;
+        let cues = Cues {
+            words: phrases("words")?,
+            neighbours: phrases("neighbours")?,
+            roles: roles.0.clone(),
+            surnames: column(tables, "surnames")?,
+            homographs: column(tables, "homographs")?,
+        };
         let knowledge = Knowledge {
             name_bounds: column(tables, "name_bounds")?,
             entities: column(tables, "entities")?,
             odds: column(tables, "odds")?,
+            outshone: column(tables, "outshone")?,
             entity_bounds: column(tables, "entity_bounds")?,
-            regions: column(tables, "regions")?,
+            setting_odds: column(tables, "setting_odds")?,
+            precisions: column(tables, "precisions")?,
+            outcomes: column(tables, "outcomes")?,
             municipalities: column(tables, "municipalities")?,
             shares: column(tables, "shares")?,
-            precisions: column(tables, "precisions")?,
             prior: column(tables, "prior")?,
-            weights: column(tables, "weights")?,
-            repetition: tables.as_any().get_item("repetition")?.extract()?,
-            crowded: tables.as_any().get_item("crowded")?.extract()?,
+            closeness: column(tables, "closeness")?,
+            near_municipalities: column(tables, "near_municipalities")?,
+            place: weights("place")?,
+            setting: weights("setting")?,
+            foreign: weights("foreign")?,
+            repetition: item("repetition")?.extract()?,
+            crowded: item("crowded")?.extract()?,
         };
-        places::Linker::new(finder, knowledge).map(Self).or_raise()
+        places::Linker::new(finder, cues, knowledge).map(Self).or_raise()
     }
 
+    #[pyo3(signature = (texts, tag, threads, trace=false))]
     fn link<'py>(
         &self,
         texts: &Bound<'py, PyList>,
         tag: &Bound<'_, PyAny>,
         threads: usize,
+        trace: bool,
     ) -> PyResult<Bound<'py, PyDict>> {
         let py = texts.py();
         let scans = with_batch(texts, |batch| self.0.finder.scan(batch, threads))?;
         let windows: Vec<String> = scans.iter().flat_map(Scan::windows).collect();
-        let tagged: Vec<PyBackedStr> = tag.call1((windows,))?.extract()?;
+        let tagged: Vec<PyBackedStr> =
+            if windows.is_empty() { Vec::new() } else { tag.call1((windows,))?.extract()? };
         let tagged: Vec<&str> = tagged.iter().map(AsRef::as_ref).collect();
-        let links = py.detach(|| self.0.link(&scans, &tagged)).or_raise()?;
+        let links = py.detach(|| self.0.link(&scans, &tagged, trace)).or_raise()?;
         let columns = PyDict::new(py);
-        put(&columns, "posterior", links.posterior)?;
-        put(&columns, "answered", links.answered)?;
-        put(&columns, "municipalities", links.municipalities)?;
-        put(&columns, "anchors", links.anchors)?;
-        put(&columns, "mentions", links.mentions.into_flattened())?;
-        put(&columns, "relevance", links.relevance)?;
-        put(&columns, "share_ranges", links.share_ranges.into_flattened())?;
-        put(&columns, "share_regions", links.share_regions)?;
-        put(&columns, "shares", links.shares)?;
+        macro_rules! put {
+            ($($name:literal: $values:expr,)+) => {
+                $(columns.set_item(intern!(py, $name), PyArray1::from_vec(py, $values))?;)+
+            };
+        }
+        put! {
+            "posterior": links.posterior,
+            "abroad": links.abroad,
+            "answered": links.answered,
+            "texts": links.texts.into_flattened(),
+            "matches": links.matches.into_flattened(),
+            "confidence": links.confidence,
+            "relevance": links.relevance,
+            "share_regions": links.share_regions,
+            "shares": links.shares,
+            "readings": links.readings.into_flattened(),
+        }
         Ok(columns)
     }
 }
 
 fn column<T: Element>(tables: &Bound<'_, PyDict>, name: &str) -> PyResult<Vec<T>> {
     Ok(tables.as_any().get_item(name)?.cast::<PyArray1<T>>()?.to_vec()?)
-}
-
-fn put<T: Element>(columns: &Bound<'_, PyDict>, name: &str, values: Vec<T>) -> PyResult<()> {
-    columns.set_item(name, PyArray1::from_vec(columns.py(), values))
 }

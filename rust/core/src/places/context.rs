@@ -1,15 +1,8 @@
-//! What the text around a match says about it.
-
-use std::ops::Range;
-
-use super::Names;
-use super::tags::{Tag, Token};
-use crate::Result;
-use crate::error::ensure;
+//! What a mention looks like and what stands around it, as features.
 
 macro_rules! features {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)+) => {
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, PartialEq)]
         #[expect(dead_code, reason = "a feature may be set only through the table of cues")]
         pub(super) enum Feature { $($(#[$doc])* $variant,)+ }
         /// The features of a mention, in the order of their bits and weights.
@@ -18,16 +11,46 @@ macro_rules! features {
 }
 
 features! {
-    /// The writer is there: に到着, なう.
-    Here = "here",
-    /// It is used as a place: で, へ, 周辺.
+    // Set by the table of cues.
+    /// It is used as a place: へ, 周辺, に着いた.
     Locative = "locative",
-    /// The writer is elsewhere: から, 出身, に行きたい.
-    Away = "away",
-    /// It is used as a person, and so is no mention at all: さん, 選手.
-    Person = "person",
-    /// It names something else: 時代, 式.
+    /// It is used as places and other things are: で, から.
+    Oblique = "oblique",
+    /// It is used as a person: が言ってた, と飲んだ.
+    Personal = "personal",
+    /// It is used as a maker, a work or a performer: の新曲, を買った.
+    Commercial = "commercial",
+    /// It says where something comes from, or what style it is in: 産, 料理.
+    Provenance = "provenance",
+    /// It begins the name of an organisation: 銀行, 新聞.
+    Organisation = "organisation",
+    /// It names something else: 時代, 賞.
     Figurative = "figurative",
+    /// A title follows: さん, 選手.
+    Honorific = "honorific",
+
+    // Its role.
+    Here = "here",
+    Home = "home",
+    Origin = "origin",
+    From = "from",
+    To = "to",
+
+    // Its spelling.
+    OneCharacter = "one_character",
+    TwoCharacters = "two_characters",
+    ThreeCharacters = "three_characters",
+    Hiragana = "hiragana",
+    Katakana = "katakana",
+    Latin = "latin",
+    /// A whole address.
+    Address = "address",
+    /// A postal code, an area code or coordinates.
+    Code = "code",
+    /// An unlisted facility, named after a town.
+    Facility = "facility",
+
+    // MeCab's reading.
     /// Long or in Latin letters, and so not tagged.
     Untagged = "untagged",
     TaggedPlace = "tagged_place",
@@ -35,104 +58,80 @@ features! {
     TaggedProperNoun = "tagged_proper_noun",
     TaggedNoun = "tagged_noun",
     TaggedNouns = "tagged_nouns",
+    TaggedNumber = "tagged_number",
     TaggedOther = "tagged_other",
     /// Its last character starts another word, as in 札幌|市内.
     Clipped = "clipped",
     AfterPerson = "after_person",
     AfterNoun = "after_noun",
+    AfterNumber = "after_number",
     BeforePerson = "before_person",
     BeforeNoun = "before_noun",
-    /// Next to another mention, as in an address or 広島の府中.
+
+    // Its neighbours.
+    /// In katakana, and more katakana touch it.
+    InKatakana = "in_katakana",
+    /// In Latin letters among other words in them, as in a title.
+    InLatin = "in_latin",
+    /// Inside quotation marks that hold more than the name.
+    InTitle = "in_title",
+    /// Next to another mention, as in 広島の府中.
     Chained = "chained",
+    /// It cannot lie in the place that comes just before it, as in 高岡の富士山.
+    Misplaced = "misplaced",
+    /// The same after a place abroad, as in パリのディズニーランド.
+    MisplacedAbroad = "misplaced_abroad",
+
+    // Its other meanings.
     /// Also a surname, with nothing that marks it as a place.
     UnplacedSurname = "unplaced_surname",
+    /// Also a surname, and used as a person.
+    PersonalSurname = "personal_surname",
+    /// Also a word or a brand, with nothing that marks it as a place.
+    UnplacedWord = "unplaced_word",
 }
 
-/// The features that a cue can set: the first few of [`FEATURES`].
-const CUES: usize = Feature::Untagged as usize;
+/// The bit of the first of the cues behind roles, which are features too.
+pub const ROLE_CUES: usize = 64;
 
-/// A set of features.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Context(pub u32);
+/// The features of one mention.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    /// A bit for each of [`FEATURES`], and from [`ROLE_CUES`] on for each cue of roles.
+    pub bits: u128,
+    /// How much more often places have such neighbours than other words do, in half log odds.
+    pub neighbours: i8,
+}
 
 impl Context {
     pub fn set(&mut self, feature: Feature, on: bool) {
-        self.0 |= u32::from(on) << feature as u32;
+        self.bits |= u128::from(on) << feature as u32;
     }
 
     pub fn has(self, feature: Feature) -> bool {
-        self.0 >> feature as u32 & 1 == 1
+        self.bits >> feature as u32 & 1 == 1
     }
 
-    /// The sum of the weights of its features.
-    pub fn weigh(self, weights: &[f32]) -> f32 {
-        (0..).zip(weights).map(|(bit, weight)| (self.0 >> bit & 1) as f32 * weight).sum()
+    pub fn has_any(self, features: &[Feature]) -> bool {
+        features.iter().any(|&feature| self.has(feature))
     }
 
-    /// How MeCab read `span` and its neighbours, or nothing if the span is not whole words.
-    pub fn tagged(span: &Range<usize>, tokens: &[Token]) -> Option<Self> {
-        let first = tokens.partition_point(|token| token.span.start < span.start);
-        let (before, rest) = tokens.split_at(first);
-        let (inside, after) =
-            rest.split_at(rest.partition_point(|token| token.span.end <= span.end));
-        let (head, tail) = (inside.first()?, inside.last()?);
-        let clipped = tail.span.end + 1 == span.end && tail.tag == Tag::Place;
-        if head.span.start != span.start || (tail.span.end != span.end && !clipped) {
-            return None;
+    /// The odds that these features give.
+    pub fn odds(self, weights: &Weights) -> f64 {
+        let mut sum = weights.neighbours * f32::from(self.neighbours);
+        let mut bits = self.bits;
+        while bits != 0 {
+            sum += weights.bits[bits.trailing_zeros() as usize];
+            bits &= bits - 1;
         }
-        let any = |test: fn(Tag) -> bool| inside.iter().any(|token| test(token.tag));
-        let reading = match head.tag {
-            _ if any(|tag| tag == Tag::Other) => Feature::TaggedOther,
-            _ if any(|tag| tag == Tag::Place) => Feature::TaggedPlace,
-            _ if any(Tag::is_person) && inside.len() == 1 => Feature::TaggedPerson,
-            _ if any(|tag| tag != Tag::Noun) => Feature::TaggedProperNoun,
-            _ if inside.len() == 1 => Feature::TaggedNoun,
-            _ => Feature::TaggedNouns,
-        };
-        let previous =
-            before.last().filter(|token| token.span.end == span.start).map(|token| token.tag);
-        let next =
-            after.first().filter(|token| token.span.start == span.end).map(|token| token.tag);
-        let mut context = Self::default();
-        context.set(reading, true);
-        context.set(Feature::Clipped, clipped);
-        context.set(Feature::AfterPerson, previous.is_some_and(Tag::is_person));
-        context.set(Feature::AfterNoun, previous == Some(Tag::Noun));
-        context.set(Feature::BeforePerson, next.is_some_and(Tag::is_person));
-        context.set(Feature::BeforeNoun, next == Some(Tag::Noun));
-        Some(context)
+        f64::from(sum.clamp(-30.0, 30.0)).exp()
     }
 }
 
-/// Words on one side of a mention, each with the feature that it sets. The longest one counts.
-pub(super) struct Cues {
-    words: Names,
-    features: Vec<u8>,
-}
-
-impl Cues {
-    /// Takes the words, one a line and spelled outwards from the mention, and their features.
-    pub fn new(lines: &str, features: &[u8]) -> Result<Self> {
-        let words = Names::new(lines);
-        ensure!(
-            words.of_line.iter().copied().eq(0..features.len() as u32)
-                && features.iter().all(|&feature| usize::from(feature) < CUES),
-            "each cue",
-            "must be listed once, with a known feature"
-        );
-        Ok(Self { words, features: features.to_vec() })
-    }
-
-    /// Sets the feature of the cue that the folded text, read outwards, starts with.
-    pub fn mark(&self, outwards: impl Iterator<Item = char>, context: &mut Context) {
-        let mut outwards = outwards.peekable();
-        let apart = outwards.next_if_eq(&' ').is_some();
-        if let Some((_, word)) = self.words.prefixes(outwards).last() {
-            let feature = self.features[word as usize];
-            // After a space, 先生 or 時代 is a word of its own and no suffix.
-            if !(apart && feature >= Feature::Person as u8) {
-                context.0 |= 1 << feature;
-            }
-        }
-    }
+/// The log odds that each part of a context adds.
+pub struct Weights {
+    /// For each of its bits.
+    pub bits: [f32; 128],
+    /// For each unit of its neighbours' score.
+    pub neighbours: f32,
 }

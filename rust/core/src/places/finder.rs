@@ -3,29 +3,26 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Names;
-use super::context::{Context, Cues, Feature};
+use super::context::{Context, Feature};
 use super::fold::{fold, fold_kanji};
-use super::tags::{Tag, Token, read_tokens};
+use super::names::Names;
+use super::tags::{self, Tag, Token, read_tokens};
 use crate::Result;
 use crate::error::ensure;
 use crate::text::{Batch, Normalized};
 
-/// The characters on each side of a match that MeCab sees.
-const MARGIN: usize = 3;
+/// The characters on each side of a match that MeCab sees, unless a stop comes first.
+const MARGIN: usize = 5;
 /// Overlapping windows are joined up to this length.
 const MAX_WINDOW: usize = 256;
 /// A name this long, unless all kana, is no accident and needs no tagging.
 const SURE_LENGTH: usize = 4;
 
-/// Matches names and describes their context.
+/// Matches names.
 pub struct Finder {
     names: Arc<Names>,
     /// Whether each name has candidates. One that has none only hides the names inside it.
     places: Vec<bool>,
-    surnames: Vec<bool>,
-    before: Cues,
-    after: Cues,
     tags: Vec<Tag>,
 }
 
@@ -33,7 +30,7 @@ pub struct Finder {
 #[derive(Clone)]
 pub(super) struct Mention {
     /// Characters of the normalised text.
-    span: Range<usize>,
+    pub span: Range<usize>,
     /// Code points of the original.
     pub origin: Range<u32>,
     pub name: u32,
@@ -46,7 +43,7 @@ pub struct Scan {
     /// The positions of its texts in their batch.
     pub(super) run: Range<usize>,
     /// The normalised characters of the texts that have matches.
-    chars: Vec<char>,
+    pub(super) chars: Vec<char>,
     matches: Vec<Mention>,
     windows: Vec<Range<usize>>,
     /// Where each text's characters, matches and windows start, and where the last one's end.
@@ -57,6 +54,11 @@ impl Scan {
     /// The pieces of text that MeCab must tag.
     pub fn windows(&self) -> impl ExactSizeIterator<Item = String> {
         self.windows.iter().map(|window| self.chars[window.clone()].iter().collect())
+    }
+
+    /// The range of `chars` that holds one of its texts.
+    pub(super) fn text(&self, index: usize) -> Range<usize> {
+        self.bounds[index][0]..self.bounds[index + 1][0]
     }
 
     /// Has MeCab tag the window around a match, as part of the last window if they overlap.
@@ -73,21 +75,10 @@ impl Scan {
 }
 
 impl Finder {
-    /// Takes two flags for each name, the cues on each side, and a tag for each of MeCab's ids.
-    pub fn new(
-        names: Arc<Names>,
-        (places, surnames): (Vec<bool>, Vec<bool>),
-        [before, after]: [(&str, &[u8]); 2],
-        tags: &[u8],
-    ) -> Result<Self> {
-        ensure!(
-            places.len() == names.count && surnames.len() == names.count,
-            "each name",
-            "needs its flags"
-        );
-        let (before, after) = (Cues::new(before.0, before.1)?, Cues::new(after.0, after.1)?);
-        let tags = tags.iter().copied().map(Tag::from_code).collect();
-        Ok(Self { names, places, surnames, before, after, tags })
+    /// Takes whether each name has candidates, and a tag for each of MeCab's ids.
+    pub fn new(names: Arc<Names>, places: Vec<bool>, tags: &[u8]) -> Result<Self> {
+        ensure!(places.len() == names.count, "each name", "needs its flag");
+        Ok(Self { names, places, tags: tags.iter().copied().map(Tag::from_code).collect() })
     }
 
     pub(super) fn names(&self) -> usize {
@@ -141,7 +132,7 @@ impl Finder {
                     context.set(Feature::Untagged, true);
                     covered = end;
                 } else {
-                    let window = start.saturating_sub(MARGIN)..folded.len().min(end + MARGIN);
+                    let window = window(folded, start..end);
                     scan.ask(base + window.start..base + window.end, base + start);
                 }
                 let origin = text.origin(start..end);
@@ -164,8 +155,8 @@ impl Finder {
         tokens: &mut Vec<Token>,
         mentions: &mut Vec<Mention>,
     ) {
-        let [chars, matches, windows] =
-            [0, 1, 2].map(|part| scan.bounds[index][part]..scan.bounds[index + 1][part]);
+        let [matches, windows] =
+            [1, 2].map(|part| scan.bounds[index][part]..scan.bounds[index + 1][part]);
         tokens.clear();
         for (window, output) in scan.windows[windows.clone()].iter().zip(&tagged[windows]) {
             read_tokens(&scan.chars, window.clone(), output, &self.tags, tokens);
@@ -174,7 +165,7 @@ impl Finder {
         for found in &scan.matches[matches] {
             let sure = found.context.has(Feature::Untagged);
             let context =
-                if sure { Some(found.context) } else { Context::tagged(&found.span, tokens) };
+                if sure { Some(found.context) } else { tags::tagged(&found.span, tokens) };
             let Some(context) = context else { continue };
             let mention = Mention { context, ..found.clone() };
             match mentions.last_mut().filter(|last| last.span.end > found.span.start) {
@@ -184,22 +175,15 @@ impl Finder {
             }
         }
         mentions.retain(|mention| self.places[mention.name as usize]);
-        for at in 1..mentions.len() {
-            let between = &scan.chars[mentions[at - 1].span.end..mentions[at].span.start];
-            for mention in &mut mentions[at - 1..=at] {
-                mention.context.set(Feature::Chained, matches!(between, [] | ['の' | '・']));
-            }
-        }
-        for Mention { span, name, context, .. } in mentions.iter_mut() {
-            self.before.mark(fold(&scan.chars[chars.start..span.start]).rev(), context);
-            self.after.mark(fold(&scan.chars[span.end..chars.end]), context);
-            let placed = [Feature::Here, Feature::Locative, Feature::Away, Feature::Clipped]
-                .iter()
-                .any(|&f| context.has(f));
-            context.set(Feature::UnplacedSurname, self.surnames[*name as usize] && !placed);
-        }
-        mentions.retain(|mention| !mention.context.has(Feature::Person));
     }
+}
+
+/// A match with enough of its clause for MeCab to read it well.
+fn window(chars: &[char], span: Range<usize>) -> Range<usize> {
+    let goes_on = |c: &&char| !matches!(c, '。' | '、' | '!' | '?');
+    let before = chars[..span.start].iter().rev().take(MARGIN).take_while(goes_on).count();
+    let after = chars[span.end..].iter().take(MARGIN).take_while(goes_on).count();
+    span.start - before..span.end + after
 }
 
 fn is_sure(name: &[char]) -> bool {

@@ -2,37 +2,54 @@
 
 use std::ops::Range;
 
-use super::FEATURES;
+use super::context::Weights;
 use crate::Result;
 use crate::error::ensure;
 
-/// The tables that a [`Linker`](super::Linker) reads.
+/// The tables that the linker reads.
+///
+/// An *outcome* is where a text may be set: one of the regions, or after them a foreign country.
 pub struct Knowledge {
     /// The candidates of name `n` are `name_bounds[n]..name_bounds[n + 1]`.
     pub name_bounds: Vec<u32>,
     /// Each candidate's entity.
     pub entities: Vec<u32>,
-    /// Each candidate's odds before the context is known.
+    /// The odds that its name means each candidate and not a word, before the context is known.
     pub odds: Vec<f32>,
+    /// Whether each candidate is obscure, and shares its name with a nationally known place.
+    pub outshone: Vec<bool>,
     /// The sites of entity `e` are `entity_bounds[e]..entity_bounds[e + 1]`.
     pub entity_bounds: Vec<u32>,
-    /// Each site's region.
-    pub regions: Vec<u16>,
+    /// The odds that a text which names each entity is set there, before the context is known.
+    pub setting_odds: Vec<f32>,
+    /// How closely each entity's coordinates place it; 0 if it has none.
+    pub precisions: Vec<u8>,
+    /// Each site's outcome.
+    pub outcomes: Vec<u16>,
     /// Each site's municipality code, or 0.
     pub municipalities: Vec<u16>,
     /// Each site's share of its entity.
     pub shares: Vec<f32>,
-    /// How closely each entity's coordinates place it; 0 if it has none.
-    pub precisions: Vec<u8>,
     /// The probability of each region before reading.
     pub prior: Vec<f64>,
-    /// The log odds that each of [`FEATURES`] adds.
-    pub weights: Vec<f32>,
-    /// A name that occurs `n` times counts as `1 + repetition · ln n` names.
+    /// How many times likelier a candidate is in each outcome, for a user who expects some regions.
+    pub closeness: Vec<f32>,
+    /// The codes of the municipalities that the user expects, in order.
+    pub near_municipalities: Vec<u16>,
+    /// How the context changes a candidate's odds.
+    pub place: Weights,
+    /// How the context changes an entity's setting odds.
+    pub setting: Weights,
+    /// How it changes them further for an entity abroad.
+    pub foreign: Weights,
+    /// A place that is named `n` times counts as `1 + repetition · ln n` names.
     pub repetition: f32,
-    /// The log odds that each name gains per unit of `ln(names in the text)`.
+    /// The log setting odds that each name gains per unit of `ln(names in the text)`.
     pub crowded: f32,
 }
+
+/// The prior of a foreign country in a text that names a place there, beside 1 for all the regions.
+pub const COUNTRY_PRIOR: f64 = 0.005;
 
 impl Knowledge {
     /// Checks that the tables cover so many names, and refer only to what exists.
@@ -41,22 +58,24 @@ impl Knowledge {
             bounds.len() == items + 1 && bounds.is_sorted() && bounds[items] as usize == length
         };
         let usable = |values: &[f32]| values.iter().all(|value| (0.0..1e20).contains(value));
+        let (candidates, entities, sites) =
+            (self.entities.len(), self.precisions.len(), self.outcomes.len());
+        let weights = [&self.place, &self.setting, &self.foreign]
+            .into_iter()
+            .flat_map(|weights| weights.bits.iter().chain([&weights.neighbours]));
         ensure!(
-            covers(&self.name_bounds, names, self.entities.len())
-                && covers(&self.entity_bounds, self.precisions.len(), self.regions.len())
-                && self.odds.len() == self.entities.len()
-                && [self.municipalities.len(), self.shares.len()] == [self.regions.len(); 2]
-                && self.entities.iter().all(|&entity| (entity as usize) < self.precisions.len())
-                && self.regions.iter().all(|&region| usize::from(region) < self.prior.len())
-                && self.weights.len() == FEATURES.len()
-                && self
-                    .weights
+            covers(&self.name_bounds, names, candidates)
+                && covers(&self.entity_bounds, entities, sites)
+                && [self.odds.len(), self.outshone.len()] == [candidates; 2]
+                && [self.municipalities.len(), self.shares.len()] == [sites; 2]
+                && self.setting_odds.len() == entities
+                && self.entities.iter().all(|&entity| (entity as usize) < entities)
+                && self.outcomes.iter().all(|&outcome| usize::from(outcome) < self.closeness.len())
+                && weights.chain([&self.repetition, &self.crowded]).all(|w| w.abs() < 20.0)
+                && [&self.odds, &self.setting_odds, &self.shares, &self.closeness]
                     .iter()
-                    .chain([&self.repetition, &self.crowded])
-                    .all(|weight| weight.abs() < 20.0)
-                && usable(&self.odds)
-                && usable(&self.shares)
-                && !self.prior.is_empty()
+                    .all(|values| usable(values))
+                && (1..=self.closeness.len()).contains(&self.prior.len())
                 && self.prior.iter().all(|p| (1e-12..=1.0).contains(p)),
             "the gazetteer",
             "is damaged: its tables do not fit together"
@@ -70,6 +89,14 @@ impl Knowledge {
 
     pub(super) fn sites(&self, entity: u32) -> Range<usize> {
         span(&self.entity_bounds, entity)
+    }
+
+    pub(super) fn is_abroad(&self, outcome: usize) -> bool {
+        outcome >= self.prior.len()
+    }
+
+    pub(super) fn prior_of(&self, outcome: usize) -> f64 {
+        self.prior.get(outcome).copied().unwrap_or(COUNTRY_PRIOR)
     }
 }
 

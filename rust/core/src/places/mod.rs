@@ -1,9 +1,16 @@
 //! Finding place names in text, and working out where they point.
 //!
-//! The steps are: match [`Names`], have MeCab tag a window around each doubtful match, keep the
-//! matches that are words and describe their context, and weigh them in a [`Linker`].
+//! A [`Linker`] runs these steps, one module each:
+//!
+//! 1. `finder` matches [`Names`], and keeps those that MeCab (`tags`) reads as whole words.
+//! 2. `cues` reads the text around each mention, and gives it a `context` and one of the `roles`.
+//! 3. `evidence` asks what each name means, and whether the text is set there.
+//! 4. `posterior` combines the names into a probability for each region and for abroad.
+//! 5. `report` judges each mention in that light, and writes the `links`.
 
 mod context;
+mod cues;
+mod evidence;
 mod finder;
 mod fold;
 mod knowledge;
@@ -11,14 +18,18 @@ mod linker;
 mod links;
 mod municipality;
 mod names;
+mod posterior;
+mod report;
 mod roles;
 mod tags;
+mod tally;
 
-pub use context::FEATURES;
+pub use context::{FEATURES, ROLE_CUES, Weights};
+pub use cues::{Cues, Phrases};
 pub use finder::{Finder, Scan};
-pub use knowledge::Knowledge;
+pub use knowledge::{COUNTRY_PRIOR, Knowledge};
 pub use linker::Linker;
-pub use links::Links;
+pub use links::{Links, MATCH_FIELDS, TEXT_FIELDS};
 pub use names::Names;
 pub use roles::{Patterns, ROLES, Role, Roles, Rule, Usage};
 pub use tags::TAGS;

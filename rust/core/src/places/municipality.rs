@@ -1,6 +1,6 @@
 //! The linker's model once more, among the municipalities of one region.
 
-use super::linker::Reading;
+use super::evidence::Reading;
 
 /// The municipalities of a typical prefecture.
 const MUNICIPALITIES: f64 = 37.0;

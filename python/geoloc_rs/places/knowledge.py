@@ -1,0 +1,124 @@
+"""Turns a gazetteer, regions and weights into the tables that the core's linker reads."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geoloc_rs import _core
+from geoloc_rs.places import odds, roles
+from geoloc_rs.places.entity import Form
+from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.places.near import Expected
+from geoloc_rs.places.sites import Sites
+from geoloc_rs.places.weights import Weights
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Indices, bounds_of
+from geoloc_rs.text import mecab
+
+Tables = dict[str, Any]
+
+_CONTEXT_BITS = 128
+
+
+def core_linker(
+    gazetteer: Gazetteer, regions: RegionSet, at_home: Sites, near: Expected, weights: Weights
+) -> _core.Linker:
+    """The core's linker. `rust/core/src/places/knowledge.rs` describes each table."""
+    placed = outcome_sites(gazetteer, regions, at_home)
+    site_counts = np.bincount(placed.entities, minlength=len(gazetteer))
+    rows = candidate_rows(gazetteer, site_counts)
+    surnames = odds.also(gazetteer, "surname")
+    counts = np.bincount(gazetteer.index.of_line()[rows], minlength=len(surnames))
+    place_odds, setting_odds = odds.odds(gazetteer, weights)
+    closeness_abroad = np.ones(len(countries(gazetteer)), np.float32)
+    tables = {
+        "places": counts > 0,
+        "surnames": surnames,
+        "homographs": odds.also(gazetteer, "not_place"),
+        "name_bounds": bounds_of(counts).astype(np.uint32),
+        "entities": gazetteer.owners[rows],
+        "odds": place_odds[rows],
+        "outshone": odds.outshone(gazetteer)[rows],
+        "entity_bounds": bounds_of(site_counts).astype(np.uint32),
+        "setting_odds": setting_odds,
+        "precisions": gazetteer.precisions,
+        "outcomes": placed.regions.astype(np.uint16),
+        "municipalities": placed.municipalities,
+        "shares": placed.shares,
+        "prior": prior(regions),
+        "closeness": np.append(near.closeness(regions), closeness_abroad),
+        "near_municipalities": np.array(sorted(near.municipalities), np.uint16),
+    }
+    tables |= _context_tables(weights)
+    return _core.Linker(gazetteer.index, roles.reader(), mecab.tags_by_context(), tables)
+
+
+def prior(regions: RegionSet) -> Doubles:
+    """Each region's probability before a text is read: its share of the people."""
+    people = np.maximum(regions.weights, 1e-6 * regions.weights.max())
+    return np.asarray(people / people.sum())
+
+
+def countries(gazetteer: Gazetteer) -> NDArray[np.uint16]:
+    """The gazetteer's countries, in the order of their outcomes, which follow the regions'."""
+    return np.unique(gazetteer.countries[gazetteer.countries > 0])
+
+
+def outcome_sites(gazetteer: Gazetteer, regions: RegionSet, at_home: Sites) -> Sites:
+    """The sites among the regions, and one in its country for each other entity abroad."""
+    is_abroad = gazetteer.countries > 0
+    is_abroad[at_home.entities] = False
+    entities = np.flatnonzero(is_abroad)
+    outcomes = len(regions) + countries(gazetteer).searchsorted(gazetteer.countries[entities])
+    gaps = at_home.entities.searchsorted(entities)
+    abroad = entities, outcomes, 0, 1
+    return Sites._make(
+        np.insert(column, gaps, added) for column, added in zip(at_home, abroad, strict=True)
+    )
+
+
+def candidate_rows(gazetteer: Gazetteer, site_counts: Indices) -> Indices:
+    """The spellings that are candidates, in the order of their names."""
+    usable = (site_counts > 0)[gazetteer.owners] & (gazetteer.forms != Form.LOCAL)
+    usable &= ~odds.inside_namesake(gazetteer)
+    rows = gazetteer.by_name[0]
+    return rows[usable[rows]]
+
+
+def context_bits() -> dict[str, int]:
+    """The bit of each feature of a mention's context, with `cue_` before the cues of roles."""
+    own = {feature: bit for bit, feature in enumerate(_core.FEATURES)}
+    return own | {f"cue_{cue}": bit for bit, cue in enumerate(roles.cues(), _core.ROLE_CUES)}
+
+
+def _context_tables(weights: Weights) -> Tables:
+    bits = context_bits()
+
+    def by_bit(by_feature: Mapping[str, float]) -> tuple[list[float], float]:
+        values = [0.0] * _CONTEXT_BITS
+        for feature in by_feature.keys() & bits.keys():
+            values[bits[feature]] = by_feature[feature]
+        return values, by_feature.get("neighbours", 0)
+
+    def by_word(words: Mapping[str, list[str]]) -> dict[str, int]:
+        return {word: bits[feature] for feature in words for word in words[feature]}
+
+    return {
+        "words": _sides(by_word(weights.before), by_word(weights.after)),
+        "neighbours": _sides(weights.preceding, weights.following),
+        "place": by_bit(weights.place),
+        "setting": by_bit(weights.setting),
+        "foreign": by_bit(weights.foreign),
+        "repetition": weights.repetition,
+        "crowded": weights.setting["crowded"],
+    }
+
+
+def _sides(before: Mapping[str, int], after: Mapping[str, int]) -> list[tuple[str, list[int]]]:
+    """Phrases spelled outwards from the mention, one a line, with their values."""
+    return [
+        ("".join(phrase[::-1] + "\n" for phrase in before), list(before.values())),
+        ("".join(phrase + "\n" for phrase in after), list(after.values())),
+    ]

@@ -1,0 +1,43 @@
+"""What the linker has learned, apart from any gazetteer. `scripts/fit_linker.py` writes it."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+from geoloc_rs.regions import japan
+
+BUILTIN = japan.DATA / "linker.json"
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The linker's cues and weights. Each weight is in log odds, and is 0 unless it is listed.
+
+    Attributes:
+        before: For each feature, the words that set it when they stand just before a mention.
+        after: The same for the words just after it.
+        place: The weights for whether a name means a candidate, against its being no place.
+        setting: The weights for whether a text is set at a place that it names.
+        foreign: What the context adds to `setting` for a place abroad.
+        repetition: A place that is named n times counts as 1 + repetition · ln n names.
+        preceding: How much more often some characters come before places than before other words,
+            in half log odds.
+        following: The same for the characters that come after.
+        spellings: How much more often a spelling is a place in real text than its features say.
+    """
+
+    before: dict[str, list[str]]
+    after: dict[str, list[str]]
+    place: dict[str, float]
+    setting: dict[str, float]
+    foreign: dict[str, float]
+    repetition: float
+    preceding: dict[str, int]
+    following: dict[str, int]
+    spellings: dict[str, float]
+
+
+@cache
+def builtin() -> Weights:
+    """The weights that ship with the package."""
+    return Weights(**json.loads(BUILTIN.read_bytes()))

@@ -1,0 +1,183 @@
+//! Reads the text around each mention, and sets the mention's features.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::context::{Context, Feature, ROLE_CUES};
+use super::finder::Mention;
+use super::fold::fold;
+use super::names::Names;
+use super::roles::{Role, Roles};
+use super::tags::{Tag, Token, word_across};
+
+/// How far from a mention the marks around a title are looked for.
+const TITLE_REACH: usize = 12;
+
+/// Strings that stand on one side of a mention, each with a value. The longest that fits counts.
+pub struct Phrases {
+    phrases: Names,
+    values: Vec<i8>,
+}
+
+impl Phrases {
+    /// Takes the phrases, one a line and spelled outwards from the mention, and their values.
+    pub fn new(lines: &str, given: &[i8]) -> Self {
+        let phrases = Names::new(lines);
+        let mut values = vec![0; phrases.count];
+        phrases.of_line.iter().zip(given).for_each(|(&at, &value)| values[at as usize] = value);
+        Self { phrases, values }
+    }
+
+    /// The length and value of the phrase that folded text, read outwards, starts with.
+    fn find(&self, outwards: impl Iterator<Item = char>) -> Option<(usize, i8)> {
+        let (length, phrase) = self.phrases.prefixes(outwards).last()?;
+        Some((length, self.values[phrase as usize]))
+    }
+}
+
+/// Everything that gives mentions their features.
+pub struct Cues {
+    /// Words before and after a mention, with the position of the feature that each sets.
+    pub words: [Phrases; 2],
+    /// Characters before and after a mention, with how typical of places they are.
+    pub neighbours: [Phrases; 2],
+    /// The patterns behind roles.
+    pub roles: Arc<Roles>,
+    /// Whether each name is also a surname.
+    pub surnames: Vec<bool>,
+    /// Whether each name is also a word or a brand.
+    pub homographs: Vec<bool>,
+}
+
+impl Cues {
+    /// Completes the contexts of the mentions in `chars[text]`.
+    pub(super) fn describe(
+        &self,
+        chars: &[char],
+        text: Range<usize>,
+        tokens: &[Token],
+        mentions: &mut [Mention],
+    ) {
+        for at in 1..mentions.len() {
+            let chained = link(chars, &mentions[at - 1], &mentions[at]) != Link::Apart;
+            mentions[at - 1].context.set(Feature::Chained, chained);
+            mentions[at].context.set(Feature::Chained, chained);
+        }
+        let spans = mentions.iter().map(|m| m.span.start - text.start..m.span.end - text.start);
+        let usages = self.roles.read(&chars[text.clone()], spans);
+        for (Mention { span, name, context, .. }, usage) in mentions.iter_mut().zip(usages) {
+            let (before, after) = (&chars[text.start..span.start], &chars[span.end..text.end]);
+            let flagged = |flags: &[bool]| flags.get(*name as usize).is_some_and(|&flag| flag);
+            let surname = flagged(&self.surnames);
+
+            context.bits |= u128::from(usage.cues) << ROLE_CUES;
+            for (role, feature) in ROLE_FEATURES {
+                context.set(feature, usage.role == role);
+            }
+            mark_spelling(before, &chars[span.clone()], after, context);
+            self.mark_words(before, after, context, |length| {
+                is_title(word_across(span.end + length, tokens), surname)
+            });
+            let [left, right] = &self.neighbours;
+            let scores = [left.find(fold(before).rev()), right.find(fold(after))];
+            context.neighbours = scores.iter().flatten().fold(0, |sum, s| sum.saturating_add(s.1));
+
+            let placed = context.has_any(&[Feature::Locative, Feature::Clipped, Feature::Chained]);
+            let personal = context.has_any(&[Feature::Personal, Feature::Honorific]);
+            let unplaced = !placed && !context.has(Feature::Oblique);
+            context.set(Feature::UnplacedSurname, surname && unplaced);
+            context.set(Feature::PersonalSurname, surname && personal);
+            context.set(Feature::UnplacedWord, flagged(&self.homographs) && !placed);
+        }
+    }
+
+    /// Sets the features of the cue on each side. `is_title` judges an honorific by its length.
+    fn mark_words(
+        &self,
+        before: &[char],
+        after: &[char],
+        context: &mut Context,
+        is_title: impl Fn(usize) -> bool,
+    ) {
+        let [left, right] = &self.words;
+        if let Some((_, feature)) = left.find(fold(before).rev().skip_while(|&c| c == ' ')) {
+            context.bits |= 1 << (feature & 63);
+        }
+        let apart = after.first() == Some(&' ');
+        if let Some((length, feature)) = right.find(fold(after).skip(apart.into())) {
+            // After a space, 先生 or 時代 is a word of its own and no suffix.
+            let counts = match feature {
+                _ if apart => feature <= Feature::Oblique as i8,
+                _ if feature == Feature::Honorific as i8 => is_title(length),
+                _ => true,
+            };
+            context.bits |= u128::from(counts) << (feature & 63);
+        }
+    }
+}
+
+const ROLE_FEATURES: [(Role, Feature); 5] = [
+    (Role::Here, Feature::Here),
+    (Role::Home, Feature::Home),
+    (Role::Origin, Feature::Origin),
+    (Role::From, Feature::From),
+    (Role::To, Feature::To),
+];
+
+/// The role that [`Cues::describe`] gave a mention.
+pub(super) fn role(context: Context) -> Role {
+    let found = ROLE_FEATURES.iter().find(|(_, feature)| context.has(*feature));
+    found.map_or(Role::Other, |&(role, _)| role)
+}
+
+/// Whether さん or ちゃん is a title, given the longer word that MeCab took it to begin.
+///
+/// A noun such as さんま is believed. An adverb such as ちゃんと is not, after a surname.
+fn is_title(longer_word: Option<&Token>, surname: bool) -> bool {
+    longer_word.is_none_or(|word| surname && word.tag == Tag::Other)
+}
+
+/// How a mention is joined to the one before it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Link {
+    Apart,
+    /// 広島の府中: it lies in that place.
+    Within,
+    /// 広島・府中: it lies there, or the two are a list.
+    Beside,
+}
+
+pub(super) fn link(chars: &[char], earlier: &Mention, later: &Mention) -> Link {
+    match chars[earlier.span.end..later.span.start] {
+        [] | ['の'] | ['に', 'あ', 'る'] => Link::Within,
+        ['・' | ' '] => Link::Beside,
+        _ => Link::Apart,
+    }
+}
+
+fn mark_spelling(before: &[char], name: &[char], after: &[char], context: &mut Context) {
+    let katakana = |c: &char| matches!(c, 'ァ'..='ヺ' | 'ー');
+    let latin = name.iter().all(|&c| c < '\u{250}');
+    // A letter tells half as much as a kanji or a kana.
+    let length = if latin { name.len().div_ceil(2) } else { name.len() };
+    context.set(Feature::OneCharacter, length == 1);
+    context.set(Feature::TwoCharacters, length == 2);
+    context.set(Feature::ThreeCharacters, length == 3);
+    context.set(Feature::Latin, latin);
+    context.set(Feature::Hiragana, name.iter().all(|c| matches!(c, 'ぁ'..='ゖ')));
+    context.set(Feature::Katakana, name.iter().all(katakana));
+
+    let touched = (name.first().is_some_and(katakana) && before.last().is_some_and(katakana))
+        || (name.last().is_some_and(katakana) && after.first().is_some_and(katakana));
+    context.set(Feature::InKatakana, touched && !context.has(Feature::Chained));
+    let among_words =
+        matches!(before, [.., 'a'..='z', ' ']) || matches!(after, [' ', 'a'..='z', ..]);
+    context.set(Feature::InLatin, latin && among_words && !context.has(Feature::Chained));
+
+    let is_mark = |c: &&char| matches!(c, '「' | '」' | '『' | '』');
+    let opened = matches!(before.iter().rev().take(TITLE_REACH).find(is_mark), Some('「' | '『'));
+    let closed = matches!(after.iter().take(TITLE_REACH).find(is_mark), Some('」' | '』'));
+    let alone =
+        before.last().as_ref().is_some_and(is_mark) && after.first().as_ref().is_some_and(is_mark);
+    context.set(Feature::InTitle, opened && closed && !alone);
+}

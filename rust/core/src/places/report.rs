@@ -1,0 +1,240 @@
+//! What the linker says of each text and mention, once it knows where the text is set.
+
+use std::ops::Range;
+
+use super::context::ROLE_CUES;
+use super::cues::role;
+use super::evidence::{Evidence, Name, Reading};
+use super::finder::Mention;
+use super::knowledge::Knowledge;
+use super::links::Links;
+use super::municipality::Vote;
+use super::posterior::Posterior;
+use super::tally::{Tally, largest};
+
+/// A name is reported if it is this likely to be a place.
+const MIN_PLACE: f64 = 0.4;
+/// The likeliest region is an answer if the names made its odds this many times the prior's.
+const MIN_SUPPORT: f64 = 2.0;
+/// Smaller shares of a mention's regions are not reported.
+const MIN_SHARE: f64 = 0.02;
+
+/// What a name means, given the whole text.
+struct Verdict {
+    entity: u32,
+    reported: bool,
+    confidence: f64,
+    relevance: f64,
+    shares: Range<usize>,
+}
+
+/// Writes the results of one text after another.
+pub(super) struct Reporter<'a> {
+    pub links: Links,
+    knowledge: &'a Knowledge,
+    trace: bool,
+    likeliest_unread: usize,
+    vote: Vote,
+    verdicts: Vec<Verdict>,
+    /// For one name: the probability of each reading, and two sums by outcome.
+    beliefs: Vec<f64>,
+    rates: Tally,
+    by_region: Tally,
+    ranked: Vec<(usize, f64)>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(knowledge: &'a Knowledge, texts: usize, trace: bool) -> Self {
+        let posterior = Vec::with_capacity(texts * knowledge.prior.len());
+        let prior = knowledge.prior.iter().copied().enumerate();
+        Self {
+            links: Links { posterior, ..Links::default() },
+            knowledge,
+            trace,
+            likeliest_unread: largest(prior).map_or(0, |(region, _)| region),
+            vote: Vote::default(),
+            verdicts: Vec::new(),
+            beliefs: Vec::new(),
+            rates: Tally::default(),
+            by_region: Tally::default(),
+            ranked: Vec::new(),
+        }
+    }
+
+    /// Adds a text that has no names.
+    pub fn add_silent(&mut self) {
+        let links = &mut self.links;
+        let at = links.matches.len() as i64;
+        links.posterior.extend(self.knowledge.prior.iter().map(|&p| p as f32));
+        links.abroad.push(0.0);
+        links.answered.push(false);
+        links.texts.push([at, at, -1, self.likeliest_unread as i64, 0, -1]);
+    }
+
+    /// Adds a text that has some.
+    pub fn add(
+        &mut self,
+        text: usize,
+        mentions: &[Mention],
+        evidence: &Evidence,
+        posterior: &Posterior,
+    ) {
+        let (k, region) = (self.knowledge, posterior.likeliest_region());
+        let readings = evidence.names.iter().map(|name| evidence.readings_of(name));
+        let sure = posterior.regions[region] > 0.5;
+        let municipality =
+            if sure { self.vote.settle(readings, region, k.prior[region]) } else { 0 };
+
+        self.verdicts.clear();
+        for name in &evidence.names {
+            let verdict = self.judge(name, evidence, posterior, municipality);
+            self.verdicts.push(verdict);
+        }
+        let anchor = self.anchor(evidence, region, municipality);
+        let first = self.links.matches.len();
+        self.add_matches(text, mentions, evidence);
+
+        let odds = |p: f64| p / (1.0 - p);
+        let supported = odds(posterior.regions[region]) >= MIN_SUPPORT * odds(k.prior[region]);
+        let any_reported = self.verdicts.iter().any(|verdict| verdict.reported);
+        let links = &mut self.links;
+        links.posterior.extend(posterior.regions.iter().map(|&p| p as f32));
+        links.abroad.push(posterior.abroad as f32);
+        links.answered.push(posterior.abroad >= 0.5 || (any_reported && supported));
+        links.texts.push([
+            first as i64,
+            links.matches.len() as i64,
+            posterior.likeliest_country().map_or(-1, |country| country as i64),
+            region as i64,
+            municipality.into(),
+            anchor.map_or(-1, i64::from),
+        ]);
+    }
+
+    fn add_matches(&mut self, text: usize, mentions: &[Mention], evidence: &Evidence) {
+        let links = &mut self.links;
+        for (position, (mention, &at)) in mentions.iter().zip(&evidence.name_of).enumerate() {
+            let (name, verdict) = (&evidence.names[at], &self.verdicts[at]);
+            if self.trace && name.mention == position {
+                let (row, crowd) = (links.matches.len() as f64, evidence.names.len() as f64);
+                links.readings.extend(evidence.readings_of(name).iter().map(|reading| {
+                    let Reading { candidate, entity, region, factor, .. } = *reading;
+                    [row, candidate.into(), entity.into(), region as f64, factor, name.worth, crowd]
+                }));
+            }
+            links.matches.push([
+                verdict.shares.start as i64,
+                verdict.shares.end as i64,
+                text as i64,
+                mention.origin.start.into(),
+                mention.origin.end.into(),
+                mention.name.into(),
+                verdict.entity.into(),
+                role(name.context) as i64,
+                verdict.reported.into(),
+                name.context.bits as i64,
+                (name.context.bits >> ROLE_CUES) as i64,
+                name.context.neighbours.into(),
+            ]);
+            links.confidence.push(verdict.confidence as f32);
+            links.relevance.push(verdict.relevance as f32);
+        }
+    }
+
+    fn judge(
+        &mut self,
+        name: &Name,
+        evidence: &Evidence,
+        posterior: &Posterior,
+        municipality: u16,
+    ) -> Verdict {
+        let readings = evidence.readings_of(name);
+        let relevance = self.believe(&evidence.lifts[name.lifts.clone()], readings, posterior);
+        let place: f64 = self.beliefs.iter().sum();
+
+        // The likeliest entity, but first one in the municipality that the name helped to settle.
+        let settled = |site: &Reading| municipality != 0 && site.municipality == municipality;
+        let mut beliefs = self.beliefs.iter();
+        let entities = readings.chunk_by(|a, b| a.entity == b.entity).map(|sites| {
+            let belief: f64 = beliefs.by_ref().take(sites.len()).sum();
+            (sites, belief + f64::from(relevance > 0.5 && sites.iter().any(settled)))
+        });
+        let best = largest(entities).map_or(readings, |(sites, _)| sites);
+
+        // A city, its station and its old town are one place to someone who writes only 札幌.
+        let same_place = |site: &Reading| match best {
+            [one] if one.municipality != 0 => site.municipality == one.municipality,
+            _ => site.entity == best[0].entity,
+        };
+        let same = readings.iter().zip(&self.beliefs).filter(|(site, _)| same_place(site));
+        let confidence: f64 = same.map(|(_, belief)| belief).sum();
+        let at_home = best.first().is_some_and(|site| !self.knowledge.is_abroad(site.region));
+        Verdict {
+            entity: best.first().map_or(0, |site| site.entity),
+            reported: place >= MIN_PLACE,
+            confidence: confidence.min(1.0),
+            relevance,
+            shares: self.add_shares(if at_home { readings } else { &[] }),
+        }
+    }
+
+    /// Sets the `beliefs` in a name's readings, and returns its relevance.
+    fn believe(
+        &mut self,
+        lifts: &[(usize, f64)],
+        readings: &[Reading],
+        posterior: &Posterior,
+    ) -> f64 {
+        // If the text is set in an outcome, the name points there `lift` times for each time that
+        // it is beside the point.
+        let mut relevance = 0.0;
+        self.rates.clear();
+        for &(outcome, lift) in lifts {
+            let beside = posterior.of(outcome) / (1.0 + lift);
+            relevance += beside * lift;
+            self.rates.add(outcome, beside / self.knowledge.prior_of(outcome));
+        }
+        self.beliefs.clear();
+        self.beliefs.extend(readings.iter().map(|reading| {
+            reading.odds * self.rates.get(reading.region) + reading.passing * (1.0 - relevance)
+        }));
+        relevance
+    }
+
+    /// Writes the share of each region among the readings, and returns their range.
+    fn add_shares(&mut self, readings: &[Reading]) -> Range<usize> {
+        self.by_region.clear();
+        for (reading, &belief) in readings.iter().zip(&self.beliefs) {
+            if !self.knowledge.is_abroad(reading.region) {
+                self.by_region.add(reading.region, belief);
+            }
+        }
+        self.ranked.clear();
+        self.ranked.extend(self.by_region.iter());
+        let sum = |shares: &[(usize, f64)]| shares.iter().map(|(_, share)| share).sum::<f64>();
+        let least = sum(&self.ranked) * MIN_SHARE.min(0.5 / self.ranked.len() as f64);
+        self.ranked.retain(|&(_, share)| share > least);
+        self.ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (first, kept) = (self.links.shares.len(), sum(&self.ranked));
+        for &(region, share) in &self.ranked {
+            self.links.share_regions.push(region as u16);
+            self.links.shares.push((share / kept) as f32);
+        }
+        first..self.links.shares.len()
+    }
+
+    /// Of the entities that the text is about, the one that places it most closely.
+    fn anchor(&self, evidence: &Evidence, region: usize, municipality: u16) -> Option<u32> {
+        let claims = evidence.names.iter().zip(&self.verdicts).filter_map(|(name, verdict)| {
+            // A point that a user or Wikipedia gave may come without its municipality.
+            let fits = evidence.readings_of(name).iter().any(|site| {
+                (site.entity, site.region) == (verdict.entity, region)
+                    && [0, municipality].contains(&site.municipality)
+            });
+            let precision = self.knowledge.precisions[verdict.entity as usize];
+            (verdict.relevance > 0.5 && precision > 0 && fits)
+                .then_some((verdict.entity, f64::from(precision) + verdict.relevance))
+        });
+        largest(claims).map(|(entity, _)| entity)
+    }
+}
