@@ -108,6 +108,54 @@ def test_namesakes_are_merged_only_on_request(write):
         RegionSet.from_geojson(path, "city")
 
 
+def test_every_valid_form_of_geojson_is_read(write):
+    members = [square(133)["geometry"], {"type": "Point", "coordinates": [140, 40]}]
+    collection = {"type": "GeometryCollection", "geometries": members}
+    geometries = {"a": square(130)["geometry"], "b": collection, "c": None}
+    features = [{"id": id, "properties": None, "geometry": g} for id, g in geometries.items()]
+    with pytest.warns(UserWarning, match="left out 1 feature without a geometry"):
+        regions = read_regions(write(features))
+    assert (regions.names, [shape.area for shape in regions.shapes()]) == (("a", "b"), [1, 1])
+
+
+def test_the_national_boundaries_give_one_region_for_each_municipality(write):
+    rows = [
+        ("北海道", "札幌市", "北区", "01102"),
+        ("北海道", "札幌市", "東区", "01103"),
+        ("北海道", "古宇郡", "泊村", "01403"),
+        ("北海道", "国後郡", "泊村", "01696"),
+        ("北海道", None, "伊達市", "01233"),
+        ("福島県", None, "伊達市", "07213"),
+        ("千葉県", None, "所属未定地", None),
+    ]
+    keys = ["N03_001", "N03_003", "N03_004", "N03_007"]
+    path = write([square(x, **dict(zip(keys, row, strict=True))) for x, row in enumerate(rows)])
+    with pytest.warns(UserWarning, match="left out 1 feature in no region"):
+        names, by_code = read_regions(path).names, read_regions(path, "N03_007")
+    expected = "北海道札幌市 北海道古宇郡泊村 北海道国後郡泊村 北海道伊達市 福島県伊達市"
+    assert (list(names), len(by_code)) == (expected.split(), 6)
+    assert read_regions(path, "N03_001").names == ("北海道", "福島県", "千葉県")
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["27100", "01202", 1202, 13101.0, "４７０００"], "大阪府 北海道 北海道 東京都 沖縄県"),
+        (["271004", "012025", "011100", 12025], "大阪府 北海道 北海道 北海道"),
+        ([43214, 11100], "熊本県 埼玉県"),
+        ([43214, 11100, 271004], "宮城県 北海道 大阪府"),
+    ],
+)
+def test_a_government_code_stands_for_its_prefecture(labels, names):
+    japan = prefectures()
+    assert [japan.names[index] for index in japan.indices(labels)] == names.split()
+
+
+def test_other_numbers_are_no_codes():
+    assert {prefectures().find(n) for n in ("271005", "48100", "13999", "1000001", 2024)} == {None}
+    assert CITIES.find("13101") is None
+
+
 def test_a_polygon_that_crosses_itself_is_repaired(write):
     bow = shapely.Polygon([(130, 35), (131, 36), (131, 35), (130, 36)]).__geo_interface__
     regions = read_regions(write([square(0, name="a") | {"geometry": bow}, square(135, name="b")]))
@@ -142,7 +190,7 @@ def test_tables_as_people_save_them(write, encoding):
         ('{"type": "FeatureCollection", "features": [', "not GeoJSON"),
         ([], "at least two"),
         ([square(130), square(131)], "no names"),
-        ([square(130, name="a"), square(131, name="b") | {"geometry": None}], "feature 2"),
+        ([square(130, name="a"), square(131, name="b") | {"geometry": {}}], "feature 2"),
         ([square(13000, name="a"), square(131, name="b")], "decimal degrees"),
     ],
 )

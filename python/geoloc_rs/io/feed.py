@@ -11,7 +11,8 @@ from geoloc_rs.io.nested import unnested, wanted_paths
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.posts import flattened, is_from_x
 from geoloc_rs.io.records import JSON_START
-from geoloc_rs.io.source import Record, counted, guess_encoding, mended
+from geoloc_rs.io.source import Record, guess_encoding, mended
+from geoloc_rs.support.checks import counted
 
 MAX_LINE = 1 << 24  # bytes
 _READ = 1 << 18  # bytes taken from the stream at a time

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from geoloc_rs.io.headers import TOP, Row, column_names, filled, header_index
-from geoloc_rs.io.source import Source, counted
+from geoloc_rs.io.source import Source
+from geoloc_rs.support.checks import counted
 
 Rows = Iterator[tuple[int, Row]]  # each with its line
 

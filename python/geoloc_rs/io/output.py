@@ -16,7 +16,7 @@ import polars as pl
 
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.io.cells import as_text, guarded
-from geoloc_rs.io.source import counted
+from geoloc_rs.support.checks import counted
 
 Write = Callable[[pl.DataFrame], None]
 

@@ -13,6 +13,7 @@ from typing import IO, Any, TextIO, TypeVar
 
 from geoloc_rs import _core
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.support.checks import counted
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -38,11 +39,6 @@ def guess_encoding(lines: Iterable[bytes]) -> str | None:
 def mended(value: Any) -> Any:
     """A JSON value with U+FFFD for each half of an emoji, which UTF-8 cannot hold."""
     return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
-
-
-def counted(number: int, what: str) -> str:
-    """Such as "1 row" and "1,200 rows"."""
-    return f"{number:,} {what}{'s' * (number != 1)}"
 
 
 @dataclass

@@ -14,7 +14,8 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import EXACT, agree, as_text
 from geoloc_rs.io.headers import USUAL, find_columns
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.io.source import LINE, Source, counted
+from geoloc_rs.io.source import LINE, Source
+from geoloc_rs.support.checks import counted
 
 _BATCH = 1 << 14
 

@@ -26,13 +26,28 @@ _HEADERS = {
 
 
 def read_regions(path: StrPath, name_property: str | None = None) -> RegionSet:
-    """Read GeoJSON, a table of names with `lat` and `lon`, or one of `prefecture` and `region`."""
+    """Read a set of regions from a file.
+
+    Args:
+        path: GeoJSON, a table of `name`, `lat` and `lon`, or a table of `prefecture` and `region`.
+        name_property: For GeoJSON, the property that names a region.
+
+    Returns:
+        The regions.
+
+    Example:
+        >>> with open("halves.csv", "w", encoding="utf-8") as file:
+        ...     for row in ["prefecture,region", "東京,東", "大阪,西"]:
+        ...         print(row, file=file)
+        >>> gl.read_regions("halves.csv")
+        RegionSet('東', '西')
+    """
     with Path(path).open("rb") as file:
         declared = b'"FeatureCollection"' in file.read(_HEAD_BYTES)
     if declared or Path(path).suffix.lower() == ".geojson":
         return RegionSet.from_geojson(path, name_property)
 
-    from geoloc_rs.io.tables import read_table
+    from geoloc_rs.io.tables import read_table  # Polars is slow to import.
 
     table = read_table(path)
     try:

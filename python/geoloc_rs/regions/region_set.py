@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoloc_rs.regions import japan, sphere
-from geoloc_rs.regions.spelling import Key, key
+from geoloc_rs.regions import codes, japan, sphere
+from geoloc_rs.regions.checks import check_regions, check_size
+from geoloc_rs.regions.spelling import Key, government_code, has_check_digit, key
 from geoloc_rs.support.arrays import Doubles, Indices, Mask
 from geoloc_rs.support.checks import listing, repeated
 from geoloc_rs.support.columns import as_list, is_missing
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from geoloc_rs.io.atomic import StrPath
     from geoloc_rs.regions.outlines import Outlines, Shapes
 
-MAX_REGIONS = 10_000
 # How far outside its outline a point still belongs to a region. Japan ends at sea, so it can
 # keep its territorial waters; a user's polygons may end on land, so they get about a kilometre.
 _SEA_DEGREES = 0.2
@@ -41,6 +41,11 @@ class RegionSet:
         of_prefecture: For the prefectures and their groupings, each prefecture's region in JIS
             order, or -1 if it is left out.
         outlines: Packed polygons: the prefectures' if `of_prefecture` is set, else the regions'.
+
+    Example:
+        >>> japan = gl.prefectures()
+        >>> len(japan), japan.names[12], japan.areas[12]
+        (47, '東京都', '関東')
     """
 
     names: tuple[str, ...]
@@ -53,7 +58,7 @@ class RegionSet:
     outlines: bytes | None = None
 
     def __post_init__(self) -> None:
-        _check(self.names, self.lat, self.lon, self.weights)
+        check_regions(self.names, self.lat, self.lon, self.weights)
         neighbours = self.neighbours | self.neighbours.T
         np.fill_diagonal(neighbours, False)
         object.__setattr__(self, "neighbours", neighbours)
@@ -65,7 +70,18 @@ class RegionSet:
 
     @classmethod
     def from_grouping(cls, mapping: Mapping[Any, object]) -> RegionSet:
-        """Groups of prefectures, each with the office of its most populous member."""
+        """Groups of prefectures, each with the office of its most populous member.
+
+        Args:
+            mapping: Each prefecture's group. A prefecture that is not listed is in no region.
+
+        Returns:
+            The groups, in the order in which they first appear.
+
+        Example:
+            >>> gl.RegionSet.from_grouping({"東京": "東", "千葉": "東", "大阪": "西"})
+            RegionSet('東', '西')
+        """
         base = prefectures()
         members = base.indices(mapping.keys()).tolist()
         groups = [_name(group) for _, group in mapping.items()]
@@ -92,11 +108,34 @@ class RegionSet:
 
     @classmethod
     def from_geojson(cls, path: StrPath, name_property: str | None = None) -> RegionSet:
-        """The polygons or points of a GeoJSON file, merged by `name_property`."""
-        from geoloc_rs.regions.geojson import read_geojson
+        """The polygons or points of a GeoJSON file.
+
+        Args:
+            path: A FeatureCollection in degrees.
+            name_property: The property that names a region. Features that share a value are merged.
+                By default it is found from the file.
+
+        Returns:
+            One region for each name.
+
+        Example:
+            >>> import json
+            >>> features = [
+            ...     {"id": name, "geometry": {"type": "Point", "coordinates": point}}
+            ...     for name, point in {"札幌": [141.35, 43.06], "那覇": [127.68, 26.21]}.items()
+            ... ]
+            >>> with open("cities.geojson", "w") as file:
+            ...     json.dump({"type": "FeatureCollection", "features": features}, file)
+            >>> gl.RegionSet.from_geojson("cities.geojson")
+            RegionSet('札幌', '那覇')
+        """
+        from geoloc_rs.regions.geojson import read_geojson  # Shapely is slow to import.
 
         try:
-            return read_geojson(path, name_property)
+            names, lat, lon, weights, neighbours, outlines = read_geojson(path, name_property)
+            if neighbours is None:
+                return cls.from_points(names, lat, lon, weights)
+            return cls(names, lat, lon, weights, neighbours, outlines=outlines)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from error
 
@@ -108,28 +147,89 @@ class RegionSet:
         lon: ArrayLike,
         weights: ArrayLike | None = None,
     ) -> RegionSet:
-        """Named points, each standing for the land that is nearest to it."""
+        """Named points, each standing for the land that is nearest to it.
+
+        Args:
+            names: The regions' names.
+            lat: Their latitudes in degrees.
+            lon: Their longitudes.
+            weights: Their populations, if known.
+
+        Returns:
+            One region for each point.
+
+        Example:
+            >>> gl.RegionSet.from_points(["札幌", "那覇"], [43.06, 26.21], [141.35, 127.68])
+            RegionSet('札幌', '那覇')
+        """
         labels = tuple(map(_name, as_list(names)))
         lat, lon = sphere.coordinates(lat, lon)
         weights = np.ones(len(labels)) if weights is None else np.asarray(weights, np.float64)
-        _check(labels, lat, lon, weights)
+        check_regions(labels, lat, lon, weights)
         return cls(labels, lat, lon, weights, sphere.gabriel_graph(lat, lon))
 
     def distances(self) -> Doubles:
-        """Kilometres between every two regions' offices."""
+        """Kilometres between every two regions' offices.
+
+        Example:
+            >>> round(gl.prefectures().distances()[12, 26], -2).item()  # 東京都 to 大阪府
+            400.0
+        """
         return sphere.great_circle_km(self.lat[:, None], self.lon[:, None], self.lat, self.lon)
 
     def find(self, label: object) -> int | None:
-        """The position of the region that `label` spells. A prefecture stands for its group."""
+        """The position of the region that `label` spells. A prefecture stands for its group.
+
+        Args:
+            label: A name in any spelling, or the code of a prefecture or a municipality.
+
+        Returns:
+            The position in `names`, or None.
+
+        Example:
+            >>> japan = gl.prefectures()
+            >>> japan.find("Tokyo-to"), japan.find("04101"), japan.find("江戸")
+            (12, 3, None)
+        """
         if isinstance(label, str) and label in self._positions:
             return self._positions[label]
         found = self._spellings.get(key(label), -1)
+        if found < 0 and (code := government_code(label)):
+            found = self._spellings.get(f"jp{codes.prefecture_index(code) + 1:02}", -1)
         return found if found >= 0 else None
 
+    def find_each(self, labels: Iterable[object]) -> dict[Any, int | None]:
+        """`find` for each distinct label of a column.
+
+        Where a spreadsheet has dropped the first zero of six-digit codes, only the rest of the
+        column shows that 43214 is 宮城県's 043214, and not a code of 熊本県.
+        """
+        digits = {label: str(key(label)) for label in dict.fromkeys(labels)}
+        if not any(map(has_check_digit, digits.values())):
+            return {label: self.find(label) for label in digits}
+        return {
+            label: self.find(f"0{text}" if has_check_digit(f"0{text}") else label)
+            for label, text in digits.items()
+        }
+
     def indices(self, labels: Iterable[object]) -> Indices:
-        """The position of each label's region."""
+        """The position of each label's region.
+
+        Args:
+            labels: As for `find`.
+
+        Returns:
+            Positions in `names`.
+
+        Raises:
+            ValueError: If a label names no region.
+
+        Example:
+            >>> gl.prefectures().indices(["01", "おおさか", 47]).tolist()
+            [0, 26, 46]
+        """
         labels = as_list(labels)
-        found = {label: self.find(label) for label in dict.fromkeys(labels)}
+        found = self.find_each(labels)
         if unknown := [label for label, index in found.items() if index is None]:
             raise ValueError(
                 f"no region is called {listing(unknown)}; the regions are {listing(self.names)}"
@@ -137,7 +237,19 @@ class RegionSet:
         return np.fromiter(map(found.__getitem__, labels), np.intp, len(labels))
 
     def at(self, lat: ArrayLike, lon: ArrayLike) -> Indices:
-        """The position of the region at each point: -1 abroad, far at sea, or for NaN."""
+        """The position of the region at each point.
+
+        Args:
+            lat: Latitudes in degrees.
+            lon: Longitudes.
+
+        Returns:
+            Positions in `names`, with -1 abroad, far at sea, or for NaN.
+
+        Example:
+            >>> gl.prefectures().at([35.63, 35.10], [139.88, 129.04]).tolist()  # 浦安 and Busan
+            [11, -1]
+        """
         lat, lon = sphere.coordinates(lat, lon)
         known = ~(np.isnan(lat) | np.isnan(lon))
         found = np.full(lat.shape, -1, dtype=np.intp)
@@ -149,7 +261,12 @@ class RegionSet:
         return found
 
     def shapes(self) -> Shapes | None:
-        """Each region's Shapely geometry in degrees, or None for a table of points."""
+        """Each region's Shapely geometry in degrees, or None for a table of points.
+
+        Example:
+            >>> gl.prefectures().shapes()[0].geom_type
+            'MultiPolygon'
+        """
         return None if self.outlines is None else self._shapes.copy()
 
     def to_state(self) -> dict[str, Any]:
@@ -230,9 +347,20 @@ class RegionSet:
 
 @cache
 def prefectures(areas: int = 9) -> RegionSet:
-    """Japan's prefectures in JIS order, in nine areas (東海 apart from 中部) or the usual eight."""
+    """Japan's prefectures in JIS order.
+
+    Args:
+        areas: 9 to have 東海 apart from 中部, or 8 for the usual areas.
+
+    Returns:
+        The 47 prefectures.
+
+    Example:
+        >>> gl.prefectures().areas[22], gl.prefectures(areas=8).areas[22]  # 愛知県
+        ('東海', '中部')
+    """
     if areas not in (8, 9):
-        raise ValueError(f"areas must be 8 or 9, not {areas!r}")
+        raise ValueError(f"`areas` must be 8 or 9, not {areas!r}")
     rows = japan.table()
     neighbours = np.zeros((len(rows), len(rows)), dtype=bool)
     for index, row in enumerate(rows):
@@ -253,27 +381,5 @@ def prefectures(areas: int = 9) -> RegionSet:
     )
 
 
-def check_size(count: int) -> None:
-    """Refuse a number of regions before their matrices are allocated."""
-    if not 2 <= count <= MAX_REGIONS:
-        raise ValueError(f"a region set needs 2 to {MAX_REGIONS:,} regions, not {count:,}")
-
-
 def _name(value: object) -> str:
     return "" if is_missing(value) else str(value).strip()
-
-
-def _check(names: tuple[str, ...], lat: Doubles, lon: Doubles, weights: Doubles) -> None:
-    check_size(len(names))
-    for number, name in enumerate(names, 1):
-        if not (isinstance(name, str) and name):
-            raise ValueError(f"region {number} has no name")
-    if twice := repeated(names):
-        raise ValueError(f"more than one region is called {listing(twice)}; give each its own name")
-    if not lat.shape == lon.shape == weights.shape == (len(names),):
-        raise ValueError(f"each of the {len(names):,} regions needs one point and one weight")
-    if (missing := np.isnan(lat + lon)).any():
-        raise ValueError(f"no coordinates for {listing(names[i] for i in np.flatnonzero(missing))}")
-    if (bad := ~np.isfinite(weights) | (weights < 0)).any() or not weights.any():
-        culprits = listing(names[i] for i in np.flatnonzero(bad)) or "every region"
-        raise ValueError(f"populations must be 0 or more, and not all 0; check {culprits}")

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from numbers import Real
 
+from geoloc_rs.regions import codes
+
 Key = str | int
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,18})(\.0*)?")
@@ -13,6 +15,31 @@ _IGNORED = re.compile(
 )
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _VARIANTS = _KATAKANA_TO_HIRAGANA | str.maketrans("⻑⻘﨑縣", "長青崎県")
+
+
+def government_code(label: object) -> int | None:
+    """The five-digit code that a label gives, with or without its check digit and first zero."""
+    number = key(label)
+    if not isinstance(number, int):
+        return None
+    six_digits = len(str(label).strip().partition(".")[0]) == 6
+    if not six_digits and _is_code(number):
+        return number
+    return number // 10 if has_check_digit(f"{number:06}") else None
+
+
+def has_check_digit(digits: str) -> bool:
+    """Whether these are a code's five digits and then its check digit, as in 011002."""
+    if len(digits) != 6 or not digits.isdecimal() or not _is_code(int(digits[:5])):
+        return False
+    total = sum(int(digit) * weight for digit, weight in zip(digits, range(6, 1, -1), strict=False))
+    return (11 - total % 11) % 10 == int(digits[5])
+
+
+def _is_code(number: int) -> bool:
+    within_prefecture = number - codes.whole_prefecture(number)
+    is_used = within_prefecture == 0 or 100 <= within_prefecture < 800
+    return is_used and 0 <= codes.prefecture_index(number) < 47
 
 
 def key(label: object) -> Key | None:

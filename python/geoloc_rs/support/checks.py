@@ -18,6 +18,11 @@ def listing(values: Iterable[object]) -> str:
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
+def counted(number: int, what: str) -> str:
+    """Such as "1 row" and "1,200 rows"."""
+    return f"{number:,} {what}{'s' * (number != 1)}"
+
+
 def repeated(values: Iterable[T]) -> list[T]:
     """The values that occur more than once."""
     return [value for value, count in Counter(values).items() if count > 1]

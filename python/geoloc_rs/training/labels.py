@@ -57,7 +57,7 @@ def labels_from_names(names: Iterable[object], regions: RegionSet | None = None)
     """Labels from the regions' names or codes, in any spelling."""
     regions, values = regions or prefectures(), as_list(names)
     values = ["" if is_missing(value) else value for value in values]
-    found = {value: regions.find(value) for value in set(values)}
+    found = regions.find_each(values)
     outcomes = {
         value: (UNKNOWN if str(value).strip() else EMPTY) if index is None else index
         for value, index in found.items()
