@@ -1,8 +1,9 @@
 """Training against transformers' Trainer, and prediction against its pipeline.
 
 Both sides get the same model, texts, batch size and schedule on one CPU thread, and are timed in
-CPU seconds. The task, telling four prefectures' monuments apart, is small enough to learn in
-minutes, so that the answers can be compared too.
+CPU seconds. The library runs with its defaults, and also tuned as we are: batches of like length,
+and bfloat16 or int8. The task, telling four prefectures' monuments apart with three layers, is
+small enough to learn in a minute, so that the answers can be compared too.
 """
 
 import time
@@ -21,10 +22,11 @@ from transformers import (
     set_seed,
 )
 
-from geoloc_rs.transformer import EntityTransformer
+from geoloc_rs.transformer import EntityTransformer, hardware
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-TEXTS, BATCH, EPOCHS, RATE = 128, 16, 3, 1e-4
+LAYERS, TEXTS, BATCH, EPOCHS, RATE = 3, 96, 16, 3, 5e-4
+HAS_BFLOAT16 = hardware.has_bfloat16(torch.device("cpu"))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -49,6 +51,7 @@ def train_ours(texts, labels):
     return EntityTransformer(
         MODEL,
         entity=None,
+        layers=LAYERS,
         pooling="first",
         epochs=EPOCHS,
         batch_size=BATCH,
@@ -59,10 +62,16 @@ def train_ours(texts, labels):
     ).fit(texts, labels)
 
 
-def train_theirs(texts, labels, folder):
+def their_model():
+    return BertForSequenceClassification.from_pretrained(
+        MODEL, num_labels=4, num_hidden_layers=LAYERS
+    )
+
+
+def train_theirs(texts, labels, folder, tuned):
     set_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
-    model = BertForSequenceClassification.from_pretrained(MODEL, num_labels=4)
+    model = their_model()
     rows = [{**tokenizer(text), "label": label} for text, label in zip(texts, labels, strict=True)]
     arguments = TrainingArguments(
         folder,
@@ -74,21 +83,48 @@ def train_theirs(texts, labels, folder):
         save_strategy="no",
         disable_tqdm=True,
         use_cpu=True,
+        bf16=tuned and HAS_BFLOAT16,
+        train_sampling_strategy="group_by_length" if tuned else "random",
     )
     Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer).train()
     return pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
 
 
-def answers(classify, texts):
-    return [
-        classify.model.config.label2id[row["label"]] for row in classify(texts, batch_size=BATCH)
-    ]
+def probabilities(classify, texts, tuned=False):
+    """Each text's probability for each class. Tuned, the texts go through in order of length."""
+    order = np.arange(len(texts))
+    if tuned:
+        order = np.argsort([len(ids) for ids in classify.tokenizer(texts)["input_ids"]])
+    result = np.empty((len(texts), 4))
+    found = classify([texts[row] for row in order], batch_size=BATCH, top_k=None)
+    for row, scores in zip(order, found, strict=True):
+        for each in scores:
+            result[row, classify.model.config.label2id[each["label"]]] = each["score"]
+    return result
+
+
+def with_torchao(model):
+    torchao = pytest.importorskip("torchao.quantization")
+    torchao.quantize_(model.bert.encoder, torchao.Int8DynamicActivationInt8WeightConfig())
+
+
+def with_torch_ao(model):
+    settings = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+    torch.ao.quantization.quantize_dynamic(model.bert.encoder, settings, inplace=True)
+
+
+FORMATS = {
+    "float32": lambda model: None,
+    "bfloat16": lambda model: model.bfloat16(),
+    "torchao": with_torchao,
+    "torch.ao": with_torch_ao,
+}
 
 
 def as_pipeline(ours):
     """Our trained weights in transformers' own classifier."""
     network = ours.network_
-    model = BertForSequenceClassification.from_pretrained(MODEL, num_labels=4)
+    model = their_model()
     model.bert.load_state_dict(network.encoder.state_dict())
     model.classifier.load_state_dict(network.head.state_dict())
     model.get_input_embeddings().weight.data[network.seen] += network.shifts.weight.data[1:]
@@ -116,9 +152,10 @@ def test_train_geoloc_rs(benchmark, data, trained):
 
 
 @pytest.mark.benchmark(group="transformer training", timer=time.process_time)
-def test_train_trainer(benchmark, data, tmp_path):
-    classify = once(benchmark, train_theirs, *data[:2], tmp_path)
-    record(benchmark, answers(classify, data[2]), data[3])
+@pytest.mark.parametrize("tuned", [False, True], ids=["default", "tuned"])
+def test_train_trainer(benchmark, data, tmp_path, tuned):
+    classify = once(benchmark, train_theirs, *data[:2], tmp_path, tuned)
+    record(benchmark, probabilities(classify, data[2], tuned=True).argmax(axis=1), data[3])
 
 
 @pytest.fixture(scope="module")
@@ -126,14 +163,28 @@ def ours(data, trained):
     return trained.get("ours") or train_ours(*data[:2])
 
 
-@pytest.mark.benchmark(group="transformer prediction", timer=time.process_time)
-def test_predict_geoloc_rs(benchmark, data, ours):
-    record(benchmark, once(benchmark, ours.predict, data[2]), data[3])
+@pytest.fixture(scope="module")
+def exact(data, ours):
+    """The probabilities in float32."""
+    return probabilities(as_pipeline(ours), data[2], tuned=True)
+
+
+def time_prediction(benchmark, predict, labels, exact):
+    found = benchmark.pedantic(predict, rounds=3)
+    record(benchmark, found.argmax(axis=1), labels)
+    benchmark.extra_info["mean error"] = float(np.abs(found - exact).mean())
+    assert np.mean(found.argmax(axis=1) == exact.argmax(axis=1)) > 0.9
 
 
 @pytest.mark.benchmark(group="transformer prediction", timer=time.process_time)
-def test_predict_pipeline(benchmark, data, ours):
-    predicted = once(benchmark, answers, as_pipeline(ours), data[2])
-    record(benchmark, predicted, data[3])
-    benchmark.extra_info["agreement"] = agreement = np.mean(ours.predict(data[2]) == predicted)
-    assert agreement > 0.97
+def test_predict_geoloc_rs(benchmark, data, ours, exact):
+    time_prediction(benchmark, lambda: ours.predict_proba(data[2]), data[3], exact)
+
+
+@pytest.mark.benchmark(group="transformer prediction", timer=time.process_time)
+@pytest.mark.parametrize("tuning", ["default", *FORMATS])
+def test_predict_pipeline(benchmark, data, ours, exact, tuning):
+    classify, tuned = as_pipeline(ours), tuning != "default"
+    if tuned:
+        FORMATS[tuning](classify.model)
+    time_prediction(benchmark, lambda: probabilities(classify, data[2], tuned), data[3], exact)

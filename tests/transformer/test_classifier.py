@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -142,6 +143,17 @@ def test_a_saved_model_needs_none_of_its_sources(tiny, make, posts, linker, tmp_
         np.testing.assert_array_equal(copy.predict_proba(UNSEEN.texts, mentions=mentions), expected)
     with pytest.raises(ValueError, match="without its linker"):
         again.predict(UNSEEN.texts)
+
+
+@pytest.mark.parametrize(
+    ("pooling", "expected"), [("mean", [0.49, 0.16929]), ("first", [0.23108, 0.45936])]
+)
+def test_a_format_1_state_gives_the_answers_that_it_gave(linker, pooling, expected):
+    path = Path(__file__).parent / "released" / f"version-1-{pooling}.transformer"
+    model = EntityTransformer.from_state(archive.load(path, "transformer"))
+    texts = ["蔵王で雪だ", "雨"]
+    inputs = {"locations": ["成田", ""], "mentions": linker.mentions(texts)}
+    np.testing.assert_allclose(model.predict_proba(texts, **inputs)[:, 0], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("rules", [None, "paper"])

@@ -1,4 +1,4 @@
-"""Our shortcuts against transformers' own forward pass and Trainer."""
+"""Our training against transformers' Trainer, and the number formats against float32."""
 
 import shutil
 
@@ -16,32 +16,10 @@ from transformers import (
     TrainingArguments,
 )
 
-from geoloc_rs.transformer import EntityTransformer, batches, bert, hardware
+from geoloc_rs.transformer import EntityTransformer, batches, int8, pretrained
 from geoloc_rs.transformer.sequences import Encoded
 
 SMALL = {"vocab_size": 40, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 4}
-
-
-@pytest.mark.parametrize("kind", ["bert", "camembert", "roberta", "xlm-roberta"])
-@pytest.mark.parametrize("attend", [bert._attend_each, bert._attend_padded])
-def test_states_and_gradients_are_those_of_transformers(monkeypatch, kind, attend):
-    monkeypatch.setattr(bert, "_attend_each", attend)
-    torch.manual_seed(0)
-    encoder = AutoModel.from_config(AutoConfig.for_model(kind, intermediate_size=32, **SMALL))
-    for weights in encoder.double().eval().parameters():
-        torch.nn.init.normal_(weights, std=0.5)
-    real = torch.arange(7) < torch.tensor([[7], [1], [4]])
-    ids, types = torch.randint(3, 40, real.shape), torch.randint(2, real.shape)
-    inputs = encoder, encoder.get_input_embeddings()(ids), types, real, bert.plain
-    output = encoder(ids, attention_mask=real, token_type_ids=types)
-    torch.testing.assert_close(bert.states(*inputs)[real], output.last_hidden_state[real])
-    ours, theirs = bert.first_token(*inputs), output.pooler_output
-    torch.testing.assert_close(ours, theirs)
-    weights = list(encoder.parameters())
-    torch.testing.assert_close(
-        torch.autograd.grad(ours.sum(), weights, materialize_grads=True),
-        torch.autograd.grad(theirs.sum(), weights),
-    )
 
 
 def test_training_ends_where_trainer_does(tiny, tokenizer, posts, make, tmp_path, monkeypatch):
@@ -77,7 +55,7 @@ def test_training_ends_where_trainer_does(tiny, tokenizer, posts, make, tmp_path
     np.testing.assert_allclose(ours.predict_proba(posts.texts), expected, atol=2e-3)
 
 
-@pytest.mark.parametrize("kind", ["distilbert", "electra", "gpt2"])
+@pytest.mark.parametrize("kind", ["distilbert", "electra", "gpt2", "xlm-roberta"])
 def test_other_architectures_learn_and_reload(kind, tokenizer, posts, make, tmp_path):
     torch.manual_seed(0)
     AutoModel.from_config(AutoConfig.for_model(kind, **SMALL)).save_pretrained(tmp_path)
@@ -89,21 +67,31 @@ def test_other_architectures_learn_and_reload(kind, tokenizer, posts, make, tmp_
     assert again.predict(posts.texts, mentions=mentions).tolist() == posts.labels
 
 
-def test_dropout_keeps_its_rate_and_the_mean():
-    torch.manual_seed(0)
-    dropped = bert.dropout(torch.ones(999, 201), torch.nn.Dropout(0.1))
-    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.004)
-    assert dropped.mean() == pytest.approx(1, abs=0.003)
+@pytest.fixture
+def encoder(tiny):
+    encoder, _ = pretrained.load(tiny, None)
+    if not int8.pays(encoder, torch.device("cpu")):
+        pytest.skip("needs AVX2")
+    return encoder
 
 
-@pytest.mark.skipif(not hardware.has_int8(torch.device("cpu")), reason="needs AVX2")
+@pytest.mark.usefixtures("encoder")
 def test_int8_is_close_and_treats_each_token_alone():
     torch.manual_seed(0)
     layer, x = torch.nn.Linear(64, 48), torch.randn(20, 64)
     x[0], x[1] = 0, 1000 * x[1].sign()
-    quantized = hardware.quantize(layer)
+    quantized = int8.Int8Linear(layer)
     assert ((quantized(x) - layer(x)).norm(dim=1) <= 0.03 * layer(x).norm(dim=1)).all()
     torch.testing.assert_close(quantized(x)[5:9], quantized(x[5:9]))
+
+
+def test_the_int8_encoder_is_close_and_copies_no_weights(encoder):
+    ids = torch.arange(24).view(2, 12)
+    with torch.inference_mode():
+        quantized = int8.quantized(encoder)
+        exact, rough = encoder(ids).last_hidden_state, quantized(ids).last_hidden_state
+    assert 0 < (rough - exact).norm() < 0.03 * exact.norm()
+    assert set(quantized.parameters()) < set(encoder.parameters())
 
 
 @given(lengths=st.lists(st.integers(1, 30), max_size=80), size=st.integers(1, 9))

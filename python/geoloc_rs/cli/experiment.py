@@ -132,11 +132,11 @@ def entities(
     from geoloc_rs.cli.choices import Choices
     from geoloc_rs.cli.files import labelled, opened
     from geoloc_rs.evaluation.entities import VARIANTS, Variant, compare
+    from geoloc_rs.evaluation.entity_examples import read_examples, three_parts
     from geoloc_rs.io.headers import matching
     from geoloc_rs.places.linker import linker_for
     from geoloc_rs.places.selection import select_linker
     from geoloc_rs.transformer import Examples
-    from geoloc_rs.transformer.tables import read_examples, three_parts
 
     if bool(valid) != bool(test):
         raise ValueError("give both --valid and --test, or neither to have FILE... split")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,21 +17,37 @@ from geoloc_rs.places.linker import linker_for
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.transformer import paper
-from geoloc_rs.transformer.examples import Checked, Examples, MentionSource, checked
+from geoloc_rs.transformer.examples import Examples, MentionSource, checked
 
 _MOST_MENTIONS = 4
+_SIGNIFICANCE_LEVELS = (0.05, 0.01)
 
 
 class Variant(NamedTuple):
-    """One of the nine models."""
+    """One of the paper's nine models.
+
+    Args:
+        entity: What a mention adds, as in `EntityTransformer`. None is the baseline.
+        position: "concat" or "infuse".
+
+    Example:
+        >>> from geoloc_rs.evaluation.entities import Variant
+        >>> Variant.named("converted_bert-infuse")
+        Variant(entity='converted_bert', position='infuse')
+    """
 
     entity: str | None
     position: str = "concat"
 
+    @property
+    def name(self) -> str:
+        """What the command line calls this variant."""
+        return f"{self.entity}-{self.position}" if self.entity else "baseline"
+
     @classmethod
     def named(cls, name: str) -> "Variant":
         """The variant that a name such as "baseline" or "converted_bert-concat" stands for."""
-        known = {f"{v.entity}-{v.position}" if v.entity else "baseline": v for v in VARIANTS}
+        known = {variant.name: variant for variant in VARIANTS}
         if name not in known:
             raise ValueError(f"there is no variant {name!r}; choose among {', '.join(known)}")
         return known[name]
@@ -93,17 +109,22 @@ class Comparison:
         return "\n\n".join([*parts, "Differences from the paper", listed])
 
     def _overall(self) -> str:
-        def cell(variant: Variant) -> str:
-            if variant not in self.runs:
-                return ""
-            rival = Variant("mention", variant.position)
-            p = self.p_value(variant, rival) if rival in self.runs and variant.entity else 1.0
-            return _percent(self.right(variant)) + "+" * ((p < 0.05) + (p < 0.01))
-
-        rows = [["", *paper.POSITIONS], ["Baseline", cell(BASELINE), cell(BASELINE)]]
+        baseline = self._marked_accuracy(BASELINE)
+        rows = [["", *paper.POSITIONS], ["Baseline", baseline, baseline]]
         for entity, name in paper.ENTITIES.items():
-            rows.append([name, *(cell(Variant(entity, position)) for position in paper.POSITIONS)])
+            variants = (Variant(entity, position) for position in paper.POSITIONS)
+            rows.append([name, *map(self._marked_accuracy, variants)])
         return markdown_table(rows)
+
+    def _marked_accuracy(self, variant: Variant) -> str:
+        """A cell of Table 1, with a plus for each level at which it differs from MentionVec."""
+        if variant not in self.runs:
+            return ""
+        accuracy, mention_vec = _percent(self.right(variant)), Variant("mention", variant.position)
+        if variant == BASELINE or mention_vec not in self.runs:
+            return accuracy
+        p_value = self.p_value(variant, mention_vec)
+        return accuracy + "".join("+" for level in _SIGNIFICANCE_LEVELS if p_value < level)
 
     def _by_mentions(self, position: str) -> str:
         named = {name: Variant(entity, position) for entity, name in paper.ENTITIES.items()}
@@ -147,85 +168,128 @@ def compare(
         folder: Keeps each run's settings and predictions. Called again, the experiment goes on
             from where it stopped.
         **changes: Arguments of `EntityTransformer`, such as `model`, for every variant.
+
+    Returns:
+        Every run's answers. Printed, it gives the paper's tables.
+
+    Example:
+        >>> from geoloc_rs.evaluation.entities import BASELINE, compare
+        >>> from geoloc_rs.transformer import Examples
+        >>> posts = Examples(["札幌で雪", "那覇で雨"], ["北海道", "沖縄県"])
+        >>> name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+        >>> quick = {"variants": [BASELINE], "seeds": [0], "model": name, "layers": 1}
+        >>> print(compare(posts, posts, posts, **quick))  # doctest: +ELLIPSIS
+        Table 1. Accuracy (%) on 2 texts, mean of seeds [0]
+        ...
     """
     variants = list(variants)
     if not variants or not seeds or len(set(seeds)) < len(seeds):
         raise ValueError("an experiment needs a variant and a seed, and no seed twice")
-    given = [checked(*part) for part in (train, valid, test)]
+    given = _Split(checked(train), checked(valid), checked(test))
     source = linker_for() if linker is None else linker
-    parts = [
-        part._replace(mentions=source.mentions(part.texts)) if part.mentions is None else part
-        for part in given
-    ]
-    rates = [{"learning_rate": rate} for rate in learning_rates] or [{}]
+    split = _Split(*(_linked(part, source) for part in given))
+    first_seed, *other_seeds = seeds
+    rates: list[float | None] = [*learning_rates] or [None]
     runs = {}
-    with progress.task("Models", len(variants) * (len(rates) + len(seeds) - 1)) as advance:
+    with progress.task("Models", len(variants) * (len(rates) + len(other_seeds))) as advance:
 
-        def run(variant: Variant, rate: Mapping[str, Any], seed: int) -> Run:
-            result = _run(variant, {**changes, **rate, "random_state": seed}, parts, folder)
+        def run(variant: Variant, rate: float | None, seed: int) -> Run:
+            model = transformer.EntityTransformer.from_paper(
+                *variant, checkpoints=folder, **changes
+            )
+            model.set_params(random_state=seed)
+            if rate is not None:
+                model.set_params(learning_rate=rate)
+            result = _run(model, split, folder)
             advance(1)
             return result
 
         for variant in variants:
-            trials = [(run(variant, rate, seeds[0]), rate) for rate in rates]
-            first, rate = max(trials, key=lambda trial: max(trial[0].history))
-            runs[variant] = [first, *(run(variant, rate, seed) for seed in seeds[1:])]
-    counts = [len(row) for row in parts[-1].mentions or ()]
-    differences = _differences(given, linker, learning_rates, changes)
-    if any(len(mention.regions) > 1 for row in parts[0].mentions or () for mention in row):
+            trials = {rate: run(variant, rate, first_seed) for rate in rates}
+            best_rate = max(trials, key=lambda rate: max(trials[rate].history))
+            others = [run(variant, best_rate, seed) for seed in other_seeds]
+            runs[variant] = [trials[best_rate], *others]
+    differences = list(_differences(given, linker, learning_rates, changes))
+    if any(len(mention.regions) > 1 for row in split.train.mentions or () for mention in row):
         differences.append("A mention passes on all its regions, not only its entity's first.")
-    return Comparison(runs, parts[-1].labels, counts, differences)
+    mention_counts = [len(row) for row in split.test.mentions or ()]
+    return Comparison(runs, list(split.test.labels), mention_counts, differences)
 
 
-def _run(
-    variant: Variant, changes: dict[str, Any], parts: list[Checked], folder: StrPath | None
-) -> Run:
+class _Split(NamedTuple):
+    train: Examples
+    valid: Examples
+    test: Examples
+
+
+def _linked(examples: Examples, linker: MentionSource) -> Examples:
+    """The examples with their own mentions, or else the linker's."""
+    if examples.mentions is not None:
+        return examples
+    return examples._replace(mentions=linker.mentions(list(examples.texts)))
+
+
+def _run(model: "transformer.EntityTransformer", split: _Split, folder: StrPath | None) -> Run:
     """Train and test one model, unless `folder` has the result."""
-    model = transformer.EntityTransformer.from_paper(*variant, checkpoints=folder, **changes)
-    settings = model.settings()
-    costs = None if model.cost is None else model.cost.matrix.tolist()
-    digest = hashlib.sha256(ascii((settings, costs, str(model.vectors), parts)).encode())
-    name = f"{variant.entity or 'baseline'}-{digest.hexdigest()[:16]}.json"
-    path = None if folder is None else Path(folder, name)
+    path = None if folder is None else Path(folder, _file_name(model, split))
     if path and path.exists():
         return Run(**json.loads(path.read_bytes()))
-    train, valid, test = parts
-    model.fit(**train._asdict(), valid=Examples(*valid))
+    train, valid, test = split
+    model.fit(**train._asdict(), valid=valid)
     predictions = model.predict(test.texts, locations=test.locations, mentions=test.mentions)
-    run = Run(settings, model.history_, predictions.tolist())
+    run = Run(model.settings(), model.history_, predictions.tolist())
     if path:
         with replacing(path) as file:
             file.write(json.dumps(run._asdict(), ensure_ascii=False).encode())
     return run
 
 
+def _file_name(model: "transformer.EntityTransformer", split: _Split) -> str:
+    """A name that only a run with the same settings and data has."""
+    costs = None if model.cost is None else model.cost.matrix.tolist()
+    everything = ascii((model.settings(), costs, str(model.vectors), split))
+    digest = hashlib.sha256(everything.encode()).hexdigest()
+    return f"{model.entity or 'baseline'}-{digest[:16]}.json"
+
+
 def _differences(
-    parts: list[Checked],
+    split: _Split,
     linker: MentionSource | None,
     learning_rates: Sequence[float],
     changes: Mapping[str, Any],
-) -> list[str]:
-    train, _, test = parts
-    sizes = " / ".join(f"{len(part.texts):,}" for part in parts)
-    finder = "the built-in linker" if linker is None else f"the given {type(linker).__name__}"
-    links = ["given links" if part.mentions is not None else finder for part in (train, test)]
-    others = {k: v for k, v in changes.items() if v is not None and k not in ("model", "vectors")}
-    model = str(changes.get("model", paper.MODEL))
-    found = [
-        f"Data: {sizes} texts, not its 197,741 / 4,000 / 7,000 tourism posts.",
-        train.locations is None and "No profile location is given as the second sentence.",
-        model != paper.MODEL and f"Encoder: {model}, not {paper.MODEL}.",
-        f"Linker: {links[0]} for training and {links[1]} for testing. The paper links GiNZA's "
-        "mentions to Wikipedia, and its test set was linked by people.",
-        not changes.get("vectors") and "Vectors: from the encoder, not Tohoku's entity vectors.",
-        learning_rates
-        and f"Learning rate: chosen on valid from {list(learning_rates)} for each model; "
-        "the baseline trains all layers, not the top four.",
-        others and "Settings: " + ", ".join(f"{k}={v!r}" for k, v in others.items()) + ".",
-        "Rates warm up and decay linearly, and the best epoch on valid is kept; the paper "
-        "states neither.",
+) -> Iterator[str]:
+    """A sentence for each way in which this experiment is not the paper's."""
+    sizes = " / ".join(f"{len(list(part.texts)):,}" for part in split)
+    yield f"Data: {sizes} texts, not its 197,741 / 4,000 / 7,000 tourism posts."
+    if split.train.locations is None:
+        yield "No profile location is given as the second sentence."
+    if (model := str(changes.get("model", paper.MODEL))) != paper.MODEL:
+        yield f"Encoder: {model}, not {paper.MODEL}."
+    automatic = "the built-in linker" if linker is None else f"the given {type(linker).__name__}"
+    for_training = automatic if split.train.mentions is None else "given links"
+    for_testing = automatic if split.test.mentions is None else "given links"
+    yield (
+        f"Linker: {for_training} for training and {for_testing} for testing. The paper links "
+        "GiNZA's mentions to Wikipedia, and its test set was linked by people."
+    )
+    if not changes.get("vectors"):
+        yield "Vectors: from the encoder, not Tohoku's entity vectors."
+    if learning_rates:
+        yield (
+            f"Learning rate: chosen on valid from {list(learning_rates)} for each model; "
+            "the baseline trains all layers, not the top four."
+        )
+    other_settings = [
+        f"{name}={value!r}"
+        for name, value in changes.items()
+        if value is not None and name not in ("model", "vectors")
     ]
-    return [difference for difference in found if isinstance(difference, str)]
+    if other_settings:
+        yield f"Settings: {', '.join(other_settings)}."
+    yield (
+        "Rates warm up and decay linearly, and the best epoch on valid is kept; the paper "
+        "states neither."
+    )
 
 
 def _percent(right: Doubles) -> str:

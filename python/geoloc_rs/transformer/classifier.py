@@ -21,9 +21,10 @@ from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.checks import check_choice, listing
 from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
 from geoloc_rs.transformer import hardware, paper, pretrained, training
-from geoloc_rs.transformer.examples import Checked, Examples, MentionSource, checked, columns
+from geoloc_rs.transformer.examples import Examples, MentionSource, checked, columns
 from geoloc_rs.transformer.network import Network
 from geoloc_rs.transformer.reader import Reader
+from geoloc_rs.transformer.sequences import Encoded
 from geoloc_rs.transformer.vectors import EntityVectors
 
 if TYPE_CHECKING:
@@ -69,6 +70,16 @@ class EntityTransformer(ClassifierMixin, TextEstimator):
     Attributes:
         classes_: The labels, sorted.
         history_: The accuracy on `valid` after each epoch.
+
+    Example:
+        The first layer of a small encoder, which is downloaded on first use:
+
+        >>> from geoloc_rs.transformer import EntityTransformer
+        >>> name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+        >>> model = EntityTransformer(name, layers=1, epochs=8, random_state=0)
+        >>> model = model.fit(["札幌で雪", "那覇で雨"] * 8, ["北海道", "沖縄県"] * 8)
+        >>> model.predict(["函館に着いた"]).tolist()
+        ['北海道']
     """
 
     def __init__(
@@ -116,7 +127,21 @@ class EntityTransformer(ClassifierMixin, TextEstimator):
     def from_paper(
         cls, entity: str | None = "converted_bert", position: str = "concat", **changes: Any
     ) -> Self:
-        """One of the paper's nine models with the paper's settings, apart from `changes`."""
+        """One of the paper's nine models, with the settings of its Tables 4 to 6.
+
+        Args:
+            entity: What a mention adds; None is the baseline.
+            position: "concat" or "infuse".
+            **changes: Arguments of the constructor, in place of the paper's.
+
+        Returns:
+            A model that is not fitted yet.
+
+        Example:
+            >>> from geoloc_rs.transformer import EntityTransformer
+            >>> EntityTransformer.from_paper("entity", "infuse").learning_rate
+            2e-06
+        """
         cls(entity=entity, position=position)._check_settings()
         return cls(entity=entity, position=position, **paper.settings(entity, position) | changes)
 
@@ -137,69 +162,66 @@ class EntityTransformer(ClassifierMixin, TextEstimator):
             valid: Held-out examples, by which the best epoch is kept and training stops early.
             locations: The location in each author's profile, read as a second sentence.
             mentions: Each text's mentions, such as gold links, in place of the linker's.
+
+        Returns:
+            This model.
         """
         self._check_settings()
-        train = checked(texts, labels, locations, mentions)
-        held_out = None if valid is None else checked(*valid)
+        train = checked(Examples(texts, labels, locations, mentions))
+        held_out = None if valid is None else checked(Examples(*valid))
         classes = _classes(train.labels)
         costs = np.zeros([len(classes)] * 2) if self.cost is None else self.cost.select(classes)
         device = hardware.pick_device(self.device)
         seed = draw_seed(self.random_state)
-        wanted = self.entity not in (None, "converted_bert")
-        vectors = EntityVectors.read(self.vectors) if self.vectors and wanted else None
         with torch.random.fork_rng():
             torch.manual_seed(seed)
-            encoder, tokenizer = pretrained.load(self.model, self.layers)
-            reader = Reader(
-                encoder,
-                tokenizer,
-                self.entity,
-                self.position,
-                min(int(self.max_length), pretrained.longest_input(encoder, tokenizer)),
-                vectors,
-                linker_for() if self.entity and self.linker is None else self.linker,
-            )
-            data = _labelled(reader, train, classes)
-            if vectors and not any(sequence.vectors for sequence in data.sequences):
-                raise ValueError(f"{self.vectors} has a vector for no mention in the training set")
-            checks = held_out and _labelled(reader, held_out, classes)
-            tokens = np.unique(np.concatenate([sequence.ids for sequence in data.sequences]))
-            seen = torch.tensor(tokens[tokens >= 0], dtype=torch.long)
-            width = vectors.width if vectors else None
-            network = Network(encoder, self.pooling, len(classes), seen, width)
+            reader = self._new_reader()
+            encoded_train = _encoded(reader, train, classes)
+            encoded_valid = None if held_out is None else _encoded(reader, held_out, classes)
+            network = self._new_network(reader, encoded_train.sequences, len(classes))
             run = training.Training(network.to(device), self._plan(), costs, seed)
-            self.history_ = run.run(data, checks, self._checkpoint(costs, data, checks))
+            checkpoint = self._checkpoint(costs, encoded_train, encoded_valid)
+            self.history_ = run.run(encoded_train, encoded_valid, checkpoint)
         self.classes_, self.reader_, self.network_ = classes, reader, network
         return self
 
     def predict_log_proba(
         self, texts: Column, *, locations: Column | None = None, mentions: Mentions | None = None
     ) -> Doubles:
-        """The log-probability of each of `classes_` for each text."""
+        """The log-probability of each class for each text.
+
+        Args:
+            texts: The documents.
+            locations: The location in each author's profile, read as a second sentence.
+            mentions: Each text's mentions, in place of the linker's.
+
+        Returns:
+            A row for each text and a column for each of `classes_`.
+        """
         check_is_fitted(self)
-        texts, places, links = columns(texts, locations, mentions)
+        texts, locations, mentions = columns(texts, locations, mentions)
         fast = self.precision == "auto"
         result = np.empty((len(texts), len(self.classes_)))
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             part = slice(start, start + _TEXTS_AT_ONCE)
             sequences = self.reader_.read(
-                texts[part], places and places[part], links and links[part]
+                texts[part], locations and locations[part], mentions and mentions[part]
             )
             result[part] = self.network_.log_proba(
-                sequences, self.batch_size, mixed=fast, int8=fast
+                sequences, self.batch_size, mixed=fast, in_bytes=fast
             )
         return result
 
     def predict_proba(
         self, texts: Column, *, locations: Column | None = None, mentions: Mentions | None = None
     ) -> Doubles:
-        """The probability of each of `classes_` for each text."""
+        """The probability of each class for each text; see `predict_log_proba`."""
         return np.exp(self.predict_log_proba(texts, locations=locations, mentions=mentions))
 
     def predict(
         self, texts: Column, *, locations: Column | None = None, mentions: Mentions | None = None
     ) -> NDArray[Any]:
-        """Each text's likeliest class."""
+        """Each text's likeliest class. The arguments are those of `predict_log_proba`."""
         scores = self.predict_log_proba(texts, locations=locations, mentions=mentions)
         return np.asarray(self.classes_[scores.argmax(axis=1)])
 
@@ -246,11 +268,33 @@ class EntityTransformer(ClassifierMixin, TextEstimator):
         if not isinstance(self.cost, Cost | None):
             raise TypeError("cost must name its labels: pass costs.Cost(labels, matrix)")
 
-    def _plan(self) -> training.Plan:
-        settings = self.settings() | {"mixed": self.precision == "auto"}
-        return training.Plan(*(settings[field] for field in training.Plan._fields))
+    def _new_reader(self) -> Reader:
+        uses_vectors = self.entity not in (None, "converted_bert")
+        vectors = EntityVectors.read(self.vectors) if self.vectors and uses_vectors else None
+        encoder, tokenizer = pretrained.load(self.model, self.layers)
+        max_length = min(int(self.max_length), pretrained.longest_input(encoder, tokenizer))
+        linker = linker_for() if self.entity and self.linker is None else self.linker
+        return Reader(encoder, tokenizer, self.entity, self.position, max_length, vectors, linker)
 
-    def _checkpoint(self, costs: Doubles, *data: training.Labelled | None) -> Path | None:
+    def _new_network(self, reader: Reader, train: Sequence[Encoded], n_classes: int) -> Network:
+        if reader.vectors and not any(sequence.vectors for sequence in train):
+            raise ValueError(f"{self.vectors} has a vector for no mention in the training set")
+        ids = np.unique(np.concatenate([sequence.ids for sequence in train]))
+        seen_tokens = torch.tensor(ids[ids >= 0], dtype=torch.long)
+        vector_width = reader.vectors.width if reader.vectors else None
+        return Network(reader.encoder, self.pooling, n_classes, seen_tokens, vector_width)
+
+    def _plan(self) -> training.Plan:
+        return training.Plan(
+            epochs=int(self.epochs),
+            batch_size=int(self.batch_size),
+            learning_rate=np.asarray(self.learning_rate).tolist(),
+            head_learning_rate=float(self.head_learning_rate),
+            patience=self.patience,
+            mixed=self.precision == "auto",
+        )
+
+    def _checkpoint(self, costs: Doubles, *data: training.EncodedExamples | None) -> Path | None:
         if self.checkpoints is None:
             return None
         Path(self.checkpoints).mkdir(parents=True, exist_ok=True)
@@ -268,10 +312,10 @@ def _classes(labels: Column) -> NDArray[Any]:
     return np.array(classes)
 
 
-def _labelled(reader: Reader, examples: Checked, classes: NDArray[Any]) -> training.Labelled:
+def _encoded(reader: Reader, examples: Examples, classes: NDArray[Any]) -> training.EncodedExamples:
     positions = {label: index for index, label in enumerate(classes.tolist())}
     targets = np.array([positions.get(label, -1) for label in examples.labels], dtype=np.intp)
     if targets.max() < 0:
-        raise ValueError(f"no label of valid, such as {examples.labels[0]!r}, is a training label")
-    sequences = reader.read(examples.texts, examples.locations, examples.mentions)
-    return training.Labelled(sequences, targets)
+        raise ValueError(f"no label of valid ({listing(examples.labels)}) is a training label")
+    sequences = reader.read(*columns(examples.texts, examples.locations, examples.mentions))
+    return training.EncodedExamples(sequences, targets)

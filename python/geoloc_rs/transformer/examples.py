@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Column, as_list, as_texts, is_missing
 
 Mentions = Iterable[Sequence[Mention]]
-Links = Sequence[Sequence[Mention]]
+MentionLists = Sequence[Sequence[Mention]]
 
 
 class MentionSource(Protocol):
     """Anything that links the places in texts, as `Linker` does."""
 
-    def mentions(self, texts: list[str], /) -> Links:
+    def mentions(self, texts: list[str], /) -> MentionLists:
         """Each text's mentions."""
 
 
 class Examples(NamedTuple):
-    """Columns of equal length.
+    """Labelled texts for `EntityTransformer`, as columns of equal length.
 
-    Attributes:
+    Args:
         texts: The documents.
         labels: Each one's region.
         locations: The location in each author's profile.
         mentions: Each text's mentions, such as gold links, to use in place of a linker's.
+
+    Example:
+        >>> from geoloc_rs.transformer import Examples
+        >>> valid = Examples(["雪だ", "海だ"], ["北海道", "沖縄県"], locations=["札幌", ""])
+        >>> valid.labels
+        ['北海道', '沖縄県']
     """
 
     texts: Column
@@ -36,32 +42,21 @@ class Examples(NamedTuple):
     mentions: Mentions | None = None
 
 
-class Checked(NamedTuple):
-    """Examples whose columns are lists that fit together."""
-
-    texts: list[str]
-    labels: list[Any]
-    locations: list[str] | None
-    mentions: Links | None
-
-
-def checked(
-    texts: Column, labels: Column, locations: Column | None = None, mentions: Mentions | None = None
-) -> Checked:
-    """Check the columns of `Examples`."""
-    texts, locations, mentions = columns(texts, locations, mentions)
-    labels = as_list(labels)
+def checked(examples: Examples) -> Examples:
+    """The same examples as lists, unless their columns do not fit together."""
+    texts, locations, mentions = columns(examples.texts, examples.locations, examples.mentions)
+    labels = as_list(examples.labels)
     check_length(labels, "labels", len(texts))
     if not texts:
         raise ValueError("there are no texts")
     if any(missing := list(map(is_missing, labels))):
         raise ValueError(f"the label at position {missing.index(True):,} is missing; drop that row")
-    return Checked(texts, labels, locations, mentions)
+    return Examples(texts, labels, locations, mentions)
 
 
 def columns(
     texts: Column, locations: Column | None, mentions: Mentions | None
-) -> tuple[list[str], list[str] | None, Links | None]:
+) -> tuple[list[str], list[str] | None, MentionLists | None]:
     """Check the columns that a prediction takes."""
     texts = as_texts(texts)
     if locations is not None:

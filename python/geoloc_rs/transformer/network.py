@@ -1,6 +1,7 @@
 """The encoder with our embeddings below it and a classifier above."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from torch.nn import functional
 
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles
-from geoloc_rs.transformer import bert, hardware
+from geoloc_rs.transformer import hardware, int8
 from geoloc_rs.transformer.batches import Batch, by_length
-from geoloc_rs.transformer.pretrained import Encoder
+from geoloc_rs.transformer.pretrained import Encoder, is_bert
 from geoloc_rs.transformer.sequences import VECTOR, Encoded
 
 _DROPOUT = 0.1
@@ -40,7 +41,7 @@ class Network(nn.Module):
         self, encoder: Encoder, pooling: str, classes: int, seen: Tensor, vector_width: int | None
     ) -> None:
         super().__init__()
-        if pooling == "first" and not bert.is_bert(encoder):
+        if pooling == "first" and not is_bert(encoder):
             raise ValueError('pooling="first" is for BERT and RoBERTa models; use pooling="mean"')
         self.encoder = encoder
         self._pooling = pooling
@@ -61,7 +62,6 @@ class Network(nn.Module):
             nn.init.normal_(small, std=_INITIAL_SPREAD)
         if vector_width is None:
             nn.init.eye_(self.projection.weight)
-        self._quantized: dict[nn.Linear, hardware.Linear] = {}
 
     @property
     def device(self) -> torch.device:
@@ -82,36 +82,37 @@ class Network(nn.Module):
                 return layers
         raise ValueError("this encoder has no separate layers; give one learning_rate for all")
 
-    def forward(self, batch: Batch, apply: bert.Apply = bert.plain) -> Tensor:
+    def forward(self, batch: Batch, *, in_bytes: bool = False) -> Tensor:
         """Each sequence's scores."""
-        encoder, words, real = self.encoder, self._embed(batch), batch.real
-        typed = getattr(encoder.config, "type_vocab_size", 0) > 1
+        encoder = self._int8_encoder if in_bytes else self.encoder
+        has_types = getattr(encoder.config, "type_vocab_size", 0) > 1
+        output = encoder(
+            inputs_embeds=self._embed(batch),
+            attention_mask=batch.real.long(),
+            **({"token_type_ids": batch.types} if has_types else {}),
+        )
         if self._pooling == "first":
-            pooled = bert.first_token(encoder, words, batch.types * typed, real, apply)
+            pooled = output.pooler_output
         else:
-            if bert.is_bert(encoder):
-                states = bert.states(encoder, words, batch.types * typed, real, apply)
-            else:
-                types = {"token_type_ids": batch.types} if typed else {}
-                states = encoder(inputs_embeds=words, attention_mask=real.long(), **types)[0]
-            pooled = (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
-        return bert.plain(self.head, self.dropout(pooled)).float()
+            real = batch.real[..., None]
+            pooled = (output.last_hidden_state * real).sum(1) / real.sum(1)
+        scores: Tensor = self.head(self.dropout(pooled))
+        return scores.float()
 
     def log_proba(
-        self, sequences: Sequence[Encoded], batch_size: int, *, mixed: bool, int8: bool = False
+        self, sequences: Sequence[Encoded], batch_size: int, *, mixed: bool, in_bytes: bool = False
     ) -> Doubles:
-        """Each sequence's log-probabilities. Ask for `int8` only once training is over."""
+        """Each sequence's log-probabilities. Ask for `in_bytes` only once training is over."""
         self.eval()
-        int8 = int8 and bert.is_bert(self.encoder) and hardware.has_int8(self.device)
+        in_bytes = in_bytes and int8.pays(self.encoder, self.device)
         result = np.empty((len(sequences), self.head.out_features))
         with (
             torch.inference_mode(),
-            hardware.mixed_precision(self.device, mixed and not int8),
+            hardware.mixed_precision(self.device, mixed and not in_bytes),
             progress.task("Reading with the transformer", len(sequences)) as advance,
         ):
             for rows in by_length(sequences, batch_size):
-                batch = Batch.of(sequences, rows, self.device)
-                scores = self(batch, self._in_int8 if int8 else bert.plain)
+                scores = self(Batch.of(sequences, rows, self.device), in_bytes=in_bytes)
                 result[rows] = scores.cpu().double().log_softmax(1).numpy()
                 advance(len(rows))
         return result
@@ -119,17 +120,17 @@ class Network(nn.Module):
     def _embed(self, batch: Batch) -> Tensor:
         tokens = batch.ids.clamp(min=0)
         words = functional.embedding(tokens, self._words) + self.shifts(self._shift_rows[tokens])
-        ours = batch.ids < 0
-        words[ours] = self.markers(-1 - batch.ids[ours])
+        is_marker = batch.ids < 0  # Markers have the ids -1, -2 and so on.
+        words[is_marker] = self.markers(-1 - batch.ids[is_marker])
         if batch.vectors is not None:
             words[batch.ids == VECTOR] = self.dropout(self.projection(batch.vectors)).float()
         embedded: Tensor = words
         return embedded
 
-    def _in_int8(self, layer: nn.Linear, x: Tensor) -> Tensor:
-        if layer not in self._quantized:
-            self._quantized[layer] = hardware.quantize(layer)
-        return self._quantized[layer](x)
+    @cached_property
+    def _int8_encoder(self) -> Encoder:
+        """Made on first use. A cached property is no submodule, so it is never saved."""
+        return int8.quantized(self.encoder)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_quantized": {}}
+        return {name: value for name, value in vars(self).items() if name != "_int8_encoder"}

@@ -18,6 +18,7 @@ from geoloc_rs.io.atomic import StrPath
 Encoder = Any
 Tokenizer = Any
 
+_BERT_FAMILY = ("bert", "camembert", "roberta", "xlm-roberta")
 _LOADING: dict[str, Any] = {"trust_remote_code": False}
 # Naming the attention ourselves keeps a config from naming a kernel to download and run.
 _BUILDING: dict[str, Any] = _LOADING | {"dtype": torch.float32, "attn_implementation": None}
@@ -66,6 +67,11 @@ def unpack(files: Mapping[str, bytes]) -> tuple[Encoder, Tokenizer]:
         with no_init_weights():
             encoder = AutoModel.from_config(config, **_BUILDING)
         return encoder, AutoTokenizer.from_pretrained(folder, **_LOADING)
+
+
+def is_bert(encoder: Encoder) -> bool:
+    """Whether the encoder has BERT's layers and pooler."""
+    return encoder.config.model_type in _BERT_FAMILY and not encoder.config.is_decoder
 
 
 def longest_input(encoder: Encoder, tokenizer: Tokenizer) -> int:

@@ -7,8 +7,8 @@ from typing import Any, Self
 from geoloc_rs.places.selection import AnyLinker, restore_linker
 from geoloc_rs.transformer import pretrained
 from geoloc_rs.transformer.entities import Entities
-from geoloc_rs.transformer.examples import Links, MentionSource
-from geoloc_rs.transformer.sequences import Encoded, Insert, Layout
+from geoloc_rs.transformer.examples import MentionLists, MentionSource
+from geoloc_rs.transformer.sequences import Encoded, Insert, SequenceBuilder
 from geoloc_rs.transformer.vectors import EntityVectors
 
 
@@ -25,13 +25,13 @@ class Reader:
     linker: MentionSource | None
 
     def read(
-        self, texts: list[str], locations: list[str] | None, mentions: Links | None
+        self, texts: list[str], locations: list[str] | None, mentions: MentionLists | None
     ) -> list[Encoded]:
         """One sequence for each text."""
-        layout = Layout(self.tokenizer, self.position, self.max_length)
-        return layout.encode(texts, self._inserts(texts, mentions), locations or [""] * len(texts))
+        builder = SequenceBuilder(self.tokenizer, self.position, self.max_length)
+        return builder.encode(texts, self._inserts(texts, mentions), locations or [""] * len(texts))
 
-    def _inserts(self, texts: list[str], mentions: Links | None) -> list[list[Insert]]:
+    def _inserts(self, texts: list[str], mentions: MentionLists | None) -> list[list[Insert]]:
         if self.entity is None:
             return [[] for _ in texts]
         if mentions is None:

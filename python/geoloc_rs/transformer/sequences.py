@@ -58,7 +58,7 @@ def tokenize(tokenizer: Tokenizer, texts: Iterable[str], limit: int) -> list[Ids
 
 
 @dataclass
-class Layout:
+class SequenceBuilder:
     """Builds sequences of at most `max_length` tokens.
 
     The text is cut at its mentions before it is tokenised, so no offsets are needed, and

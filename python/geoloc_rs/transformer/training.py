@@ -30,7 +30,7 @@ _CHECKPOINT_SECONDS = 300.0
 _CHECKPOINT = "transformer checkpoint"
 
 
-class Labelled(NamedTuple):
+class EncodedExamples(NamedTuple):
     """Sequences and the position of each one's class, or -1 for a class unknown to training."""
 
     sequences: Sequence[Encoded]
@@ -53,7 +53,7 @@ def loss(scores: Tensor, targets: Tensor, costs: Tensor) -> Tensor:
     return functional.cross_entropy(scores + costs[targets].sqrt(), targets)
 
 
-def fingerprint(settings: object, *parts: Labelled | None) -> str:
+def fingerprint(settings: object, *parts: EncodedExamples | None) -> str:
     """A name that only a run with the same settings and data has."""
     digest = hashlib.sha256(repr(settings).encode())
     for sequences, targets in filter(None, parts):
@@ -87,7 +87,9 @@ class Training:
         self._history: list[float] = []
         self._best: Arrays = {}
 
-    def run(self, train: Labelled, valid: Labelled | None, checkpoint: Path | None) -> list[float]:
+    def run(
+        self, train: EncodedExamples, valid: EncodedExamples | None, checkpoint: Path | None
+    ) -> list[float]:
         """Leave the network at its best epoch, and return each epoch's accuracy on `valid`."""
         if checkpoint and checkpoint.exists():
             self._resume(archive.load(checkpoint, _CHECKPOINT))
@@ -114,7 +116,7 @@ class Training:
             checkpoint.unlink(missing_ok=True)
         return self._history
 
-    def _learn(self, train: Labelled, rows: Indices, total: int) -> None:
+    def _learn(self, train: EncodedExamples, rows: Indices, total: int) -> None:
         device = self._network.device
         torch.manual_seed(self._seed + (self._step + 1) * 1_000_003)
         step, warmup = self._step, int(_WARMUP * total)
@@ -132,7 +134,7 @@ class Training:
         self._optimizer.zero_grad()
         self._step += 1
 
-    def _validate(self, valid: Labelled) -> None:
+    def _validate(self, valid: EncodedExamples) -> None:
         plan = self._plan
         scores = self._network.log_proba(valid.sequences, plan.batch_size, mixed=plan.mixed)
         self._history.append(float(np.mean(scores.argmax(1) == valid.targets)))
@@ -181,7 +183,9 @@ def _groups(network: Network, plan: Plan) -> list[dict[str, Any]]:
     peaks = {p: rate for modules, rate in rates for module in modules for p in module.parameters()}
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for weights in network.parameters():
-        if weights.requires_grad_(weights.requires_grad and weights in peaks).requires_grad:
+        if weights not in peaks:
+            weights.requires_grad_(False)
+        if weights.requires_grad:
             decay = _WEIGHT_DECAY if weights.ndim > 1 else 0.0
             groups.setdefault((peaks[weights], decay), []).append(weights)
     return [

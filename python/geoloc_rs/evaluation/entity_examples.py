@@ -9,6 +9,7 @@ from geoloc_rs.labelled import Labelled, refuse_leak
 from geoloc_rs.places.gold import read_links
 from geoloc_rs.places.linker import Knowledge
 from geoloc_rs.regions import prefectures
+from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.columns import Column
 from geoloc_rs.tables import read_texts
 from geoloc_rs.training import examples
@@ -35,7 +36,9 @@ def three_parts(whole: Examples, groups: Column | None) -> list[Examples]:
     folds = examples.Examples.of(whole.texts, whole.labels, prefectures(), groups).folds(seed=0)
     if len(np.unique(folds)) < 3:
         raise ValueError("train, valid and test need at least three different groups or texts")
-    return [
-        Examples._make(None if column is None else list(compress(column, rows)) for column in whole)
-        for rows in (folds > 1, folds == 1, folds == 0)
-    ]
+    return [_chosen(whole, rows) for rows in (folds > 1, folds == 1, folds == 0)]
+
+
+def _chosen(whole: Examples, rows: Mask) -> Examples:
+    columns = (None if column is None else list(compress(column, rows)) for column in whole)
+    return Examples._make(columns)

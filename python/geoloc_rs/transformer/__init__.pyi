@@ -1,0 +1,2 @@
+from .classifier import EntityTransformer as EntityTransformer
+from .examples import Examples as Examples
