@@ -94,7 +94,6 @@ class Roles:
     def __init__(
         self, sides: list[list[str]], joints: list[str], rules: list[tuple[int, int, int]]
     ) -> None: ...
-    def read(self, text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]: ...
 
 class Linker:
     def __new__(

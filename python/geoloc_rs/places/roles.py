@@ -34,14 +34,18 @@ def cues() -> tuple[str, ...]:
     return tuple(dict.fromkeys(cue for side in _SIDES for cue in _table()[side]))
 
 
+@cache
 def masks(condition: str) -> tuple[int, int]:
     """The bits of the cues that a condition such as "lives -past" needs, and those it forbids."""
     needed = forbidden = 0
     for word in condition.split():
-        if word.startswith("-"):
-            forbidden |= 1 << cues().index(word[1:])
+        cue = word.removeprefix("-")
+        if cue not in cues():
+            raise ValueError(f"no cue is called {cue!r}")
+        if cue == word:
+            needed |= 1 << cues().index(cue)
         else:
-            needed |= 1 << cues().index(word)
+            forbidden |= 1 << cues().index(cue)
     return needed, forbidden
 
 
