@@ -16,14 +16,12 @@ def gazetteer() -> None:
 
 
 @gazetteer.command()
-@click.argument(
-    "dumps", metavar="DUMP...", nargs=-1, required=True, help="CirrusSearch or pages-articles XML."
-)
+@click.argument("dumps", metavar="DUMP...", nargs=-1, required=True)
 @click.option("--output", "-o", metavar="FILE", required=True, help="The file to write.")
 @click.option("--shinra", metavar="FILE", help="SHINRA's labels, to say which pages are places.")
 @options.jobs
 def build(dumps: Sequence[str], output: str, shinra: str | None, choices: Keywords) -> None:
-    """Build a gazetteer from dumps of Japanese Wikipedia."""
+    """Build a gazetteer from dumps of Japanese Wikipedia: CirrusSearch or pages-articles XML."""
     from geoloc_rs.cli.files import check_archive
     from geoloc_rs.places import wikipedia
 

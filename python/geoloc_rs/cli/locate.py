@@ -19,12 +19,12 @@ _WORTH_SHOWING = 0.02
 
 
 @click.command()
-@click.argument("texts", metavar="TEXT...", nargs=-1, required=True, help="Quote one with spaces.")
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @options.json
 @options.model
 @options.locator
 def locate(texts: Sequence[str], json: bool, choices: Keywords) -> None:
-    """Tell where each text points, and why."""
+    """Tell where each text points, and why. Quote a TEXT that has spaces."""
     from geoloc_rs.cli.choices import CAVEAT, Choices
 
     chosen = Choices(**choices)

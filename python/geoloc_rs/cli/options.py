@@ -4,6 +4,7 @@ Most reach a command gathered in a dict of keyword arguments: `choices` for `Cho
 `columns` for `Columns`. Those for reading files arrive as `reading`, a `ReadOptions`.
 """
 
+import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
@@ -51,14 +52,16 @@ _reading = partial(click.option, callback=_set_reading, expose_value=False)
 _column = partial(click.option, callback=_set_column, expose_value=False, metavar="COLUMN")
 _choice = partial(gathered, "choices")
 
+
+def _files(command: Command) -> Command:
+    """The argument FILE..., explained in the help's text, where every version of Click shows it."""
+    formats = "CSV, Excel, JSON, Parquet, plain lines or posts from X; - is standard input."
+    command.__doc__ = f"{inspect.getdoc(command)}\n\nA FILE holds {formats}"
+    return click.argument("files", metavar="FILE...", nargs=-1, required=True)(command)
+
+
 tables = _all(
-    click.argument(
-        "files",
-        metavar="FILE...",
-        nargs=-1,
-        required=True,
-        help="CSV, Excel, JSON Lines, Parquet, plain lines or posts from X; - is standard input.",
-    ),
+    _files,
     _column("--text-column", "text", multiple=True, help="The text. Repeat it to join columns."),
     _reading("--sheet", metavar="NAME", help="A workbook's sheet, or its number."),
     _reading("--encoding", metavar="NAME", help="Such as cp932; else detected."),

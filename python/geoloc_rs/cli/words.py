@@ -7,11 +7,11 @@ from geoloc_rs.cli.terminal import show, show_json
 
 
 @click.command()
-@click.argument("model", help="A trained model.")
+@click.argument("model")
 @click.option("--count", metavar="N", type=click.IntRange(1), default=10, help="For each region.")
 @options.json
 def words(model: str, count: int, json: bool) -> None:
-    """Print each region's most telling words."""
+    """Print each region's most telling words in a trained MODEL."""
     from geoloc_rs.cli.choices import Choices
 
     telling = Choices(model=model).predictor().top_words(count)
