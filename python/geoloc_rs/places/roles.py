@@ -58,4 +58,4 @@ def _regex(pattern: Pattern, parts: Mapping[str, Pattern]) -> str:
     """One regular expression, with its parts written out and no group that captures."""
     joined = pattern if isinstance(pattern, str) else "|".join(pattern)
     plain = re.sub(r"(?<!\[)\((?!\?)", "(?:", joined)
-    return re.sub(r"\{([a-z]+)\}", lambda part: f"(?:{_regex(parts[part[1]], parts)})", plain)
+    return re.sub(r"\{([a-z_]+)\}", lambda part: f"(?:{_regex(parts[part[1]], parts)})", plain)
