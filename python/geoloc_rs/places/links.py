@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs import _core
+from geoloc_rs.places.dialect import FOUND
 from geoloc_rs.places.directory import Directory, Entry, Place
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.mention import Mention
@@ -71,6 +72,11 @@ class Links:
     def matches(self) -> NDArray[Any]:
         """A record for each name that was weighed, in order; also those too weak to report."""
         return self.columns["matches"].view(_MATCH)
+
+    @property
+    def dialect(self) -> NDArray[Any]:
+        """A record for each dialect form, in order: its `text`, `start`, `end` and `form`."""
+        return self.columns["dialect"].view(FOUND)
 
     def country(self, text: int) -> str | None:
         """The ISO 3166 code of the likeliest foreign country, if a text names a place in one."""

@@ -1,5 +1,6 @@
 //! `geoloc_rs._core`: converts arguments, releases the GIL and maps errors. No logic lives here.
 
+mod dialect;
 mod encoding;
 mod error;
 mod linear;
@@ -13,6 +14,8 @@ mod wikipedia;
 mod _core {
     use geoloc_core::places;
 
+    #[pymodule_export]
+    use crate::dialect::Dialect;
     #[pymodule_export]
     use crate::encoding::guess_encoding;
     #[pymodule_export]

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::{Context, Feature};
+use super::dialect::{Dialect, Found};
 use super::fold::{fold, fold_kanji};
 use super::names::Names;
 use super::tags::{self, Tag, Token, read_tokens};
@@ -48,6 +49,8 @@ pub struct Scan {
     windows: Vec<Range<usize>>,
     /// Where each text's characters, matches and windows start, and where the last one's end.
     bounds: Vec<[usize; 3]>,
+    /// The dialect forms of its texts.
+    pub dialect: Vec<Found>,
 }
 
 impl Scan {
@@ -86,15 +89,16 @@ impl Finder {
     }
 
     /// Finds every match, overlapping ones included. Each thread gives one scan.
-    pub fn scan(&self, texts: &Batch, threads: usize) -> Vec<Scan> {
-        texts.map(threads, |run| self.scan_run(texts, run))
+    pub fn scan(&self, texts: &Batch, dialect: &Dialect, threads: usize) -> Vec<Scan> {
+        texts.map(threads, |run| self.scan_run(texts, dialect, run))
     }
 
-    fn scan_run(&self, texts: &Batch, run: Range<usize>) -> Scan {
+    fn scan_run(&self, texts: &Batch, dialect: &Dialect, run: Range<usize>) -> Scan {
         let mut scan = Scan { run: run.clone(), bounds: vec![[0; 3]], ..Scan::default() };
         let (mut text, mut folded) = (Normalized::default(), Vec::new());
         for index in run {
             text.read(texts.chars(index)).blank_contacts();
+            dialect.find(&text, index, &mut scan.dialect);
             folded.clear();
             folded.extend(fold(&text.chars));
             let found = scan.matches.len();

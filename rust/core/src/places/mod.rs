@@ -7,9 +7,12 @@
 //! 3. `evidence` asks what each name means, and whether the text is set there.
 //! 4. `posterior` combines the names into a probability for each region and for abroad.
 //! 5. `report` judges each mention in that light, and writes the `links`.
+//!
+//! The first step also finds the forms of `dialect`, in the same normalised text.
 
 mod context;
 mod cues;
+mod dialect;
 mod evidence;
 mod finder;
 mod fold;
@@ -26,6 +29,7 @@ mod tally;
 
 pub use context::{FEATURES, ROLE_CUES, Weights};
 pub use cues::{Cues, Phrases};
+pub use dialect::Dialect;
 pub use finder::{Finder, Scan};
 pub use knowledge::{COUNTRY_PRIOR, Knowledge};
 pub use linker::Linker;
