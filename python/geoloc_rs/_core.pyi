@@ -93,7 +93,7 @@ class Names:
 class Dialect:
     def __new__(
         cls, contexts: list[str], groups: list[tuple[str, int, int, int | None]]
-    ) -> Self: ...
+    ) -> Dialect: ...
     def find(self, texts: list[str], threads: int) -> NDArray[np.uint32]: ...
 
 class Roles:
@@ -103,7 +103,12 @@ class Roles:
 
 class Linker:
     def __new__(
-cls, names: Names, roles: Roles, tags: bytes, tables: dict[str, Any]) -> Linker: ...
+        cls, names: Names, roles: Roles, dialect: Dialect, tags: bytes, tables: dict[str, Any]
+    ) -> Linker: ...
     def link(
-        self, texts: list[str], tag: Callable[[list[str]], list[str]], threads: int, trace: bool = False
+        self,
+        texts: list[str],
+        tag: Callable[[list[str]], list[str]],
+        threads: int,
+        trace: bool = False,
     ) -> dict[str, NDArray[Any]]: ...

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.places import odds, roles
+from geoloc_rs.places.dialect import builtin_forms
 from geoloc_rs.places.entity import Form
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.near import Expected
@@ -52,7 +53,8 @@ def core_linker(
         "near_municipalities": np.array(sorted(near.municipalities), np.uint16),
     }
     tables |= _context_tables(weights)
-    return _core.Linker(gazetteer.index, roles.reader(), mecab.tags_by_context(), tables)
+    dialect = builtin_forms().matcher
+    return _core.Linker(gazetteer.index, roles.reader(), dialect, mecab.tags_by_context(), tables)
 
 
 def prior(regions: RegionSet) -> Doubles:

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList};
 
+use crate::dialect::Dialect;
 use crate::error::OrRaise;
 use crate::roles::Roles;
 use crate::text::with_batch;
@@ -36,7 +37,7 @@ impl Names {
 type Sides = [(String, Vec<i8>); 2];
 
 #[pyclass(frozen)]
-pub struct Linker(places::Linker);
+pub struct Linker(places::Linker, Arc<places::Dialect>);
 
 #[pymethods]
 impl Linker {
@@ -44,6 +45,7 @@ impl Linker {
     fn new(
         names: &Names,
         roles: &Roles,
+        dialect: &Dialect,
         tags: &[u8],
         tables: &Bound<'_, PyDict>,
     ) -> PyResult<Self> {
@@ -83,7 +85,7 @@ impl Linker {
             repetition: item("repetition")?.extract()?,
             crowded: item("crowded")?.extract()?,
         };
-        places::Linker::new(finder, cues, knowledge).map(Self).or_raise()
+        Ok(Self(places::Linker::new(finder, cues, knowledge).or_raise()?, dialect.0.clone()))
     }
 
     #[pyo3(signature = (texts, tag, threads, trace=false))]
@@ -95,7 +97,7 @@ impl Linker {
         trace: bool,
     ) -> PyResult<Bound<'py, PyDict>> {
         let py = texts.py();
-        let scans = with_batch(texts, |batch| self.0.finder.scan(batch, threads))?;
+        let scans = with_batch(texts, |batch| self.0.finder.scan(batch, &self.1, threads))?;
         let windows: Vec<String> = scans.iter().flat_map(Scan::windows).collect();
         let tagged: Vec<PyBackedStr> =
             if windows.is_empty() { Vec::new() } else { tag.call1((windows,))?.extract()? };
@@ -117,6 +119,7 @@ impl Linker {
             "relevance": links.relevance,
             "share_regions": links.share_regions,
             "shares": links.shares,
+            "dialect": scans.iter().flat_map(|scan| scan.dialect.as_flattened()).copied().collect(),
             "readings": links.readings.into_flattened(),
         }
         Ok(columns)

@@ -183,7 +183,8 @@ mod tests {
 
     #[test]
     fn a_clause_ends_before_long_vowels_and_laughs() {
-        for text in ["雨やん", "雨やん〜〜！", "雨やんっ", "雨やんww", "雨やん笑"] {
+        for text in ["雨やん", "雨やん〜〜！", "雨やんっ", "雨やんww", "雨やん笑"]
+        {
             assert_eq!(forms(text), [[7, 1, 3, 1]], "{text}");
         }
         assert_eq!(forms("雨やんね"), [[7, 1, 3, 2]]);
