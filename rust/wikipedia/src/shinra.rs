@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use crate::dump::{MAX_RECORD, decompressed};
+use crate::dump::{MAX_RECORD, decompressed, page_id};
 use crate::{Error, Result};
 
 /// The field that holds a code, and its organisations, locations, facilities and events.
@@ -44,11 +44,6 @@ pub(crate) fn read(
         }
     }
     if labels.is_empty() { Err(Error::invalid(path, "has no SHINRA labels")) } else { Ok(labels) }
-}
-
-/// An id that is written as a number or as a string.
-pub(crate) fn page_id(value: &Value) -> Option<u64> {
-    value.as_u64().or_else(|| value.as_str()?.parse().ok())
 }
 
 fn label(line: &[u8]) -> Option<(u64, bool)> {

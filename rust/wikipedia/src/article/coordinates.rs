@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 
 static TEMPLATE: LazyLock<Regex> = pattern!(r"\{\{ ?([Cc]oord|ウィキ座標[^|{}]{0,9}) ?\|[^{}]*");
 static FIELD: LazyLock<Regex> = pattern!(r"\| *[緯経]度[度分秒]? *= *-?[0-9][0-9.]*");

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 
 /// The gazetteer's kinds and their nouns. The longest noun wins.
 const NOUNS: [(&str, &str); 22] = [

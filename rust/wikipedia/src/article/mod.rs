@@ -3,12 +3,14 @@
 mod addresses;
 mod coordinates;
 mod kinds;
+mod pattern;
 mod wikitext;
 
 use std::sync::LazyLock;
 
 pub use addresses::Addresses;
 use addresses::{prefecture, within};
+use pattern::pattern;
 use regex::Regex;
 pub(crate) use wikitext::{Link, links, without_comments};
 
@@ -16,13 +18,6 @@ use crate::dump::Page;
 
 /// The longest title or anchor that can be a name, in bytes.
 pub(crate) const MAX_NAME: usize = 200;
-
-macro_rules! pattern {
-    ($pattern:expr) => {
-        LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"))
-    };
-}
-use pattern;
 
 static LIES_IN: LazyLock<Regex> = pattern!(
     "に(ある|あり|あった|位置|所在|存在|鎮座|立地|またが|跨|属する|本[社店部]を|本拠)\

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Page;
-use crate::shinra::page_id;
+use super::page::{Page, page_id};
 
 #[derive(Deserialize)]
 struct Record {

@@ -2,15 +2,16 @@
 
 mod cirrus;
 mod multistream;
+mod page;
 mod source;
 mod xml;
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
 use memchr::memmem::rfind;
+pub(crate) use page::{Page, page_id};
 pub(crate) use source::decompressed;
 
 use crate::{Error, Result};
@@ -19,21 +20,6 @@ use crate::{Error, Result};
 const CHUNK: usize = 1 << 19;
 /// MediaWiki allows 2 MB of wikitext, which a record may hold twice and escaped.
 pub(crate) const MAX_RECORD: usize = 64 << 20;
-
-/// A page of the main namespace.
-#[derive(Default)]
-pub(crate) struct Page<'a> {
-    pub id: u64,
-    pub title: Cow<'a, str>,
-    pub wikitext: Cow<'a, str>,
-    /// Where it leads, if it is a redirect.
-    pub target: Option<String>,
-    /// The redirects that lead to it, if the dump lists them here.
-    pub redirects: Vec<String>,
-    /// Its latitude and longitude, if the dump has them apart from the wikitext.
-    pub point: Option<[f64; 2]>,
-    pub disambiguates: bool,
-}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
@@ -82,7 +68,7 @@ pub(crate) struct Dump<'a> {
     pub path: &'a Path,
     pub format: Format,
     /// Dropped at the end, with its buffers.
-    source: Option<source::Source<'a>>,
+    source: Option<multistream::Source<'a>>,
     /// The start of the next chunk.
     rest: Vec<u8>,
 }

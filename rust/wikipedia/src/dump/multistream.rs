@@ -9,7 +9,8 @@ use std::thread::{self, JoinHandle};
 use bzip2::bufread::MultiBzDecoder;
 use memchr::memmem::rfind_iter;
 
-use super::source::Source;
+/// Decompressed bytes, from any decoder.
+pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
 /// Compressed bytes for one thread: about a tenth of a second of work.
 const PIECE: u64 = 1 << 19;

@@ -8,9 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::multistream::Multistream;
-
-pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
+use super::multistream::{Multistream, Source};
 
 /// Opens a gzip, bzip2 or plain file. Its bytes are added to `done` as they are read.
 pub(crate) fn decompressed<'a>(

@@ -8,7 +8,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 
-use super::Page;
+use super::page::Page;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
