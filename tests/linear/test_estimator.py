@@ -7,8 +7,11 @@ from unittest.mock import Mock
 
 import joblib
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import geoloc_rs as gl
@@ -150,6 +153,54 @@ def test_costs_are_matched_by_label_not_by_position(problem):
     backwards = gl.costs.Cost(cost.labels[::-1], cost.matrix[::-1, ::-1])
     for labelled in cost, backwards:
         np.testing.assert_array_equal(learner(labelled).fit(X, places[y]).coef_, expected)
+
+
+CHAIN = ["北", "中", "南"]
+NEIGHBOURS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+LOPSIDED = np.array([[0, 1, 4], [0.5, 0, 1], [2, 3, 0]])
+FRAME = pd.DataFrame(LOPSIDED, CHAIN, CHAIN)
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ({"北": ["中"], "南": {"中"}}, gl.costs.from_adjacency(CHAIN, NEIGHBOURS)),
+        (pd.DataFrame(NEIGHBOURS == 1, CHAIN, CHAIN), gl.costs.from_adjacency(CHAIN, NEIGHBOURS)),
+        (FRAME, gl.costs.Cost(CHAIN, LOPSIDED)),
+        (FRAME.iloc[[2, 0, 1], ::-1], gl.costs.Cost(CHAIN, LOPSIDED)),
+        (FRAME.reset_index(drop=True), gl.costs.Cost(CHAIN, LOPSIDED)),
+        (FRAME[::-1].reset_index(), gl.costs.Cost(CHAIN, LOPSIDED)),
+        (pl.DataFrame(LOPSIDED, CHAIN, orient="row"), gl.costs.Cost(CHAIN, LOPSIDED)),
+        (
+            pl.DataFrame({"truth": CHAIN, **dict(zip(CHAIN, LOPSIDED.T, strict=True))}).reverse(),
+            gl.costs.Cost(CHAIN, LOPSIDED),
+        ),
+        ("adjacency", gl.costs.adjacency()),
+        ("area", gl.costs.area()),
+        ("distance", gl.costs.distance()),
+    ],
+)
+def test_every_form_of_a_cost_gives_the_same_model(problem, given, meant):
+    X, y = problem(classes=3)
+    labels = np.array(["東京", "山梨", "群馬"] if isinstance(given, str) else CHAIN)[y]
+    model, expected = clone(learner(given)).fit(X, labels), learner(meant).fit(X, labels)
+    np.testing.assert_array_equal(model.coef_, expected.coef_)
+
+
+@pytest.mark.parametrize(
+    ("cost", "error", "cause"),
+    [
+        ("neighbours", ValueError, "'adjacency', 'area', 'distance'"),
+        ({"北": ["中"]}, ValueError, "no label '南'"),
+        ({"北": "中", "南": "中"}, TypeError, "list of neighbours"),
+        (FRAME.to_dict(), TypeError, "for numbers"),
+        (FRAME.rename(columns={"南": "西"}), ValueError, "only one side has '南', '西'"),
+        (pd.DataFrame(NEIGHBOURS, CHAIN, CHAIN), ValueError, "make it Boolean"),
+    ],
+)
+def test_a_cost_that_is_unclear_is_refused(cost, error, cause):
+    with pytest.raises(error, match=cause):
+        learner(cost).fit(np.eye(3), CHAIN)
 
 
 def test_integer_labels_index_a_bare_cost(problem):

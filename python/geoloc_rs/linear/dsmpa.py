@@ -16,7 +16,7 @@ from geoloc_rs.linear.learner import Learner, Work
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.linear.weights import Stream, Weights, room_for
-from geoloc_rs.regions.costs import Cost
+from geoloc_rs.regions.costs import CostLike, as_cost
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Floats
 from geoloc_rs.support.checks import listing
@@ -24,7 +24,7 @@ from geoloc_rs.support.estimators import RandomState, draw_seed
 from geoloc_rs.support.resources import threads
 
 Labels = NDArray[Any]
-Costs = Cost | ArrayLike | None
+Costs = CostLike | None
 
 _LARGEST_C = 1e15
 
@@ -32,19 +32,37 @@ _LARGEST_C = 1e15
 class DSMPA(ClassifierMixin, BaseEstimator):
     """Distance-Sensitive Multiclass Passive-Aggressive learning, with averaged weights.
 
+    A linear classifier that demands a wider margin against the answers that would cost more. So
+    when it errs, it errs nearby.
+
     Args:
-        cost: What each mistake costs: a labelled `Cost`, or a square array indexed by integer
-            labels. None makes every mistake cost 1, which is plain MPA.
+        cost: What each mistake costs. It is matched to the classes by label.
+
+            - "adjacency", "area" or "distance", when the labels are prefectures.
+            - `gl.costs.adjacency(regions)`, `area` or `distance`, for another `RegionSet`.
+            - A dict of each label's neighbours, such as `{"中": ["北", "南"]}`.
+            - A labelled data frame of costs, or of Booleans that mark neighbours.
+            - `gl.costs.Cost(labels, matrix)`, or a bare square array for integer labels.
+            - None, which makes every mistake cost 1. That is plain MPA.
         C: The longest step allowed.
         n_steps: The examples that `fit` draws.
         sampling: "balanced" draws a class and then an example, "uniform" draws an example, and
             "sequential" cycles through the rows.
         random_state: Seeds the draws.
-        n_jobs: Threads for prediction; `fit` uses two on long rows. They never change a result.
+        n_jobs: The most threads to use; -1 is every core. They never change a result.
 
     Attributes:
         classes_: The labels that have had examples, sorted.
         weights_: The state of training.
+
+    Example:
+        >>> texts = ["雪かきで疲れた", "流氷を見た", "シーサーがいる", "ゴーヤを食べた"]
+        >>> labels = ["北海道", "北海道", "沖縄県", "沖縄県"]
+        >>> vectorizer = gl.Vectorizer("char", min_df=1)
+        >>> model = gl.DSMPA(cost="adjacency", n_steps=1000, random_state=0)
+        >>> model = model.fit(vectorizer.fit_transform(texts), labels)
+        >>> model.predict(vectorizer.transform(["今日も雪かき"])).tolist()
+        ['北海道']
     """
 
     def __init__(
@@ -65,7 +83,19 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Take `n_steps` steps from zero weights. If it fails, an earlier fit stays as it was."""
+        """Take `n_steps` steps from zero weights. If it fails, an earlier fit stays as it was.
+
+        Args:
+            X: A sparse or dense matrix with a row for each example.
+            y: Each row's label.
+
+        Returns:
+            This model.
+
+        Example:
+            >>> gl.DSMPA(n_steps=100).fit(np.eye(2), ["北", "南"]).classes_.tolist()
+            ['北', '南']
+        """
         fresh = self._unfitted()
         rows, classes, codes = fresh._examples(X, y)
         room_for(rows.width, len(classes))
@@ -83,7 +113,18 @@ class DSMPA(ClassifierMixin, BaseEstimator):
     def partial_fit(self, X: Matrix, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Take `len(X)` steps on a batch, continuing the weights, the average and the draws.
 
-        A label must be in the cost, in `classes`, or in the first batch.
+        Args:
+            X: The batch's rows.
+            y: Their labels. Each must be in the cost, in `classes`, or in the first batch.
+            classes: Labels that later batches may bring.
+
+        Returns:
+            This model.
+
+        Example:
+            >>> model = gl.DSMPA().partial_fit([[1, 0]], ["北"], classes=["北", "南"])
+            >>> model.partial_fit([[0, 1]], ["南"]).predict([[0, 1]]).tolist()
+            ['南']
         """
         first = not self.__sklearn_is_fitted__()
         rows, present, codes = self._examples(X, y)
@@ -92,9 +133,10 @@ class DSMPA(ClassifierMixin, BaseEstimator):
             declared = np.asarray(classes).tolist()
         seen = present[:0] if first else self.classes_
         if new := set(present.tolist()).difference(seen.tolist()):
-            if self.cost is None and (declared or not first) and (new := new.difference(declared)):
+            takes_any_label = self.cost is not None or (first and not declared)
+            if not takes_any_label and (undeclared := new.difference(declared)):
                 raise ValueError(
-                    f"the label {listing(sorted(new))} is new to this model; "
+                    f"the label {listing(sorted(undeclared))} is new to this model; "
                     "name every label in `classes`"
                 )
             labels = np.union1d(seen, present)
@@ -117,12 +159,36 @@ class DSMPA(ClassifierMixin, BaseEstimator):
         return self.weights_.mean()[:, : len(self.classes_)].T
 
     def decision_function(self, X: Matrix) -> Floats:
-        """Each class's score; with two classes, as in scikit-learn, the second's lead."""
+        """Score each row.
+
+        Args:
+            X: Rows as wide as those of `fit`.
+
+        Returns:
+            A score for each row and class. With two classes it is, as in scikit-learn, one number
+            for each row: the second class's score less the first's.
+
+        Example:
+            >>> model = gl.DSMPA(n_steps=100).fit(np.eye(3), ["北", "中", "南"])
+            >>> model.decision_function(np.eye(3)[:1]).shape
+            (1, 3)
+        """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Matrix) -> Labels:
-        """The class with the highest score."""
+        """Label each row.
+
+        Args:
+            X: Rows as wide as those of `fit`.
+
+        Returns:
+            The class with the highest score for each row.
+
+        Example:
+            >>> gl.DSMPA(n_steps=100).fit(np.eye(2), ["北", "南"]).predict([[0, 1]]).tolist()
+            ['南']
+        """
         best = self._scores(X).argmax(axis=1)
         labels: Labels = self.classes_[best]
         return labels
@@ -197,14 +263,13 @@ def cost_matrix(cost: Costs, classes: Labels) -> Doubles:
     """The costs among `classes`, matched by label."""
     if cost is None:
         return 1 - np.eye(len(classes))
-    if not isinstance(cost, Cost):
-        cost = Cost(range(len(np.atleast_1d(cost))), cost)
-        if classes.dtype.kind not in "iuf":
-            raise ValueError(
-                "a bare cost array needs integer labels; "
-                "name its rows with costs.Cost(labels, matrix)"
-            )
-    return cost.select(classes)
+    labelled = as_cost(cost)
+    is_bare = labelled.labels == tuple(range(len(labelled.labels)))
+    if is_bare and isinstance(classes[0], str):
+        raise ValueError(
+            "a bare cost array needs integer labels; name its rows with costs.Cost(labels, matrix)"
+        )
+    return labelled.select(classes)
 
 
 def refuse_free_mistakes(costs: Doubles) -> None:
@@ -214,5 +279,5 @@ def refuse_free_mistakes(costs: Doubles) -> None:
     if not costs.any():
         raise ValueError(
             "the cost is zero between all the classes in y, so nothing would be learned; "
-            "use costs.distance() or cost=None"
+            'use cost="distance" or cost=None'
         )

@@ -1,6 +1,6 @@
 """Choosing DSMPA's settings on a validation set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import product
@@ -62,9 +62,33 @@ def search(
 ) -> SearchResult:
     """Try every combination of `costs`, `C` and `n_steps`; by default the paper's 21.
 
-    `scoring(y_valid, predicted)` is higher for better. Ties go to the earlier cost, the larger `C`
-    and the fewer steps. A cost that is zero between all the classes is skipped.
+    Ties go to the earlier cost, the larger `C` and the fewer steps.
+
+    Args:
+        X: The rows to train on.
+        y: Their labels.
+        X_valid: The rows on which settings are compared.
+        y_valid: Their labels.
+        costs: Costs in any form that `DSMPA` takes. One that is zero between all the classes is
+            skipped.
+        C: The longest steps to try.
+        n_steps: The numbers of steps to try.
+        scoring: Called as `scoring(y_valid, predicted)`; higher is better.
+        sampling: As in `DSMPA`.
+        random_state: Seeds the draws, which are the same for every setting.
+        n_jobs: The most fits to run at once; -1 is one for each core.
+
+    Returns:
+        The fitted `best` model, its `score`, and all `trials`.
+
+    Example:
+        >>> X, y = np.eye(3), ["北海道", "東京都", "沖縄県"]
+        >>> found = gl.search(X, y, X, y, costs=["distance", None], C=[0.1, 1], n_steps=[100])
+        >>> found.best.cost, found.score, len(found.trials)
+        ('distance', 1.0, 4)
     """
+    if isinstance(costs, str | Mapping):
+        raise TypeError("`costs` is a list of costs; put a single one in brackets")
     if not (len(costs) and len(C) and len(n_steps)):
         raise ValueError("costs, C and n_steps each need at least one value")
     for setting in product(C, n_steps):

@@ -1,6 +1,7 @@
 """What it costs to mistake one region for another."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from geoloc_rs.regions.region_set import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles
-from geoloc_rs.support.checks import listing, repeated
+from geoloc_rs.support.checks import check_choice, listing, repeated
 from geoloc_rs.support.columns import as_list
 
-__all__ = ["Cost", "adjacency", "area", "distance", "from_adjacency"]
+__all__ = ["Cost", "adjacency", "area", "as_cost", "distance", "from_adjacency"]
 
 _FAR = 2.0
 _NEAREST = 0.5
@@ -21,7 +22,14 @@ _FAR_KM = 600.0
 class Cost:
     """A labelled matrix: `matrix[i, j]` is the cost of answering `labels[j]` for `labels[i]`.
 
-    Given a `RegionSet` as its labels, it also knows their other spellings.
+    Args:
+        labels: The classes. Given a `RegionSet`, the cost also knows their other spellings.
+        matrix: Truths in rows and answers in columns: finite, not negative, 0 on the diagonal.
+
+    Example:
+        >>> cost = gl.costs.Cost(["北", "中", "南"], [[0, 1, 2], [1, 0, 1], [2, 1, 0]])
+        >>> cost.select(["南", "北"]).tolist()
+        [[0.0, 2.0], [2.0, 0.0]]
     """
 
     def __init__(self, labels: Iterable[Hashable] | RegionSet, matrix: ArrayLike) -> None:
@@ -53,7 +61,18 @@ class Cost:
         return self._matrix
 
     def select(self, labels: Iterable[Hashable]) -> Doubles:
-        """The costs among `labels`, in their order."""
+        """The costs among some labels.
+
+        Args:
+            labels: Labels of this cost, each at most once.
+
+        Returns:
+            A square matrix in the order of `labels`.
+
+        Example:
+            >>> gl.costs.adjacency().select(["東京", "Chiba", "沖縄県"])[0].tolist()
+            [0.0, 0.0, 2.0]
+        """
         labels = as_list(labels)
         positions = {label: index for index, label in enumerate(self.labels)}
         find = positions.get if self._regions is None else self._regions.find
@@ -77,8 +96,25 @@ class Cost:
         return Cost, (self._regions or self.labels, self.matrix)
 
 
+# A data frame counts as array-like.
+CostLike = Cost | str | Mapping[Any, Iterable[Any]] | ArrayLike
+
+
 def from_adjacency(labels: Iterable[Hashable] | RegionSet, matrix: ArrayLike) -> Cost:
-    """A cost of 0 where `matrix` marks two labels as neighbours, and 2 elsewhere."""
+    """Make a cost from a matrix that marks neighbours.
+
+    Args:
+        labels: The classes, in the order of the matrix's rows and columns.
+        matrix: True or 1 where two classes are neighbours.
+
+    Returns:
+        A cost of 0 between neighbours, and 2 elsewhere.
+
+    Example:
+        >>> chain = [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
+        >>> gl.costs.from_adjacency(["北", "中", "南"], chain).matrix[0].tolist()
+        [0.0, 0.0, 2.0]
+    """
     labels = labels if isinstance(labels, RegionSet) else as_list(labels)
     marks = _square(labels.names if isinstance(labels, RegionSet) else tuple(labels), matrix)
     if marks.dtype != bool and not np.isin(marks, (0, 1)).all():
@@ -87,13 +123,35 @@ def from_adjacency(labels: Iterable[Hashable] | RegionSet, matrix: ArrayLike) ->
 
 
 def adjacency(regions: RegionSet | None = None) -> Cost:
-    """A cost of 0 between neighbours and 2 otherwise; by default for the prefectures."""
+    """The paper's best cost, under which mistaking a region for its neighbour is free.
+
+    Args:
+        regions: By default the prefectures.
+
+    Returns:
+        A cost of 0 between neighbours, and 2 otherwise.
+
+    Example:
+        >>> gl.costs.adjacency().select(["東京都", "山梨県", "群馬県"])[0].tolist()
+        [0.0, 0.0, 2.0]
+    """
     regions = regions or prefectures()
     return from_adjacency(regions, regions.neighbours)
 
 
 def area(regions: RegionSet | None = None) -> Cost:
-    """A cost of 0 inside an area such as 関東 and 2 otherwise; by default for the prefectures."""
+    """The cost under which mistakes inside an area such as 関東 are free.
+
+    Args:
+        regions: By default the prefectures.
+
+    Returns:
+        A cost of 0 inside an area, and 2 otherwise.
+
+    Example:
+        >>> gl.costs.area().select(["東京都", "山梨県", "群馬県"])[0].tolist()
+        [0.0, 2.0, 0.0]
+    """
     regions = regions or prefectures()
     if regions.areas is None:
         raise ValueError("these regions are not grouped into areas; use adjacency or distance")
@@ -102,12 +160,96 @@ def area(regions: RegionSet | None = None) -> Cost:
 
 
 def distance(regions: RegionSet | None = None) -> Cost:
-    """A cost that grows from 0.5 next door to 2 at 600 km, or across a smaller set's width."""
+    """The cost that grows with the distance between two regions.
+
+    Args:
+        regions: By default the prefectures.
+
+    Returns:
+        A cost that rises evenly from 0.5 to 2 at 600 km, or at a smaller set's greatest distance.
+
+    Example:
+        >>> gl.costs.distance().select(["東京都", "大阪府", "沖縄県"])[0].round(1).tolist()
+        [0.0, 1.5, 2.0]
+    """
     regions = regions or prefectures()
     km = regions.distances()
     matrix = _NEAREST + (_FAR - _NEAREST) * np.minimum(km / (min(km.max(), _FAR_KM) or 1), 1)
     np.fill_diagonal(matrix, 0)
     return Cost(regions, matrix)
+
+
+_NAMED = {"adjacency": adjacency, "area": area, "distance": distance}
+
+
+def as_cost(cost: CostLike) -> Cost:
+    """Read any of the forms in which `DSMPA` takes a cost.
+
+    Args:
+        cost: A `Cost`; "adjacency", "area" or "distance", for the prefectures; a dict of each
+            label's neighbours; a data frame of costs, or of Booleans that mark neighbours; or a
+            square array of costs, whose labels are 0, 1, 2 and so on.
+
+    Returns:
+        The labelled matrix.
+
+    Example:
+        >>> cost = gl.costs.as_cost({"中": ["北", "南"]})
+        >>> cost.select(["北", "中", "南"]).tolist()
+        [[0.0, 0.0, 2.0], [0.0, 0.0, 0.0], [2.0, 0.0, 0.0]]
+    """
+    if isinstance(cost, Cost):
+        return cost
+    if isinstance(cost, str):
+        check_choice("cost", cost, list(_NAMED))
+        return _NAMED[cost]()
+    if isinstance(cost, Mapping):
+        return _from_neighbours(cost)
+    if hasattr(cost, "columns"):
+        return _from_frame(cost)
+    return Cost(range(len(np.atleast_1d(cost))), cost)
+
+
+def _from_neighbours(neighbours: Mapping[Any, Iterable[Any]]) -> Cost:
+    """Two labels are neighbours if either lists the other."""
+    if any(isinstance(others, Mapping) for others in neighbours.values()):
+        raise TypeError(
+            "a dict as `cost` gives each label a list of its neighbours; "
+            "for numbers, pass a data frame or costs.Cost(labels, matrix)"
+        )
+    lists = {label: as_list(others, "neighbours") for label, others in neighbours.items()}
+    labels = list(dict.fromkeys(chain(lists, *lists.values())))
+    positions = {label: index for index, label in enumerate(labels)}
+    marks = np.zeros((len(labels), len(labels)), bool)
+    for label, others in lists.items():
+        marks[positions[label], [positions[other] for other in others]] = True
+    return from_adjacency(labels, marks | marks.T)
+
+
+def _from_frame(frame: Any) -> Cost:
+    """The columns are named for the answers, and the rows for the truths or not at all."""
+    answers = list(frame.columns)
+    truths = list(getattr(frame, "index", range(len(frame))))
+    if len(answers) == len(truths) + 1:  # As in Polars, a first column holds the rows' labels.
+        truths, answers = as_list(frame[answers[0]]), answers[1:]
+    elif truths == list(range(len(truths))) and set(truths) != set(answers):
+        truths = answers
+    if unmatched := set(truths) ^ set(answers):
+        raise ValueError(
+            "a data frame as `cost` needs the same labels on its rows and columns, "
+            f"but only one side has {listing(sorted(unmatched, key=str))}"
+        )
+    matrix = np.column_stack([as_list(frame[label]) for label in truths])
+    if matrix.dtype == bool:
+        return from_adjacency(truths, matrix)
+    # Read as costs, marks of neighbours would silently teach the opposite of what was meant.
+    wrong_answers = matrix[~np.eye(*matrix.shape, dtype=bool)]
+    if set(np.unique(wrong_answers).tolist()) == {0, 1}:
+        raise ValueError(
+            "a data frame of 0 and 1 could mark neighbours or hold costs: for neighbours make it "
+            "Boolean, and for costs pass costs.Cost(labels, matrix)"
+        )
+    return Cost(truths, matrix)
 
 
 def _square(labels: tuple[Any, ...], matrix: ArrayLike) -> np.ndarray[Any, Any]:
