@@ -8,7 +8,8 @@ import numpy as np
 from corpora import POSTS, SHARED, read, records
 
 import geoloc_rs as gl
-from geoloc_rs.model.results import Locations, Reading
+from geoloc_rs.model.model import Model
+from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions.sphere import great_circle_km
 
@@ -25,7 +26,7 @@ def corpora():
         texts, labels, _ = read(corpus, "test")
         without = fit_linker.fit([read(other, "train")[:2] for other in CORPORA if other != corpus])
         for name, linker in ("in domain", Linker()), ("left out", Linker(model=without)):
-            found = Locations(Reading.of_places(linker.link(texts)))
+            found = Predictor(Model.builtin(linker)).locate(texts)
             right, sure = found.labels == labels, found.confidence >= 0.9
             print(
                 f"{corpus}, {name}: accuracy {right.mean():.3f},",

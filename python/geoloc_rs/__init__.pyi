@@ -3,10 +3,10 @@ from .linear.search import search as search
 from .locator import Locator as Locator
 from .locator import NoEvidenceWarning as NoEvidenceWarning
 from .locator import load as load
+from .model.location import Location as Location
 from .model.metrics import Metrics as Metrics
 from .model.metrics import evaluate as evaluate
 from .model.predictor import locate as locate
-from .model.results import Location as Location
 from .model.results import Locations as Locations
 from .places.gazetteer import Gazetteer as Gazetteer
 from .places.mention import Mention as Mention

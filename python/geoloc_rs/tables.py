@@ -17,8 +17,6 @@ from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Indices
 from geoloc_rs.support.columns import Column, Texts, number
 
-_NUMBERS = ("probability", "lat", "lon")
-
 
 class Fitted(Protocol):
     """The part of a fitted `Locator` that is needed to answer."""
@@ -185,8 +183,7 @@ def predict_file(
 def _answers(found: Locations, details: bool) -> pl.DataFrame:
     """The same types for every batch, also one without an answer."""
     if details:
-        columns = found.columns()
-        return pl.DataFrame(columns, {name: float if name in _NUMBERS else str for name in columns})
+        return found.to_polars()
     guesses = pl.DataFrame(
         {
             "region": pl.Series(found.regions.names).gather(found.guesses),

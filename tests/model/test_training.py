@@ -15,6 +15,7 @@ from sklearn.model_selection import cross_val_score
 
 import geoloc_rs as gl
 from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.holdout import Holdout
 
 
 def regions_of(model, texts, **options):
@@ -37,12 +38,11 @@ def test_probabilities_are_calibrated(trained, posts):
     ("texts", "labels"),
     [
         (["雪だ", "海だ"], ["北海道", "沖縄県"]),
-        (["雪だ", "雪かき", "寒い"], ["北海道"] * 3),
         ([f"電車 {n}" for n in range(19)] + ["海だ"], ["東京都"] * 19 + ["沖縄県"]),
         (["", "🍜", None, "@taro"], ["北海道", "沖縄県"] * 2),
         (["", " "], ["北海道", "沖縄県"]),
     ],
-    ids=["two rows", "one region", "lopsided", "almost no terms", "no terms"],
+    ids=["two rows", "lopsided", "almost no terms", "no terms"],
 )
 def test_tiny_data_trains_and_still_believes_place_names(texts, labels, tmp_path):
     gl.Locator().fit(texts, labels).save(tmp_path / "model")
@@ -92,11 +92,11 @@ def test_groups_keep_a_signature_from_passing_for_skill():
     # Each author signs with a word of their own, and nothing else tells the regions apart.
     rng = np.random.default_rng(0)
     signatures = ["".join(rng.choice(list("ガギグゲゴザジズゼゾ"), 4)) for _ in range(200)]
-    authors = np.arange(400) % 100
+    authors = np.arange(400) % 40
     texts = [f"{signatures[author]} {n}" for n, author in enumerate(authors)]
     labels = np.array(["北海道", "東京都", "大阪府", "沖縄県"])[authors % 4]
     loose, grouped = (
-        gl.Locator().fit(texts, labels, groups=groups).predict_proba(signatures[100:]).max(axis=1)
+        gl.Locator().fit(texts, labels, groups=groups).predict_proba(signatures[40:]).max(axis=1)
         for groups in (None, authors)
     )
     assert grouped.mean() < 0.4 < loose.mean()
@@ -106,7 +106,8 @@ def test_groups_keep_a_signature_from_passing_for_skill():
 def test_no_group_lies_on_both_sides_of_a_split(groups, seed):
     groups = np.array([*groups, 10, 10])
     texts = list(map(str, range(len(groups))))
-    splits = list(Examples.of(texts, [13] * len(texts), gl.prefectures(), groups).splits(seed))
+    examples = Examples.of(texts, [13] * len(texts), gl.prefectures(), groups)
+    splits = Holdout(examples, None, gl.Locator().make_linker(), seed, 1).splits
     assert sorted(np.concatenate([held for _, held in splits])) == list(range(len(texts)))
     for train, held in splits:
         assert not set(groups[train]) & set(groups[held])
@@ -152,13 +153,14 @@ def test_a_refused_or_empty_update_changes_no_answer(trained, local_words):
         ({}, {"texts": "雪だ"}, TypeError, "list of texts"),
         ({}, {"texts": [], "labels": []}, ValueError, "no labelled texts"),
         ({}, {"texts": ["雪", "雪"]}, ValueError, "two different texts"),
+        ({}, {"labels": ["北海道"] * 2}, ValueError, "2 of the 2 examples are from 北海道"),
         ({}, {"labels": ["北海道"]}, ValueError, "2 texts but 1 labels"),
         ({}, {"labels": ["北海道", "ハワイ"]}, ValueError, "ハワイ"),
         ({}, {"labels": ["北海道", None]}, ValueError, "None|missing"),
         ({}, {"groups": [1]}, ValueError, "2 texts but 1 groups"),
         ({}, {"by": ["taro", "taro"]}, ValueError, "authors"),
         ({}, {"valid": (["雪"],)}, ValueError, "valid must be"),
-        ({"decision": "best"}, {}, ValueError, "decision must be"),
+        ({"decision": "best"}, {}, ValueError, "`decision` must be"),
         ({"threshold": 50}, {}, ValueError, "from 0 to 1"),
         ({"features": ["bigram"]}, {}, ValueError, "bigram"),
     ],

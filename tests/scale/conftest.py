@@ -24,14 +24,23 @@ def client():
         yield client
 
 
-@pytest.fixture(scope="session")
-def posts():
+def make_posts(seed):
     """Sorted by region. Four posts in five have their region's word, and an author has ten."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     labels = np.repeat(list(WORDS), 300).tolist()
     texts = ["".join(rng.choice(FILLER, 4)) + WORDS[name] * (rng.random() < 0.8) for name in labels]
     ids = np.arange(len(labels))
     return pl.DataFrame({"id": ids, "text": texts, "label": labels, "author": ids // 10})
+
+
+@pytest.fixture(scope="session")
+def posts():
+    return make_posts(0)
+
+
+@pytest.fixture(scope="session")
+def new_posts():
+    return make_posts(1)
 
 
 @pytest.fixture(scope="session")

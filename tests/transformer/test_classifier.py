@@ -224,7 +224,9 @@ def test_as_a_branch_of_locator_it_is_saved_with_the_rest(make, posts, tmp_path)
     locator = Locator(transformer=make(), n_jobs=1).fit(*posts[:2], valid=posts[:2])
     locator.save(tmp_path / "model.geoloc")
     again = load(tmp_path / "model.geoloc")
-    assert again.model_.transformer.classes_.tolist() == sorted(set(posts.labels))
+    assert again.model_.sources["transformer"].classifier.classes_.tolist() == sorted(
+        set(posts.labels)
+    )
     np.testing.assert_array_equal(
         again.predict_proba(posts.texts), locator.predict_proba(posts.texts)
     )

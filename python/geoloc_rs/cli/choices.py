@@ -1,13 +1,13 @@
 """The locator that the options describe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.linker import Knowledge, as_gazetteer, linker_for
+from geoloc_rs.places.linker import Knowledge, as_gazetteer
 from geoloc_rs.regions import RegionSet, read_regions
 
 if TYPE_CHECKING:
@@ -60,34 +60,35 @@ class Choices:
     def predictor(self) -> Predictor:
         """The model, or else the built-in locator, ready to answer."""
         if self.model is not None:
-            linker, model, settings, _ = self._opened(self.model)
-            saved = Predictor(linker, model, settings["decision"], settings["threshold"])
-            return replace(saved, **self._settings)
-        linker = linker_for(self.knowledge(), self.region_set(), self.near)
-        if self.regions is not None and not len(linker.sites.regions):
-            raise ValueError(
-                f"no known place lies in the regions of {self.regions}; train a model on them"
-            )
-        return Predictor(linker, **self._settings)
+            return self._opened(self.model).predictor
+        builtin = Predictor.builtin(self.knowledge(), self.region_set(), self.near)
+        return builtin.changed(decision=self.decision, threshold=self.threshold, n_jobs=self.jobs)
 
-    def estimator(self, *, builtin: bool = False, **settings: Any) -> "Locator":
-        """The model, or else a locator to train or the `builtin` one, with further `settings`."""
+    def estimator(self, **settings: Any) -> "Locator":
+        """The model, or else a locator to train, with further `settings`."""
         from geoloc_rs.locator import Locator
 
-        settings |= self._settings
         if self.model is not None:
-            return Locator.of(self._opened(self.model), **settings)
-        make = Locator.builtin if builtin else Locator
-        near = self.near or None
-        return make(regions=self.region_set(), gazetteer=self.knowledge(), near=near, **settings)
-
-    @property
-    def _settings(self) -> dict[str, Any]:
-        given = {"decision": self.decision, "threshold": self.threshold, "n_jobs": self.jobs}
-        return {name: value for name, value in given.items() if value is not None}
+            return Locator.of(self._opened(self.model)).set_params(**settings)
+        return Locator(
+            self.region_set(),
+            gazetteer=self.knowledge(),
+            near=self.near or None,
+            decision=self.decision or "balanced",
+            threshold=self.threshold or 0.0,
+            n_jobs=self.jobs,
+            **settings,
+        )
 
     def _opened(self, path: str) -> "ModelFile":
         from geoloc_rs.model.file import ModelFile
 
         file = ModelFile.load(path)
-        return file._replace(linker=file.linker.with_places(self.knowledge(), self.near or None))
+        predictor = file.predictor.changed(
+            gazetteer=self.knowledge(),
+            near=self.near or None,
+            decision=self.decision,
+            threshold=self.threshold,
+            n_jobs=self.jobs,
+        )
+        return file._replace(predictor=predictor)

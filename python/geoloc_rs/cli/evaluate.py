@@ -49,7 +49,7 @@ def evaluate(
     regions = predictor.linker.regions
     examples = Examples.of(data.texts, data.labels, regions, data.groups, data.by)
     with progress.shown(), progress.task("Locating"):
-        found = predictor.locate(examples.texts)
+        found = predictor.locate_documents(examples.documents)
     scores = Metrics.of(Outcomes.of(examples.y, found))
     if report is not None:
         from geoloc_rs.evaluation.report import write_report

@@ -12,7 +12,7 @@ from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
-    from geoloc_rs.model.results import Location
+    from geoloc_rs.model.location import Location
 
 _RANKED, _SHARES, _SHOWN_CHARACTERS = 5, 3, 200
 _WORTH_SHOWING = 0.02

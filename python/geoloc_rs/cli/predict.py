@@ -60,7 +60,7 @@ def predict(
         if output is None or columns["by"] is not None or maps:
             raise ValueError("predicting shards needs -o FOLDER, and takes neither --by nor --map")
         settings = {"format": format or "parquet", "columns": columns["text"], "details": details}
-        settings |= {"sheet": reading.sheet, "encoding": reading.encoding}
+        settings |= {"reading": reading}
         summary = _shards(chosen, files, output, scheduler, **settings)
     elif format is not None:
         raise ValueError("--format is for --shards; otherwise the suffix of -o names the format")
@@ -79,8 +79,9 @@ def _shards(
     from geoloc_rs.scale.cluster import connect_if
 
     with connect_if(scheduler) as client, progress.shown():
-        locator = chosen.estimator(builtin=True)
-        every, written = predict_shards(locator, files, output, client=client, **settings)
+        every, written = predict_shards(
+            chosen.predictor(), files, output, client=client, **settings
+        )
     return f"{len(written):,} shards written, {len(every) - len(written):,} were already done"
 
 

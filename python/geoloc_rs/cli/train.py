@@ -56,10 +56,9 @@ def train(
         raise ValueError("training from shards takes neither --valid nor --update")
     if scratch is not None and not sharded:
         raise ValueError("--scratch needs --shards or --scheduler")
-    if update is not None and (valid or transformer or columns["group"]):
+    if update is not None and (valid or transformer):
         raise ValueError(
-            "--update keeps the model's settings, so leave out --valid, --transformer and "
-            "--group-column"
+            "--update keeps the model's settings, so leave out --valid and --transformer"
         )
     chosen = Choices(model=update, **choices)
     check_archive(output, "model", [*files, *valid])
@@ -67,7 +66,7 @@ def train(
     if transformer is not None:
         from geoloc_rs.transformer import EntityTransformer
 
-        branch = EntityTransformer(transformer, random_state=seed)
+        branch = EntityTransformer(transformer)
     locator = chosen.estimator(transformer=branch, random_state=seed)
 
     def read(paths: Sequence[str]) -> Labelled:
@@ -82,13 +81,12 @@ def train(
                 client=client,
                 columns=Columns(**columns),
                 scratch=scratch,
-                sheet=reading.sheet,
-                encoding=reading.encoding,
+                reading=reading,
             )
     elif update:
         data = read(files)
         with progress.shown():
-            locator.partial_fit(data.texts, data.labels, by=data.by)
+            locator.partial_fit(data.texts, data.labels, groups=data.groups, by=data.by)
     else:
         data, held = read(files), read(valid) if valid else None
         held_out = None if held is None else (held.texts, held.labels)
@@ -100,15 +98,18 @@ def train(
 
 
 def _chosen(locator: "Locator", documents: str) -> Iterator[str]:
-    model = locator.model_
-    assert model is not None
-    counts = model.label_counts
+    from geoloc_rs.evidence.terms import Terms
+    from geoloc_rs.evidence.transformer import Transformer
+
+    counts = locator.model_.priors.label_counts
+    assert counts is not None
     seen = f"{(counts > 0).sum():,} of {len(counts):,} regions"
     yield f"learned from {counts.sum():,} {documents} in {seen}"
     yield f"  place names: {len(locator.linker_.gazetteer):,} entities"
-    for branch in model.branches:
-        terms = _TERMS[branch.analyzer]
-        yield f"  {terms}: {len(branch.weights):,} terms, {branch.cost} cost, C = {branch.C:g}"
-    if model.transformer is not None:
-        yield f"  transformer: {model.transformer.model}"
+    for name, source in locator.model_.sources.items():
+        if isinstance(source, Terms):
+            settings = f"{source.cost} cost, C = {source.C:g}"
+            yield f"  {_TERMS[name]}: {len(source.vocabulary):,} terms, {settings}"
+        elif isinstance(source, Transformer):
+            yield f"  transformer: {source.classifier.model}"
     yield f"  decision: {locator.decision}, threshold {locator.threshold:g}"

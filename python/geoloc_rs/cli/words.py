@@ -13,8 +13,9 @@ from geoloc_rs.cli.terminal import show, show_json
 def words(model: str, count: int, json: bool) -> None:
     """Print each region's most telling words in a trained MODEL."""
     from geoloc_rs.cli.choices import Choices
+    from geoloc_rs.model.words import top_words
 
-    telling = Choices(model=model).predictor().top_words(count)
+    telling = top_words(Choices(model=model).predictor().model, count)
     if json:
         show_json(telling)
     else:

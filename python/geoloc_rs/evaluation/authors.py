@@ -21,7 +21,8 @@ from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.text.vectorizer import Vectorizer
-from geoloc_rs.training.examples import FOLDS, Examples
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.folds import FOLDS, folds_of, independent_groups
 
 PAPER_ALPHAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 PAPER_MIN_POSTS = 50
@@ -128,7 +129,9 @@ def compare(
     regions = regions or prefectures()
     everyone = Examples.of(texts, labels, regions, groups, by)
     examples = (
-        everyone if by is None else everyone.take(np.flatnonzero(everyone.sizes >= min_posts))
+        everyone
+        if by is None
+        else everyone.take(np.flatnonzero(everyone.documents.sizes >= min_posts))
     )
     if len(examples) < len(everyone) and len(examples) < 2 * FOLDS:
         raise ValueError(
@@ -255,7 +258,7 @@ class _Fold:
 
 
 def _folds(examples: Examples, regions: RegionSet, seed: int) -> list[_Fold]:
-    numbers, folds = examples.folds(seed), []
+    numbers, folds = folds_of(independent_groups(examples), seed), []
     if len(np.unique(numbers)) < FOLDS:
         raise ValueError(f"{FOLDS} folds need at least {FOLDS} different authors, groups or texts")
     for fold in range(FOLDS):

@@ -13,6 +13,7 @@ from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.columns import Column
 from geoloc_rs.tables import read_texts
 from geoloc_rs.training import examples
+from geoloc_rs.training.folds import folds_of, independent_groups
 from geoloc_rs.transformer.examples import Examples
 
 
@@ -33,7 +34,8 @@ def read_examples(
 
 def three_parts(whole: Examples, groups: Column | None) -> list[Examples]:
     """Three fifths to train on, one to validate on and one to test on, with no group in two."""
-    folds = examples.Examples.of(whole.texts, whole.labels, prefectures(), groups).folds(seed=0)
+    labelled = examples.Examples.of(whole.texts, whole.labels, prefectures(), groups)
+    folds = folds_of(independent_groups(labelled), seed=0)
     if len(np.unique(folds)) < 3:
         raise ValueError("train, valid and test need at least three different groups or texts")
     return [_chosen(whole, rows) for rows in (folds > 1, folds == 1, folds == 0)]

@@ -14,7 +14,7 @@ import numpy as np
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.support.resources import free_memory
 
-VERSION = 1
+VERSION = 2
 
 _MANIFEST = "geoloc.json"
 _BLOB = "$blob"

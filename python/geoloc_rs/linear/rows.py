@@ -1,11 +1,12 @@
 """Sparse rows as the core reads them, with no need for SciPy."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.support.arrays import Floats
+from geoloc_rs.support.arrays import Floats, bounds_of
 
 
 class Rows(NamedTuple):
@@ -31,3 +32,15 @@ class Rows(NamedTuple):
     def apart(self) -> Self:
         """Each entry in a row of its own."""
         return self._replace(bounds=np.arange(len(self.columns) + 1, dtype=np.uintp))
+
+
+def stacked_rows(parts: Sequence[Rows]) -> Rows:
+    """The rows of several matrices of one width, end to end."""
+    bounds, columns, values, widths = zip(*parts, strict=True)
+    lengths = np.concatenate([np.diff(own) for own in bounds])
+    return Rows(
+        bounds_of(lengths).view(np.uintp),
+        np.concatenate(columns),
+        np.concatenate(values),
+        widths[0],
+    )

@@ -1,10 +1,8 @@
-"""From probabilities to one region."""
+"""From probabilities to one region, or to none."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Floats, Indices
@@ -14,22 +12,30 @@ DECISIONS = ("likeliest", "balanced", "nearest")
 # In a balanced decision, missing by this many times the mean distance between two residents is
 # as bad as the miss itself: about 3,000 km in Japan.
 _MISS_WORTH = 6.5
+# A region is an answer only if the evidence multiplied its odds by at least this.
+_LEAST_SUPPORT = 2.0
 
 
 def decide(probabilities: Floats, regions: RegionSet, decision: str) -> Indices:
     """The position of each row's best region."""
-    gains: NDArray[Any] = probabilities
-    if decision != "likeliest":
-        misses = probabilities @ _misses(regions)
-        gains = -misses if decision == "nearest" else probabilities - misses / _MISS_WORTH
-    return np.asarray(gains.argmax(axis=1))
+    if decision == "likeliest":
+        return np.asarray(probabilities.argmax(axis=1))
+    misses = probabilities @ _misses(regions)
+    losses = misses if decision == "nearest" else misses / _MISS_WORTH - probabilities
+    return np.asarray(losses.argmin(axis=1))
+
+
+def least_probabilities(typical: Doubles) -> Doubles:
+    """What each region must reach to be an answer, given its probability without evidence."""
+    odds = _LEAST_SUPPORT * typical / (1 - typical)
+    return np.asarray(odds / (1 + odds))
 
 
 def check_decision(decision: str, threshold: float) -> None:
     """Refuse a rule of decision that does not exist."""
-    check_choice("decision", decision, DECISIONS)
+    check_choice("`decision`", decision, DECISIONS)
     if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be a probability from 0 to 1, not {threshold!r}")
+        raise ValueError(f"`threshold` must be a probability from 0 to 1, not {threshold!r}")
 
 
 @lru_cache(maxsize=4)

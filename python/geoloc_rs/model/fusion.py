@@ -1,84 +1,62 @@
-"""One calibrated probability from several signals.
+"""One calibrated probability from several sources. `rust/core/src/fusion.rs` has the formula."""
 
-The fusion is a softmax over a weighted sum of the signals, and of each signal spread to nearby
-regions.
-"""
-
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from geoloc_rs.model.signals import PLACES, Signals
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Floats
+from geoloc_rs import _core
+from geoloc_rs.evidence.source import Signals
+from geoloc_rs.support.arrays import Floats
 
-# Spreading reaches this many times the usual distance between neighbouring regions.
-_REACH = 1.5
+# Each source's signals, by its name.
+SignalsBySource = Mapping[str, Signals]
 
 
 @dataclass(frozen=True, eq=False)
 class Fusion:
-    """The fitted weights.
+    """A softmax over a weighted sum of signals.
 
     Attributes:
-        regions: The regions that the signals score.
-        weights: For each signal, each region's weight on it and on its spread form.
-        bias: Each region's score when all signals are silent.
-        loss: The mean negative log likelihood of the rows that it was fitted on.
+        weights: For each source that counts, a row for each signal with its weight in each region.
+            Signals beyond those rows have no weight.
+        bias: Each region's score when every signal is zero.
     """
 
-    regions: RegionSet
     weights: dict[str, Floats]
     bias: Floats
-    loss: float
 
-    def effect(self, signals: Signals) -> Floats:
-        """What these signals add to the log probability of each row and region."""
-        # In 64 bits, since BLAS rounds differently for each batch size, and an answer must not.
-        effect = np.zeros((1, len(self.regions)))
-        for name, signal in signals.items():
-            if name == PLACES:
-                own, spread = forms(signal.astype(np.float64), self.regions, log_ratio=True)
-                effect = effect + own * self.weights[name][0] + spread * self.weights[name][1]
-            else:
-                effect = effect + signal @ self._maps[name]
-        return effect.astype(np.float32)
+    @classmethod
+    def uniform(cls, weights: Mapping[str, float], regions: int) -> Self:
+        """A fusion with one weight for each source's first signal, the same in every region."""
+        rows = {name: np.full((1, regions), weight, np.float32) for name, weight in weights.items()}
+        return cls(rows, np.zeros(regions, np.float32))
 
-    @cached_property
-    def _maps(self) -> dict[str, Doubles]:
-        """Every other signal's effect is linear in it, and so is one matrix."""
-        own, spread = forms(np.eye(len(self.regions)), self.regions, log_ratio=False)
-        return {name: own * w[0] + spread * w[1] for name, w in self.weights.items()}
+    def probabilities(self, signals: SignalsBySource, documents: int, threads: int = 1) -> Floats:
+        """The probability of each document and region."""
+        weighed = [x for name, rows in self.weights.items() for x in signals[name][: len(rows)]]
+        return _core.fused_probabilities((weighed, self._stacked, self.bias, documents), threads)
 
-    def probabilities(self, signals: Signals) -> Floats:
-        """The probability of each row and region."""
-        scores = self.effect(signals) + self.bias
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-    def __post_init__(self) -> None:
-        if not all(np.isfinite(array).all() for array in [self.bias, *self.weights.values()]):
-            raise ValueError("the fusion's weights are not all numbers")
+    def effect(self, source: str, signals: Signals) -> Floats:
+        """What one source's signals add to the score of each of their rows and each region."""
+        weights, no_bias = self.weights[source], np.zeros_like(self.bias)
+        return _core.fused_scores((signals[: len(weights)], weights, no_bias, len(signals[0])))
 
     def to_state(self) -> dict[str, Any]:
-        """What a model file stores, besides the regions."""
-        return {"weights": self.weights, "bias": self.bias, "loss": self.loss}
+        """What a model file stores."""
+        return {"weights": self.weights, "bias": self.bias}
 
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The inverse of `to_state`."""
+        weights = {name: rows.astype(np.float32) for name, rows in state["weights"].items()}
+        bias = state["bias"].astype(np.float32)
+        if not all(np.isfinite(array).all() for array in [bias, *weights.values()]):
+            raise ValueError("the fusion's weights are not all numbers")
+        return cls(weights, bias)
 
-def forms(signal: NDArray[Any], regions: RegionSet, *, log_ratio: bool) -> list[NDArray[Any]]:
-    """The signal and its spread form, each centred on zero in every row."""
-    kernel = _kernel(regions)
-    # The place names' signal is a log ratio, and it is the ratio that lends support to a neighbour.
-    spread = np.log(np.exp(signal) @ kernel + 1e-12) if log_ratio else signal @ kernel
-    return [form - form.mean(axis=1, keepdims=True) for form in (signal, spread)]
-
-
-@lru_cache(maxsize=4)
-def _kernel(regions: RegionSet) -> Floats:
-    km = regions.distances()
-    closeness = np.exp(-km / (_REACH * np.median(np.partition(km, 1)[:, 1]) or 1))
-    # Values too small to matter would be denormal in 32 bits, and slow.
-    return np.where(closeness < 1e-9, 0, closeness / closeness.sum(axis=0)).astype(np.float32)
+    @cached_property
+    def _stacked(self) -> Floats:
+        return np.concatenate(list(self.weights.values()))

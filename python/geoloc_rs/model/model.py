@@ -1,93 +1,160 @@
-"""A trained model: branches, and the fusion of what they say."""
+"""A model: a linker, sources of evidence, and their fusion. Trained or not, it answers this way."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from functools import cached_property, reduce
+from typing import NamedTuple, Self
 
-from geoloc_rs.model.branch import Branch
+import numpy as np
+
+from geoloc_rs.evidence.documents import Documents
+from geoloc_rs.evidence.priors import Priors
+from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Source
+from geoloc_rs.model.builtin import shipped_fusion, shipped_sources
+from geoloc_rs.model.decision import least_probabilities
 from geoloc_rs.model.fusion import Fusion
-from geoloc_rs.model.reasons import Explainer
-from geoloc_rs.model.results import Reading
-from geoloc_rs.model.signals import (
-    TRANSFORMER,
-    label_prior,
-    named_among,
-    read_signals,
-    transformer_signal,
-)
-from geoloc_rs.places.links import Links
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.support.arrays import Doubles, Floats, Mask
+from geoloc_rs.support.resources import threads
 
-if TYPE_CHECKING:
-    from geoloc_rs.transformer import EntityTransformer
+_MOST_REASONS = 8
+
+
+class Reading(NamedTuple):
+    """What a model makes of a batch, before any decision.
+
+    Attributes:
+        batch: The documents and their links.
+        probabilities: For each document, each region's probability if it is not set abroad.
+        found: The documents in which some source found something.
+        abroad: The probability that each is set abroad.
+    """
+
+    batch: Batch
+    probabilities: Floats
+    found: Mask
+    abroad: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Everything that a trained `Locator` knows besides its linker.
+    """Everything that a locator knows.
 
     Attributes:
-        branches: The linear models.
-        fusion: Weighs them against the place names and the priors.
-        label_counts: The training examples of each region.
-        trust: How far to believe a name that points to a region with no examples, from 0 to 1.
-        transformer: One more branch, if the user asked for it.
+        linker: Finds the names, and holds the regions.
+        sources: Each source of evidence, by its name.
+        for_texts: Weighs the sources when asked where a text is from.
+        for_authors: Weighs them when asked where an author lives.
+        trust: How far to follow the shipped weights to a region that had no examples, or abroad.
     """
 
-    branches: list[Branch]
-    fusion: Fusion
-    label_counts: Indices
-    trust: float
-    transformer: EntityTransformer | None = None
-
-    def read(self, links: Links, n_jobs: int | None) -> Reading:
-        """The probabilities of texts that the linker has read."""
-        signals, answered = read_signals(links, self.branches, self.label_counts, n_jobs)
-        if self.transformer is not None:
-            signals[TRANSFORMER] = transformer_signal(self.transformer, links, range(len(answered)))
-        typical = label_prior(self.label_counts, links.prior)
-        probabilities = self.fusion.probabilities(signals)
-        probabilities[~answered] = typical
-        if not self.label_counts.all():
-            # The learners score such regions low only because they know nothing of them.
-            named = self.trust * named_among(links, self.label_counts == 0)
-            probabilities = probabilities * (1 - named.sum(axis=1, keepdims=True)).clip(0) + named
-        explainer = Explainer(self.branches, self.fusion, typical, signals.get(TRANSFORMER))
-        return Reading(links, probabilities, answered, explainer.reasons)
-
-    def top_words(self, count: int, population: Doubles) -> dict[str, list[str]]:
-        """The most telling terms of each region."""
-        typical = label_prior(self.label_counts, population)
-        return Explainer(self.branches, self.fusion, typical).top_words(count)
-
-    def to_state(self) -> dict[str, Any]:
-        """What a model file stores."""
-        return {
-            "branches": [branch.to_state() for branch in self.branches],
-            "fusion": self.fusion.to_state(),
-            "label_counts": self.label_counts,
-            "trust": self.trust,
-            "transformer": self.transformer and self.transformer.to_state(linker=False),
-        }
+    linker: Linker
+    sources: dict[str, Source]
+    for_texts: Fusion
+    for_authors: Fusion
+    trust: float = 1.0
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], regions: RegionSet) -> Self:
-        """The inverse of `to_state`."""
-        counts, transformer = state["label_counts"], None
-        if counts.shape != (len(regions),) or not (counts >= 0).all():
-            raise ValueError("the label counts do not fit the regions")
-        if state["transformer"]:
-            from geoloc_rs.transformer import EntityTransformer
+    def builtin(cls, linker: Linker) -> Self:
+        """The model that needs no training."""
+        sources = {source.name: source for source in shipped_sources(linker, trained=False)}
+        for_texts = shipped_fusion(len(linker.regions), by_author=False)
+        return cls(linker, sources, for_texts, shipped_fusion(len(linker.regions), by_author=True))
 
-            transformer = EntityTransformer.from_state(state["transformer"])
-        branches = [Branch.from_state(branch, len(regions)) for branch in state["branches"]]
-        return cls(
-            branches,
-            Fusion(regions, **state["fusion"]),
-            counts,
-            float(state["trust"]),
-            transformer,
-        )
+    @classmethod
+    def trained(
+        cls,
+        linker: Linker,
+        learned: Iterable[Source],
+        for_texts: Fusion,
+        for_authors: Fusion | None,
+        trust: float,
+    ) -> Self:
+        """A model of `learned` sources beside the shipped ones.
+
+        Without `for_authors`, learned sources weigh for an author as they do for a text, and the
+        others as they were shipped.
+        """
+        own = {source.name: source for source in learned}
+        if for_authors is None:
+            shipped = shipped_fusion(len(linker.regions), by_author=True).weights
+            kept = {name: rows for name, rows in for_texts.weights.items() if name in own}
+            for_authors = Fusion(shipped | kept, for_texts.bias)
+        sources = {source.name: source for source in shipped_sources(linker, trained=True)} | own
+        return cls(linker, sources, for_texts, for_authors, trust)
+
+    @cached_property
+    def priors(self) -> Priors:
+        """The source that knows the population and the label counts."""
+        priors = self.sources[Priors.name]
+        assert isinstance(priors, Priors)
+        return priors
+
+    @cached_property
+    def least_probabilities(self) -> Doubles:
+        """What each region must reach for the evidence to count as an answer."""
+        return least_probabilities(self.priors.typical)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether it has learned from a user's examples."""
+        return self.priors.label_counts is not None
+
+    def read(self, documents: Documents, n_jobs: int | None = None) -> Reading:
+        """Link the texts, ask each source, and fuse what they say."""
+        batch, fusion = Batch.of(documents, self.linker, n_jobs), self._fusion(documents)
+        evidence = {name: self.sources[name].read(batch) for name in fusion.weights}
+        signals = {name: each.signals for name, each in evidence.items()}
+        probabilities = fusion.probabilities(signals, len(documents), threads(n_jobs))
+        found, abroad = found_by_any(evidence, len(documents)), _abroad(evidence, len(documents))
+        probabilities[~found] = self.priors.typical
+        if self.is_trained:
+            abroad = abroad * np.float32(self.trust)
+            # Training scores a region without examples low only because it knows nothing of it.
+            if (unseen := self.priors.label_counts == 0).any():
+                rows, shipped = shipped_answers(evidence, documents, self.linker)
+                lent = self.trust * np.where(unseen & (shipped > self.linker.prior), shipped, 0)
+                rest = (1 - lent.sum(axis=1, keepdims=True)).clip(0)
+                probabilities[rows] = rest * probabilities[rows] + lent
+        return Reading(batch, probabilities, found, abroad)
+
+    def reasons(self, document: Documents, region: int) -> list[Reason]:
+        """What did most for or against `region` in one document, strongest first."""
+        batch, fusion, reasons = Batch.of(document, self.linker), self._fusion(document), []
+        for name in fusion.weights:
+
+            def weigh(signals: Signals, name: str = name) -> Floats:
+                return self.log_odds(fusion, name, signals)[:, region]
+
+            reasons += self.sources[name].reasons(batch, region, weigh)
+        return sorted(reasons, key=lambda reason: -abs(reason.weight))[:_MOST_REASONS]
+
+    def log_odds(self, fusion: Fusion, source: str, signals: Signals) -> Floats:
+        """What a source's signals add to each region, beyond what they add to a typical one."""
+        effect = fusion.effect(source, signals)
+        return np.asarray(effect - (effect @ self.priors.typical.astype(np.float32))[:, None])
+
+    def _fusion(self, documents: Documents) -> Fusion:
+        return self.for_authors if documents.by_author else self.for_texts
+
+
+def found_by_any(evidence: Mapping[str, Evidence], documents: int) -> Mask:
+    """The documents in which some source found something."""
+    masks = [each.found for each in evidence.values() if each.found is not None]
+    return reduce(np.logical_or, masks) if masks else np.zeros(documents, bool)
+
+
+def shipped_answers(
+    evidence: Mapping[str, Evidence], documents: Documents, linker: Linker
+) -> tuple[Mask, Floats]:
+    """The documents that the built-in model has evidence for, and its probabilities for those."""
+    fusion = shipped_fusion(len(linker.regions), by_author=documents.by_author)
+    shipped = {name: evidence[name] for name in fusion.weights}
+    rows = found_by_any(shipped, len(documents))
+    signals = {name: each.signals for name, each in shipped.items()}
+    return rows, fusion.probabilities(signals, len(documents))[rows]
+
+
+def _abroad(evidence: Mapping[str, Evidence], documents: int) -> Floats:
+    chances = [each.abroad for each in evidence.values() if each.abroad is not None]
+    return reduce(np.maximum, chances) if chances else np.zeros(documents, np.float32)

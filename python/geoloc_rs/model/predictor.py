@@ -1,58 +1,134 @@
-"""Answering, with no import that would slow the first answer."""
+"""From texts to answers, with no import that would slow the first one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, overload
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self, overload
 
-from geoloc_rs.model.results import Location, Locations, Reading
+import numpy as np
+
+from geoloc_rs.evidence.documents import Documents
+from geoloc_rs.model.answers import Answers
+from geoloc_rs.model.decision import check_decision
+from geoloc_rs.model.location import Location
+from geoloc_rs.model.model import Model
+from geoloc_rs.model.results import Locations, pandas_index
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
 from geoloc_rs.places.near import Near
-from geoloc_rs.support.columns import Column, Texts
-from geoloc_rs.training.examples import documents
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.columns import Column, Texts, as_texts
+from geoloc_rs.support.resources import threads
 
-if TYPE_CHECKING:
-    from geoloc_rs.model.model import Model
+# Rows of terms and signals take far more memory than answers do, so only so much is read at once.
+# A text counts as its characters plus the number of regions.
+_SIZE_AT_ONCE = 2**22
 
 
-@dataclass
+@dataclass(frozen=True)
 class Predictor:
-    """What a fitted `Locator` answers with, apart from scikit-learn, which is slow to import."""
+    """A model with its rule of decision. Python, the commands and the shards all answer with one.
 
-    linker: Linker
-    model: "Model | None" = None
+    Attributes:
+        model: What is known.
+        decision: As for `Locator`.
+        threshold: As for `Locator`.
+        n_jobs: The cores to use.
+    """
+
+    model: Model
     decision: str = "likeliest"
     threshold: float = 0.0
     n_jobs: int | None = -1
 
-    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
-        """Each row's answer."""
-        joined, rows = documents(texts, by)
-        links = self.linker.link(joined, self.n_jobs)
-        reading = self.model.read(links, self.n_jobs) if self.model else Reading.of_places(links)
-        return Locations(reading, self.decision, self.threshold, rows)
+    def __post_init__(self) -> None:
+        check_decision(self.decision, self.threshold)
+        threads(self.n_jobs)
 
-    def top_words(self, count: int) -> dict[str, list[str]]:
-        """The most telling words of each region."""
-        if self.model is None:
-            raise ValueError("the built-in locator has learned no words; train one with `fit`")
-        return self.model.top_words(count, self.linker.prior)
+    @classmethod
+    def builtin(
+        cls, gazetteer: Knowledge = None, regions: RegionSet | None = None, near: Near = None
+    ) -> "Predictor":
+        """The predictor that needs no training."""
+        return _builtin(linker_for(gazetteer, regions, near))
+
+    @property
+    def linker(self) -> Linker:
+        """The model's linker, which holds the regions."""
+        return self.model.linker
+
+    def changed(
+        self,
+        *,
+        gazetteer: Knowledge = None,
+        near: Near = None,
+        decision: str | None = None,
+        threshold: float | None = None,
+        n_jobs: int | None = None,
+    ) -> Self:
+        """This predictor with more names, or other settings. None changes nothing."""
+        linker = self.linker.with_places(gazetteer, near)
+        return type(self)(
+            self.model if linker is self.linker else replace(self.model, linker=linker),
+            decision or self.decision,
+            self.threshold if threshold is None else threshold,
+            self.n_jobs if n_jobs is None else n_jobs,
+        )
+
+    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
+        """Each row's answer: its text's, or with `by` its author's."""
+        documents, rows = Documents.of(texts, by)
+        return Locations(self._in_parts(documents), self.linker.regions, rows, pandas_index(texts))
+
+    def locate_documents(self, documents: Documents) -> Locations:
+        """One row for each text or author."""
+        return Locations(self._in_parts(documents), self.linker.regions, np.arange(len(documents)))
+
+    def answer(self, documents: Documents) -> Answers:
+        """Read documents, and decide."""
+        reading = self.model.read(documents, self.n_jobs)
+        return Answers(self.model, reading, self.decision, self.threshold)
+
+    def _in_parts(self, documents: Documents) -> list[Answers]:
+        return list(map(self.answer, documents.parts(_SIZE_AT_ONCE, len(self.linker.regions))))
+
+
+@lru_cache(maxsize=8)
+def _builtin(linker: Linker) -> Predictor:
+    if linker.regions.of_prefecture is None and not len(linker.sites.regions):
+        raise ValueError("no known place lies in these `regions`; train a model on them")
+    return Predictor(Model.builtin(linker))
 
 
 @overload
 def locate(text: str | None, *, near: Near = None, gazetteer: Knowledge = None) -> Location: ...  # type: ignore[overload-overlap]
 @overload
-def locate(text: Texts, *, near: Near = None, gazetteer: Knowledge = None) -> Locations: ...
 def locate(
-    text: Texts | None, *, near: Near = None, gazetteer: Knowledge = None
+    text: Texts, *, by: Column | None = None, near: Near = None, gazetteer: Knowledge = None
+) -> Locations: ...
+def locate(
+    text: Texts | None, *, by: Column | None = None, near: Near = None, gazetteer: Knowledge = None
 ) -> Location | Locations:
-    """Tell where a text, or each of several, points. That need not be where its author lives.
+    """Tell where a text is from or, with `by`, where each author lives. It needs no training.
 
     Args:
         text: A text, or a column of them.
-        near: The regions, or areas such as 関東, that you expect. They settle shared names.
+        by: Each text's author. Every row then gets its author's answer.
+        near: The regions, areas such as 関東, or municipalities that you expect.
         gazetteer: The path of your own names or gazetteer file, or a `Gazetteer` to use alone.
+
+    Returns:
+        A `Location` for a text, and `Locations` for a column.
+
+    Example:
+        >>> gl.locate("広島の府中に来た").region
+        '広島県'
+        >>> texts = ["札幌に住んでいます", "いつか沖縄に行きたい"]
+        >>> gl.locate(texts, by=["a", "a"]).columns()["region"]
+        ['北海道', '北海道']
     """
-    predictor = Predictor(linker_for(gazetteer, near=near))
+    predictor = Predictor.builtin(gazetteer, near=near)
     if isinstance(text, str) or not isinstance(text, Iterable):
-        return predictor.locate([text])[0]
-    return predictor.locate(text)
+        if by is not None:
+            raise TypeError("with `by`, give a list of texts and a list of their authors")
+        return predictor.answer(Documents(as_texts([text]))).location(0)
+    return predictor.locate(text, by=by)

@@ -1,150 +1,181 @@
-"""Answers, with what lies behind them."""
+"""The answers for a column of texts."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from html import escape
-from operator import itemgetter
-from typing import Any, NamedTuple, overload
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.model.decision import check_decision, decide
-from geoloc_rs.places.directory import Place
-from geoloc_rs.places.links import Links
-from geoloc_rs.places.mention import Mention
-from geoloc_rs.support.arrays import Floats, Indices, Mask
+from geoloc_rs.model.answers import Answers
+from geoloc_rs.model.location import Location
+from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
+from geoloc_rs.support.checks import check_length
 
-_COLUMNS = ("region", "probability", *Place._fields)
-_NO_ANSWER: tuple[Any, ...] = (None,) * len(_COLUMNS)
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
 
-
-@dataclass(frozen=True)
-class Reason:
-    """A "mention", "word" or run of "characters", and the log odds that it gave the answer.
-
-    For the kind "transformer", `text` is the region that the transformer would choose alone.
-    """
-
-    text: str
-    kind: str
-    weight: float
-
-
-@dataclass(frozen=True)
-class Location:
-    """Where one text points.
-
-    Attributes:
-        text: The text.
-        region: The answer; None without evidence, or below the threshold.
-        probability: The chance that `region` is right; None without one.
-        municipality: The city, town or village, where the mentions settle one.
-        municipality_code: Its five-digit JIS code.
-        lat: Latitude of the most exact place that the mentions settle, else of the region's office.
-        lon: Its longitude.
-        precision: What the coordinates stand for: "point", "neighborhood", "ward", "municipality"
-            or "region".
-        mentions: The place names in the text.
-        reasons: What moved a trained model most, strongest first.
-        ranking: Every region with its probability, likeliest first; empty without evidence.
-    """
-
-    text: str
-    region: str | None
-    probability: float | None
-    municipality: str | None
-    municipality_code: str | None
-    ward: str | None
-    town: str | None
-    lat: float | None
-    lon: float | None
-    precision: str | None
-    mentions: list[Mention]
-    reasons: list[Reason]
-    ranking: list[tuple[str, float]] = field(repr=False)
-
-    def _repr_html_(self) -> str:
-        parts, done = [], 0
-        for mention in self.mentions:
-            start = max(mention.start, done)
-            marked = escape(self.text[start : mention.end])
-            parts += [
-                escape(self.text[done:start]),
-                f'<mark title="{escape(mention.entity)}">{marked}</mark>',
-            ]
-            done = mention.end
-        place = escape(f"{self.region} {self.municipality or ''}")
-        answer = f"<b>{place}</b> {self.probability:.0%}" if self.region else "<i>no answer</i>"
-        # The class keeps a notebook from reading dollar signs as mathematics.
-        return (
-            f'<p class="tex2jax_ignore">{"".join(parts)}{escape(self.text[done:])} → {answer}</p>'
-        )
-
-
-class Reading(NamedTuple):
-    """What a model makes of some texts, before it decides."""
-
-    links: Links
-    probabilities: Floats
-    has_evidence: Mask
-    explain: Callable[[Links, int, int], list[Reason]] | None = None
-
-    @classmethod
-    def of_places(cls, links: Links) -> "Reading":
-        """The reading of the place names alone."""
-        probabilities = np.where(
-            links.answered[:, None], links.posterior, links.prior.astype(np.float32)
-        )
-        return cls(links, probabilities, links.answered)
+# The columns that are not text.
+_TYPES = dict.fromkeys(("probability", "runner_up_probability", "confidence", "lat", "lon"), float)
+_TYPES |= dict.fromkeys(("row", "start", "end"), int)
+_PANDAS_TYPES = {float: "float64", int: "int64", str: "string"}
 
 
 class Locations(Sequence[Location]):
-    """The answers for a batch: a sequence of `Location`, and the same in columns.
+    """A sequence of `Location`, one for each row, and the same answers in columns.
 
     Attributes:
-        guesses: The position of each row's best region, even if it is only the prior's.
+        regions: The regions that were chosen from.
+        by_author: Whether each row has its author's answer.
+        guesses: The position of each row's best region, even if only the prior speaks for it.
         confidence: The probability of that region.
-        answered: Which rows have evidence and reach the threshold.
+        answered: Which rows are located.
+        abroad: Which rows are set abroad.
+
+    Example:
+        >>> found = gl.locate(["札幌駅に着いた", "ねむい"])
+        >>> found.columns()["region"], found.answered.tolist()
+        (['北海道', None], [True, False])
     """
 
     def __init__(
-        self,
-        reading: Reading,
-        decision: str = "likeliest",
-        threshold: float = 0.0,
-        documents: Indices | None = None,
+        self, parts: list[Answers], regions: RegionSet, documents: Indices, index: Any = None
     ) -> None:
-        """Decide. With `documents`, each row gets the answer of the document that it names."""
-        check_decision(decision, threshold)
-        self._reading, self._links, probabilities = reading, reading.links, reading.probabilities
-        self.regions = reading.links.regions
-        self._documents = np.arange(len(probabilities)) if documents is None else documents
-        self.guesses = decide(probabilities, self.regions, decision)[self._documents]
-        self.confidence = probabilities[self._documents, self.guesses].astype(np.float64)
-        self.answered = reading.has_evidence[self._documents] & (self.confidence >= threshold)
+        """Each row gets the answer of the document that `documents` names, counted over `parts`."""
+        self._parts, self._documents, self._index = parts, documents, index
+        self._starts = [0, *accumulate(len(part.guesses) for part in parts)]
+        self.regions, self.by_author = regions, parts[0].reading.batch.documents.by_author
+        self.guesses: Indices = self._by_row(lambda part: part.guesses)
+        self.confidence: Doubles = self._by_row(lambda part: part.confidence).astype(np.float64)
+        self.answered: Mask = self._by_row(lambda part: part.located)
+        self.abroad: Mask = self._by_row(lambda part: part.abroad)
 
     @property
     def probabilities(self) -> Floats:
-        """Each row's probability for each of `regions`."""
-        return self._reading.probabilities[self._documents]
+        """Each row's probability for each of `regions`, given that it is not set abroad."""
+        return self._by_row(lambda part: part.reading.probabilities)
 
     @property
     def labels(self) -> NDArray[np.str_]:
         """The names of `guesses`."""
         return np.asarray(np.array(self.regions.names)[self.guesses])
 
+    @cached_property
+    def has_evidence(self) -> Mask:
+        """Which rows say something about their region, even if too little for an answer."""
+        return self._by_row(lambda part: part.reading.found) & ~self.abroad
+
+    def expected_counts(self, rows: Indices | Mask | None = None) -> Doubles:
+        """How many texts, or authors, to expect in each region.
+
+        Counting the top answers would give the likeliest regions too many. This sums the
+        probabilities of the rows that have evidence, counting each author once.
+
+        Args:
+            rows: The rows to count; by default all.
+
+        Returns:
+            A number for each of `regions`.
+
+        Example:
+            >>> found = gl.locate(["札幌駅に着いた", "小樽駅に着いた", "ねむい"])
+            >>> found.expected_counts().round()[:2].tolist()
+            [2.0, 0.0]
+        """
+        chosen = slice(None) if rows is None else rows
+        counted = np.zeros(self._starts[-1])
+        counted[self._documents[chosen][self.has_evidence[chosen]]] = 1
+        by_part = zip(np.split(counted, self._starts[1:-1]), self._parts, strict=True)
+        return np.asarray(sum(own @ part.reading.probabilities for own, part in by_part))
+
     def columns(self) -> dict[str, list[Any]]:
-        """The answers as columns for a data frame, with the mentions joined by `|`."""
-        surfaces = np.array(["|".join(found) or None for found in self._links.surfaces()], object)
-        answers = [*zip(*map(self._answer, range(len(self))), strict=True)] or [()] * len(_COLUMNS)
-        columns = dict(zip(_COLUMNS, map(list, answers), strict=True))
-        return columns | {"mentions": surfaces[self._documents].tolist()}
+        """The answers as a list for each field of `Location`, and for the runner-up region.
+
+        Returns:
+            The lists by name. `mentions` holds each row's names, joined by `|`.
+
+        Example:
+            >>> gl.locate(["札幌と小樽"]).columns()["mentions"]
+            ['札幌|小樽']
+        """
+        columns = _joined(part.columns() for part in self._parts)
+        if not self.by_author:
+            return columns
+        documents = self._documents.tolist()
+        return {name: [values[each] for each in documents] for name, values in columns.items()}
+
+    def mention_columns(self) -> dict[str, list[Any]]:
+        """`mentions_frame` as a list for each column, with no need for a data frame library."""
+        if self.by_author:
+            raise ValueError("an author gets a region and no places; leave out `by` for mentions")
+        parts = [part.reading.batch.links.mention_columns() for part in self._parts]
+        for start, columns in zip(self._starts, parts, strict=False):
+            columns["row"] = [start + row for row in columns["row"]]
+        return _joined(parts)
+
+    def to_polars(self) -> pl.DataFrame:
+        """The answers as a Polars frame, whose types are the same even if nothing is answered.
+
+        Returns:
+            The columns of `columns`.
+
+        Example:
+            >>> gl.locate(["ねむい"]).to_polars().schema["lat"]
+            Float64
+        """
+        return _polars_frame(self.columns())
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The answers as a pandas frame, with the index of the texts if they had one.
+
+        Returns:
+            The columns of `columns`.
+
+        Example:
+            >>> import pandas as pd
+            >>> texts = pd.Series(["那覇空港に着いた"], index=["first"])
+            >>> gl.locate(texts).to_pandas().loc["first", "region"]
+            '沖縄県'
+        """
+        return _pandas_frame(self.columns(), self._index)
+
+    def mentions_frame(self, frame: Any = None) -> Any:
+        """A table with one row for each mention.
+
+        Args:
+            frame: The Polars or pandas frame that the texts came from, to put its columns in
+                front. One that has the name of a mention's column gets the suffix `_input`.
+
+        Returns:
+            A pandas frame, with the input's index, if `frame` or else the texts came from pandas.
+            Otherwise a Polars frame. `row` is the position of the mention's text.
+
+        Example:
+            >>> mentions = gl.locate(["ねむい", "札幌駅から小樽駅へ"]).mentions_frame()
+            >>> mentions.select("row", "surface", "municipality").rows()
+            [(1, '札幌駅', '札幌市'), (1, '小樽駅', '小樽市')]
+        """
+        columns = self.mention_columns()
+        rows, index = columns["row"], self._index if frame is None else pandas_index(frame)
+        mentions = _polars_frame(columns) if index is None else _pandas_frame(columns, index[rows])
+        if frame is None:
+            return mentions
+        check_length(frame, "rows in `frame`", len(self))
+        renamed = {name: f"{name}_input" for name in frame.columns if name in columns}
+        if index is None:
+            return frame.rename(renamed)[np.array(rows, np.intp)].hstack(mentions)
+        inputs = frame.rename(columns=renamed).iloc[rows]
+        return inputs.assign(**{name: column.array for name, column in mentions.items()})
 
     def spans(self, row: int) -> list[tuple[int, int]]:
         """Where one row's mentions lie in its text, or in its author's joined texts."""
-        return [(m.start, m.end) for m in self._links.mentions(self._documents[row])]
+        return [(mention.start, mention.end) for mention in self[row].mentions]
 
     def __iter__(self) -> Iterator[Location]:
         # The inherited one would take any IndexError for the end, and drop the rest in silence.
@@ -160,18 +191,9 @@ class Locations(Sequence[Location]):
     def __getitem__(self, row: int | slice) -> Location | list[Location]:
         if isinstance(row, slice):
             return [self[each] for each in range(len(self))[row]]
-        links, probabilities, has_evidence, explain = self._reading
-        document, region, _, answered = self._rows[row]
-        reasons = explain(links, document, region) if explain and answered else []
-        shares = probabilities[document].tolist() if has_evidence[document] else []
-        ranking = sorted(
-            zip(self.regions.names, shares, strict=False), key=itemgetter(1), reverse=True
-        )
-        answer = dict(zip(_COLUMNS, self._answer(row), strict=True))
-        mentions = links.mentions(document)
-        return Location(
-            links.texts[document], **answer, mentions=mentions, reasons=reasons, ranking=ranking
-        )
+        document = self._documents.item(row)
+        part = bisect_right(self._starts, document) - 1
+        return self._parts[part].location(document - self._starts[part])
 
     def __repr__(self) -> str:
         return f"Locations({len(self):,} rows, {self.answered.sum():,} answered)"
@@ -179,14 +201,29 @@ class Locations(Sequence[Location]):
     def _repr_html_(self) -> str:
         return "".join(location._repr_html_() for location in self[:10]) + f"<p>{self!r}</p>"
 
-    def _answer(self, row: int) -> tuple[Any, ...]:
-        """One row's value for each of `_COLUMNS`."""
-        document, region, probability, answered = self._rows[row]
-        if not answered:
-            return _NO_ANSWER
-        return self.regions.names[region], probability, *self._links.place(document, region)
+    def _by_row(self, of_part: Callable[[Answers], NDArray[Any]]) -> NDArray[Any]:
+        by_document = np.concatenate([of_part(part) for part in self._parts])
+        return by_document[self._documents] if self.by_author else by_document
 
-    @cached_property
-    def _rows(self) -> list[tuple[int, int, float, bool]]:
-        columns = self._documents, self.guesses, self.confidence.round(4), self.answered
-        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+def pandas_index(column: object) -> Any:
+    """The index of a pandas column or frame, and None for anything else."""
+    return getattr(column, "index", None) if hasattr(column, "iloc") else None
+
+
+def _joined(parts: Iterable[dict[str, list[Any]]]) -> dict[str, list[Any]]:
+    first, *rest = parts
+    return {name: list(chain(first[name], *(part[name] for part in rest))) for name in first}
+
+
+def _polars_frame(columns: dict[str, list[Any]]) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.DataFrame(columns, {name: _TYPES.get(name, str) for name in columns})
+
+
+def _pandas_frame(columns: dict[str, list[Any]], index: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    types = {name: _PANDAS_TYPES[_TYPES.get(name, str)] for name in columns}
+    return pd.DataFrame({name: pd.Series(columns[name], index, types[name]) for name in columns})

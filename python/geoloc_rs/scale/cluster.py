@@ -50,7 +50,7 @@ def each(
         client.cancel(futures)
 
 
-def fold(
+def reduce_all(
     client: Client | None,
     function: Callable[..., R],
     items: Sequence[T],

@@ -1,150 +1,154 @@
-"""Training one branch on many piles of rows, by iterative parameter mixing."""
+"""Training a source of terms on many partitions, by iterative parameter mixing."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import joblib
 import numpy as np
 
+from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.io.atomic import replacing
 from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
-from geoloc_rs.linear.weights import Weights, aligned_zeros
-from geoloc_rs.model.branch import Branch
+from geoloc_rs.linear.problem import Problem
+from geoloc_rs.linear.weights import Stream, Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.scale.cluster import fold
-from geoloc_rs.scale.dealing import HELD, Dealt
-from geoloc_rs.scale.deck import Span
+from geoloc_rs.scale.cluster import reduce_all
+from geoloc_rs.scale.partitions import Partition
+from geoloc_rs.scale.shuffle import Shuffled
 from geoloc_rs.scale.vocabulary import count_terms
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Indices
 from geoloc_rs.text.vocabulary import Vocabulary
-from geoloc_rs.training.learners import COSTS, steps_for, stream_of, totals_of
+from geoloc_rs.training.folds import in_first_fold
+from geoloc_rs.training.terms import EPOCHS, cost_matrix
 
 if TYPE_CHECKING:
     from distributed import Client
 
-_ROUNDS = 10
-# Each learner sends its weights after every round, so beyond this many they take several piles.
+# Each learner sends its weights after every round, so beyond this many they share the partitions.
 _MOST_LEARNERS = 64
 
 
 class Trained(NamedTuple):
-    """A branch, and how many of its documents each region had."""
+    """A source of terms, and how many of its documents each region had."""
 
-    branch: Branch
+    source: Terms
     label_counts: Indices
+
+
+class _Totals(NamedTuple):
+    """What naive Bayes and the priors learn from some documents."""
+
+    terms: Matrix
+    labels: Indices
 
 
 @dataclass(frozen=True)
 class _Round:
-    """What every learner is told. `part` is 0 without the held-out groups, and 1 for all rows."""
+    """What every learner is told. A round is one pass over the rows."""
 
     folder: Path
-    part: int
+    with_held_out: bool
     regions: RegionSet
     cost: str
     C: float
-    steps_per_row: float
     seed: int
     number: int = 0
 
     @property
     def start(self) -> Path:
         """The weights to start from. A network file system could cache a name used twice."""
-        return self.folder / f"weights-{self.part}-{self.number}"
+        return self.folder / f"weights-{self.with_held_out}-{self.number}"
 
 
-def mix_branch(
+def mix_terms(
     client: Client | None,
-    like: Branch,
-    dealt: Dealt,
-    piles: list[Span],
+    like: Terms,
+    rows: Shuffled,
+    parts: list[Partition],
+    held_texts: list[str],
     folder: Path,
     seed: int,
     n_jobs: int | None,
 ) -> tuple[Trained, Trained]:
-    """Two branches with the settings of `like`: one without the held-out groups, one with all."""
-    vocabulary = count_terms(client, like.vocabulary.recipe, dealt, piles, folder, n_jobs)
-    paths = [folder / f"pile-{at}" for at in range(len(piles))]
-    with progress.task(f"Reading {like.analyzer} terms"):
-        work = list(zip(piles, paths, strict=True))
-        sums = fold(client, _vectorize, work, vocabulary, dealt, n_jobs, merge=_added)
-    if not 0 < sums[1].sum() < sums[3].sum():
-        raise ValueError(
-            "there are too few groups to hold out a fifth of them; choose a finer group column"
-        )
+    """Two sources with the settings of `like`: one without the first fold, and one with all."""
+    vocabulary = count_terms(client, like.vocabulary.recipe, rows, parts, folder, n_jobs)
+    paths = [folder / f"partition-{at}" for at in range(len(parts))]
+    with progress.task(f"Reading {like.name} terms"):
+        work, shared = list(zip(parts, paths, strict=True)), (vocabulary, rows, held_texts, n_jobs)
+        without_fold, with_fold = reduce_all(client, _vectorize, work, *shared, merge=_add_totals)
+    if not without_fold.labels.any():
+        raise ValueError("there are too few groups to hold out a fifth of them; choose finer ones")
     learners = [paths[at::_MOST_LEARNERS] for at in range(min(len(paths), _MOST_LEARNERS))]
-    # Averaging divides each step by the number of learners, and a longer step makes up for that.
-    C = like.C * len(learners)
-    trained = []
-    for part, (totals, counts) in enumerate([sums[:2], sums[2:]]):
-        rows = int(counts.sum())
-        steps_per_row = steps_for(rows) / rows / _ROUNDS
-        plan = _Round(folder, part, dealt.regions, like.cost, C, steps_per_row, seed)
-        weights = _mix(client, learners, plan, totals.shape[0])
-        branch = Branch(vocabulary, like.cost, like.C, weights, as_rows(totals))
-        trained.append(Trained(branch, counts))
-    return trained[0], trained[1]
+
+    def train(totals: _Totals, *, with_held_out: bool) -> Trained:
+        # Averaging divides each step by the number of learners, and a longer step makes up for it.
+        plan = _Round(folder, with_held_out, rows.regions, like.cost, like.C * len(learners), seed)
+        weights = _mix(client, learners, plan, len(vocabulary))
+        source = replace(like, vocabulary=vocabulary, weights=weights, totals=as_rows(totals.terms))
+        return Trained(source, totals.labels)
+
+    return train(without_fold, with_held_out=False), train(with_fold, with_held_out=True)
 
 
 def _mix(client: Client | None, learners: list[list[Path]], plan: _Round, width: int) -> Floats:
     """The mean weights over all steps, when each round starts from the learners' mean."""
     last = Weights.zeros(width, len(plan.regions)).last
     mean = aligned_zeros(last.shape)
-    with progress.task("Training", _ROUNDS) as advance:
-        for number in range(_ROUNDS):
+    with progress.task("Training", EPOCHS) as advance:
+        for number in range(EPOCHS):
             this = replace(plan, number=number)
             _store(last, this.start)
-            lasts, means = fold(client, _learn, list(enumerate(learners)), this, merge=_added)
+            lasts, means = reduce_all(client, _learn, list(enumerate(learners)), this, merge=np.add)
             last = lasts / len(learners)
-            mean += means / (len(learners) * _ROUNDS)
+            mean += means / (len(learners) * EPOCHS)
             this.start.unlink()
             advance(1)
     return mean
 
 
 def _vectorize(
-    work: tuple[Span, Path], vocabulary: Vocabulary, dealt: Dealt, n_jobs: int | None
-) -> tuple[Any, ...]:
-    """Store a pile's rows, held-out ones last, and sum its terms and labels for both parts."""
-    pile, path = work
-    examples, groups = dealt.read(pile)
-    held = groups < HELD
-    examples = examples.take(np.argsort(held, kind="stable"))
-    rows, y, regions = vocabulary.rows(examples.texts, n_jobs), examples.y, len(dealt.regions)
-    heights = np.count_nonzero(~held), len(y)
-    _store((rows, y, heights), path)
+    work: tuple[Partition, Path],
+    vocabulary: Vocabulary,
+    rows: Shuffled,
+    held_texts: list[str],
+    n_jobs: int | None,
+) -> list[_Totals]:
+    """Store a partition's rows of terms, and sum them without the first fold and with it."""
+    part, path = work
+    examples, regions = rows.read(part), len(rows.regions)
+    terms, y = vocabulary.rows(examples.texts, n_jobs), examples.y
+    subsets = np.flatnonzero(~in_first_fold(examples, held_texts)), np.arange(len(y))
+    _store((terms, y, subsets), path)
+    problem = Problem(terms, y, regions)
+    return [
+        _Totals(as_matrix(problem.totals(subset)), np.bincount(y[subset], minlength=regions))
+        for subset in subsets
+    ]
 
-    def sums(height: int) -> tuple[Matrix, Indices]:
-        totals = totals_of(as_matrix(rows.head(height)), y[:height], regions)
-        return totals, np.bincount(y[:height], None, regions)
 
-    return *sums(int(heights[0])), *sums(heights[1])
-
-
-def _learn(learner: tuple[int, list[Path]], plan: _Round) -> tuple[Floats, Floats]:
-    """One learner's last and mean weights after one round."""
-    number, piles = learner
+def _learn(learner: tuple[int, list[Path]], plan: _Round) -> Floats:
+    """One learner's last and mean weights after one round, stacked."""
+    number, paths = learner
     start = joblib.load(plan.start, "r")
     weights = Weights.zeros(len(start), len(plan.regions))
     weights.last[:] = start
-    costs = COSTS[plan.cost](plan.regions)
     rng = np.random.default_rng([plan.seed, plan.number, number])
-    for path in piles:
-        rows, y, heights = joblib.load(path, "r")
-        if height := heights[plan.part]:
-            stream = stream_of(y[:height], int(rng.integers(2**31)))
-            steps = math.ceil(plan.steps_per_row * height)
-            weights.train(rows.head(height), stream, costs, plan.C, steps)
-    return weights.last, weights.mean()
+    for path in paths:
+        terms, y, subsets = joblib.load(path, "r")
+        if len(subset := subsets[plan.with_held_out]):
+            seed = int(rng.integers(2**31))
+            stream = Stream(y.astype(np.uint16), "uniform", seed, rows=subset.astype(np.uintp))
+            weights.train(terms, stream, cost_matrix(plan.cost, plan.regions), plan.C, len(subset))
+    return np.stack([weights.last, weights.mean()])
 
 
-def _added(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(a + b for a, b in zip(first, second, strict=True))
+def _add_totals(first: list[_Totals], second: list[_Totals]) -> list[_Totals]:
+    pairs = zip(first, second, strict=True)
+    return [_Totals(a.terms + b.terms, a.labels + b.labels) for a, b in pairs]
 
 
 def _store(value: object, path: Path) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,9 @@ import polars as pl
 from geoloc_rs import _core, tables
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.headers import free_name
-from geoloc_rs.locator import Locator
+from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.model.file import ModelFile
+from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.scale.cluster import common_folder, each, sent
 from geoloc_rs.scale.shards import Paths, claim, name_outputs
 from geoloc_rs.support import progress
@@ -26,6 +28,8 @@ from geoloc_rs.support.extras import needs
 if TYPE_CHECKING:
     import dask.dataframe as dd
     from distributed import Client
+
+    from geoloc_rs.locator import Locator
 
 _DRAFTS = ".geoloc-drafts-"
 _loading = Lock()
@@ -39,33 +43,32 @@ class Outputs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _SavedModel:
     """A model file's bytes, which each process opens once however many tasks it runs."""
 
     data: bytes
 
     @classmethod
-    def of(cls, locator: Locator) -> Self:
+    def of(cls, predictor: Predictor) -> Self:
         with TemporaryDirectory() as folder:
-            locator.save(path := Path(folder, "model"))
+            ModelFile(predictor).save(path := Path(folder, "model"))
             return cls(path.read_bytes())
 
-    def open(self) -> Locator:
+    def open(self) -> Predictor:
         with _loading:
             return _opened(self.data)
 
 
 @lru_cache(maxsize=2)
-def _opened(data: bytes) -> Locator:
+def _opened(data: bytes) -> Predictor:
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model")).write_bytes(data)
-        locator = Locator.load(path)
-    locator.n_jobs = 1  # The cluster has already given each core a task.
-    return locator
+        # The cluster has already given each core a task.
+        return ModelFile.load(path).predictor.changed(n_jobs=1)
 
 
 def predict_shards(
-    locator: Locator,
+    locator: Locator | Predictor,
     paths: Paths,
     output_folder: StrPath,
     *,
@@ -75,6 +78,7 @@ def predict_shards(
     details: bool = False,
     sheet: str | int | None = None,
     encoding: str | None = None,
+    reading: ReadOptions | None = None,
 ) -> Outputs:
     """Write each shard with its answers added. A rerun does only the missing and changed ones.
 
@@ -88,12 +92,24 @@ def predict_shards(
         details: Also add the municipality, the coordinates and the mentions.
         sheet: The sheet to read in workbooks.
         encoding: That of text files, if it is not to be detected.
+        reading: Every choice for reading the files, in place of `sheet` and `encoding`.
+
+    Returns:
+        The paths of all the outputs, and of those that this run wrote.
+
+    Example:
+        >>> _ = Path("a.txt").write_text("札幌なう", "utf-8")
+        >>> [path.name for path in predict_shards(gl.Locator.builtin(), "a.txt", "out").written]
+        ['a.parquet']
     """
     folder = Path(output_folder).resolve()
     sources = name_outputs(paths, folder, f".{format.removeprefix('.')}")
-    options = {"columns": _names(columns), "details": details, "sheet": sheet, "encoding": encoding}
-    parcel = _Parcel.of(locator)
-    job = {"model": hashlib.sha256(parcel.data).hexdigest(), "version": _core.VERSION, **options}
+    reading = reading or ReadOptions(sheet, encoding)
+    reading = replace(reading, text_column=columns or reading.text_column)
+    predictor = locator if isinstance(locator, Predictor) else locator.predictor()
+    saved = _SavedModel.of(predictor)
+    job = {"model": hashlib.sha256(saved.data).hexdigest(), "version": _core.VERSION}
+    job |= {name: repr(value) for name, value in [*vars(reading).items(), ("details", details)]}
     missing = claim(folder, job, sources)
     for abandoned in folder.glob(f"{_DRAFTS}*"):
         shutil.rmtree(abandoned, ignore_errors=True)
@@ -104,8 +120,8 @@ def predict_shards(
     ):
         work = [(sources[name], drafts / f"{at}-{name.name}") for at, name in enumerate(missing)]
         name_of = dict(zip(work, missing, strict=True))
-        model = locator if client is None else parcel
-        for (shard, draft), _ in each(client, _predict_file, work, model, options):
+        model = predictor if client is None else saved
+        for (shard, draft), _ in each(client, _predict_file, work, model, reading, details):
             (target := folder / name_of[shard, draft]).parent.mkdir(parents=True, exist_ok=True)
             draft.replace(target)
             advance(1)
@@ -119,7 +135,23 @@ def predict_frame(
     *,
     details: bool = False,
 ) -> dd.DataFrame:
-    """The same rows with the answers added, lazily; see `geoloc_rs.tables.predict_frame`."""
+    """The same rows with the answers added, lazily.
+
+    Args:
+        locator: A fitted `Locator`.
+        frame: A Dask DataFrame.
+        columns: The columns that hold the text.
+        details: Also add the municipality, the coordinates and the mentions.
+
+    Returns:
+        A Dask DataFrame with the index and the columns of `frame`, and the answers.
+
+    Example:
+        >>> import dask.dataframe as dd
+        >>> posts = dd.from_dict({"text": ["札幌なう"]}, npartitions=1)
+        >>> predict_frame(gl.Locator.builtin(), posts).compute()["region"].tolist()
+        ['北海道']
+    """
     with needs("dask"):
         import dask.dataframe as dd
 
@@ -128,10 +160,10 @@ def predict_frame(
     names = _names(columns)
     if not names or not set(names) <= set(frame.columns):
         raise ValueError(f"the text columns {names} are not among {list(frame.columns)}")
-    meta = _predict_partition(frame._meta, locator, names, details)
-    parcel = sent(_Parcel.of(locator))
+    meta = _predict_partition(frame._meta, locator.predictor(), names, details)
+    saved = sent(_SavedModel.of(locator.predictor()))
     result: dd.DataFrame = frame.map_partitions(
-        _predict_partition, parcel, names, details, meta=meta
+        _predict_partition, saved, names, details, meta=meta
     )
     return result
 
@@ -140,18 +172,18 @@ def _names(columns: Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(columns)
 
 
-def _ready(model: Locator | _Parcel) -> Locator:
-    return model.open() if isinstance(model, _Parcel) else model
+def _ready(model: Predictor | _SavedModel) -> Predictor:
+    return model.open() if isinstance(model, _SavedModel) else model
 
 
 def _predict_file(
-    files: tuple[Path, Path], model: Locator | _Parcel, options: dict[str, Any]
+    files: tuple[Path, Path], model: Predictor | _SavedModel, reading: ReadOptions, details: bool
 ) -> None:
-    tables.predict_file(_ready(model), *files, **options)
+    tables.predict_file(_ready(model), *files, details=details, reading=reading)
 
 
 def _predict_partition(
-    rows: Any, model: Locator | _Parcel, columns: list[str], details: bool
+    rows: Any, model: Predictor | _SavedModel, columns: list[str], details: bool
 ) -> Any:
     # Only the texts pass through Polars, so the index and the other columns stay as they are.
     texts = pl.from_pandas(rows[columns].astype("string"))

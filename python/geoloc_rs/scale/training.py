@@ -5,41 +5,42 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from geoloc_rs.evidence.priors import Priors
+from geoloc_rs.evidence.source import Source
+from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.labelled import Columns
 from geoloc_rs.locator import Locator
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.fusion import Fusion
-from geoloc_rs.model.signals import Signals, joined, read_signals
+from geoloc_rs.model.model import Model
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.scale.cluster import common_folder, fold
-from geoloc_rs.scale.dealing import HELD, Dealt
-from geoloc_rs.scale.deck import Span, spans
-from geoloc_rs.scale.mixing import Trained, mix_branch
+from geoloc_rs.scale.cluster import common_folder, reduce_all
+from geoloc_rs.scale.mixing import Trained, mix_terms
+from geoloc_rs.scale.partitions import Partition, partitions
 from geoloc_rs.scale.shards import Paths, find_shards
-from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.scale.shuffle import Shuffled
 from geoloc_rs.support.estimators import draw_seed
-from geoloc_rs.training.calibration import fit_fusion
+from geoloc_rs.training.calibration import HeldOut, single_texts
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.folds import FOLDS, in_first_fold
 from geoloc_rs.training.holdout import fusion_rows
 from geoloc_rs.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from distributed import Client
 
-# Some documents' signals, their regions, and the keys of their groups.
-_HeldOut = tuple[Signals, Indices, Doubles]
-
-# A task holds one pile of about this many characters.
-_PILE = 2**23
-# Small data is still cut into so many piles, if it came in as many shards.
-_FEWEST_PILES = 8
+# A task holds one partition, of about this many characters.
+_PARTITION = 2**23
+# Small data is still cut into so many partitions, if it came in as many shards.
+_FEWEST_PARTITIONS = 8
 # A sample of longer texts than this has fewer rows, so that it takes no more memory.
 _SAMPLED_LENGTH = 200
 
@@ -54,8 +55,9 @@ def train_shards(
     scratch: StrPath | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
+    reading: ReadOptions | None = None,
 ) -> Locator:
-    """Fit `locator` on the labelled rows of all shards, and return it.
+    r"""Fit `locator` on the labelled rows of all shards, and return it.
 
     The rows may be in any order, and the model is the same with any number of workers.
 
@@ -68,58 +70,78 @@ def train_shards(
         scratch: A folder for temporary files that every worker sees; by default the system's.
         sheet: The sheet to read in workbooks.
         encoding: That of text files, if it is not to be detected.
+        reading: Every choice for reading the files, in place of `sheet` and `encoding`.
+
+    Returns:
+        `locator`, fitted.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("a.csv").write_text("text,label\n雪だ,北海道\n海だ,沖縄県", "utf-8")
+        >>> train_shards(gl.Locator(), "a.csv").predict(["金沢駅に着いた"]).tolist()
+        ['石川県']
     """
     check_decision(locator.decision, locator.threshold)
     if locator.transformer is not None:
         raise ValueError("a transformer cannot be trained from shards; use `fit`, or leave it out")
     if sample < 100:
-        raise ValueError(f"sample must be at least 100 rows, not {sample!r}")
+        raise ValueError(f"`sample` must be at least 100 rows, not {sample!r}")
     shards, linker = list(find_shards(paths)), locator.make_linker()
-    seed, reading = draw_seed(locator.random_state), {"sheet": sheet, "encoding": encoding}
+    seed, reading = draw_seed(locator.random_state), reading or ReadOptions(sheet, encoding)
     with common_folder(client, scratch, "geoloc-") as folder:
-        dealt = Dealt.of(client, shards, folder, linker, columns, reading, seed)
-        share = min(sample / dealt.rows, sample * _SAMPLED_LENGTH / max(dealt.characters, 1))
-        examples, _ = dealt.read((0, share))
-        small = Trainer(examples, None, linker, seed, locator.n_jobs).train(locator.features, None)
-        if share >= 1 or not small.branches:
-            return locator.adopt(linker, small)
+        rows = Shuffled.of(client, shards, folder, linker, columns, reading, seed)
+        share = min(sample / rows.rows, sample * _SAMPLED_LENGTH / max(rows.characters, 1))
+        examples = _numbered(rows.read((0, share)))
+        small = Trainer(examples, None, linker, seed, locator.n_jobs).train(locator.features)
+        templates = [source for source in small.sources.values() if isinstance(source, Terms)]
+        if share >= 1 or not templates:
+            return locator.adopt(small)
+
+        count = max(math.ceil(rows.characters / _PARTITION), min(len(shards), _FEWEST_PARTITIONS))
+        # The first fold of this many keys is about as large as the sample, or as the fusion takes.
+        end = min(1, FOLDS * share * min(1, fusion_rows(len(linker.regions)) / len(examples)))
+        held_parts = reduce_all(
+            client, _first_fold, partitions(math.ceil(end * count), end), rows, merge=add
+        )
+        held = reduce(add, held_parts)
+        if not len(held):
+            raise ValueError(
+                "there are too few groups to hold out a fifth of them; choose finer ones"
+            )
 
         n_jobs = locator.n_jobs if client is None else 1  # A cluster gives each core a task.
-        piles = spans(max(math.ceil(dealt.characters / _PILE), min(len(shards), _FEWEST_PILES)))
         pairs = []
-        for branch in small.branches:
-            with common_folder(client, folder, "branch-") as own:
-                pairs.append(mix_branch(client, branch, dealt, piles, own, seed, n_jobs))
-        trials, finals = zip(*pairs, strict=True)
+        for like in templates:
+            with common_folder(client, folder, "terms-") as own:
+                work = rows, partitions(count), held.texts, own, seed, n_jobs
+                pairs.append(mix_terms(client, like, *work))
 
-        # The sample's own fusion would not do, since scores grow with the rows learned.
-        held = finals[0].label_counts.sum() - trials[0].label_counts.sum()
-        share = min(min(sample, fusion_rows(len(linker.regions))) / held, 1)
-        slices = spans(math.ceil(share * len(piles)), share)
-        with progress.task("Fusing"):
-            parts = fold(client, _held_out, slices, dealt, trials, linker, n_jobs, merge=add)
-            fusion = _fuse(parts, linker)
-    branches = [final.branch for final in finals]
-    model = replace(small, branches=branches, fusion=fusion, label_counts=finals[0].label_counts)
-    return locator.adopt(linker, model)
+    # The sample's own fusion would not do, since scores grow with the rows learned.
+    trials, finals = (_sources(trained, linker) for trained in zip(*pairs, strict=True))
+    fusion = _fusion(trials, held, linker, locator.n_jobs)
+    if not rows.by_author:
+        return locator.adopt(Model.trained(linker, finals, fusion, None, small.trust))
+    texts = single_texts(held, fusion_rows(len(linker.regions)), seed)
+    for_texts = _fusion(trials, texts, linker, locator.n_jobs)
+    return locator.adopt(Model.trained(linker, finals, for_texts, fusion, small.trust))
 
 
-def _held_out(
-    span: Span, dealt: Dealt, trials: Sequence[Trained], linker: Linker, n_jobs: int | None
-) -> list[_HeldOut]:
-    """What branches that never saw them make of the held-out documents in `span`, if any."""
-    examples, groups = dealt.read(span)
-    rows = np.flatnonzero(groups < HELD)
-    if not len(rows):
-        return []
-    held = examples.take(rows)
-    links, branches = linker.link(held.texts, n_jobs), [trial.branch for trial in trials]
-    signals, _ = read_signals(links, branches, trials[0].label_counts, n_jobs)
-    return [(signals, held.y, groups[rows])]
+def _first_fold(partition: Partition, rows: Shuffled) -> list[Examples]:
+    examples = rows.read(partition)
+    return [examples.take(np.flatnonzero(in_first_fold(examples, [])))]
 
 
-def _fuse(parts: list[_HeldOut], linker: Linker) -> Fusion:
-    signals, y, groups = zip(*parts, strict=True)
-    numbers = np.unique(np.concatenate(groups), return_inverse=True)[1]
-    with threadpool_limits(1, "blas"):
-        return fit_fusion(joined(signals), np.concatenate(y), linker.regions, numbers)
+def _numbered(examples: Examples) -> Examples:
+    """With groups that are numbered from 0, and no longer hashes."""
+    return replace(examples, groups=np.unique(examples.groups, return_inverse=True)[1])
+
+
+def _sources(trained: Sequence[Trained], linker: Linker) -> list[Source]:
+    priors = Priors(linker.regions, linker.prior, trained[0].label_counts)
+    return [priors, *(each.source for each in trained)]
+
+
+def _fusion(sources: list[Source], held: Examples, linker: Linker, n_jobs: int | None) -> Fusion:
+    """The fusion of sources that never saw the `held` examples."""
+    held_out = HeldOut(_numbered(held), linker, n_jobs)
+    return held_out.fusion({source.name: source.read(held_out.batch).signals for source in sources})

@@ -1,6 +1,5 @@
 """A vocabulary as a scikit-learn transformer."""
 
-from dataclasses import fields
 from typing import Self
 
 import numpy as np
@@ -26,8 +25,15 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):
         min_df: Drops terms in fewer texts than this count or, if a float, this share.
         max_df: Drops terms in more texts than this count or share.
         max_features: Keeps only so many of the commonest terms.
-        keep_contacts: Lets URLs, @handles and e-mail addresses become terms, and so be saved.
+        keep_contacts: Lets URLs, @handles, e-mail addresses and long numbers become terms.
         n_jobs: Threads, and MeCab's processes for large batches. They never change a result.
+
+    Example:
+        >>> vectorizer = gl.Vectorizer("char", ngram_range=(2, 2), min_df=2)
+        >>> vectorizer.fit_transform(["なまら寒い", "なまら眠い"]).shape
+        (2, 2)
+        >>> sorted(vectorizer.get_feature_names_out())
+        ['なま', 'まら']
     """
 
     def __init__(
@@ -58,7 +64,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):
 
     def fit_transform(self, texts: Texts, y: object = None) -> sparse.csr_matrix:  # type: ignore[override]
         """Learn the terms and return the rows, reading each text once."""
-        recipe = Recipe(*(getattr(self, field.name) for field in fields(Recipe)))
+        recipe = Recipe(**{k: v for k, v in self.get_params().items() if k != "n_jobs"})
         self._vocabulary, rows = recipe.learn(as_texts(texts), self.n_jobs)
         return as_matrix(rows)
 

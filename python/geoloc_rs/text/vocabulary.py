@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.support.arrays import Floats, bounds_of
+from geoloc_rs.support.arrays import Floats, Indices, bounds_of
 from geoloc_rs.support.checks import check_choice
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text import mecab
@@ -22,6 +22,8 @@ Counts = NDArray[np.int64]
 _Numbers = NDArray[np.uint32]
 
 _LONGEST_NGRAM = 16
+# A row is damped if it is shorter than this share of a typical one.
+_SHORT = 0.7
 
 
 class NoTermsError(ValueError):
@@ -30,7 +32,13 @@ class NoTermsError(ValueError):
 
 @dataclass(frozen=True)
 class Recipe:
-    """What counts as a term, and which terms are kept. `Vectorizer` describes the settings."""
+    """What counts as a term, and which terms are kept. `Vectorizer` describes most settings.
+
+    Attributes:
+        whole_runs: Whether a run of kanji, katakana or Latin letters is a term, however long.
+        damp_short: Whether a text with few or common terms gets a short row. At unit length, a
+            lone full stop would weigh as much as a whole post.
+    """
 
     analyzer: str = "word"
     ngram_range: tuple[int, int] = (1, 1)
@@ -39,6 +47,8 @@ class Recipe:
     max_df: float = 1.0
     max_features: int | None = None
     keep_contacts: bool = False
+    whole_runs: bool = False
+    damp_short: bool = False
 
     def __post_init__(self) -> None:
         check_choice("analyzer", self.analyzer, ("word", "char", "space"))
@@ -51,36 +61,43 @@ class Recipe:
         if self.max_features is not None and self.max_features < 1:
             raise ValueError(f"max_features must be at least 1, not {self.max_features}")
 
-    def learn(self, texts: list[str], n_jobs: int | None) -> tuple[Vocabulary, Rows]:
-        """The vocabulary of `texts` and their rows, reading each text once."""
-        census = _core.Census(*self.read(texts, n_jobs), threads(n_jobs))
-        frequencies = census.frequencies().astype(np.int64)
-        kept = self._cut(frequencies, len(texts))
-        vocabulary = Vocabulary(self, census.spell(kept), frequencies[kept], len(texts))
-        return vocabulary, _stacked(census.matrix(kept, vocabulary.weights), len(kept))
+    def learn(
+        self, texts: list[str], n_jobs: int | None, groups: Indices | None = None
+    ) -> tuple[Vocabulary, Rows]:
+        """The vocabulary of `texts` and their rows, reading each text once.
 
-    def count(self, texts: list[str], n_jobs: int | None) -> tuple[list[str], Counts]:
-        """Every term of `texts`, and the number of them that hold it."""
-        census = _core.Census(*self.read(texts, n_jobs), threads(n_jobs))
-        frequencies = census.frequencies().astype(np.int64)
-        return _terms(census.spell(np.arange(len(frequencies), dtype=np.uint32))), frequencies
+        Given each text's group, a term that only one group has is left out.
+        """
+        counts = self.counts(texts, n_jobs, groups)
+        frequencies = counts.frequencies().astype(np.int64)
+        shared = groups is None or counts.owners() == _core.SHARED
+        kept = self._cut(frequencies * shared, len(texts))
+        vocabulary = Vocabulary(self, counts.spell(kept), frequencies[kept], len(texts))
+        return vocabulary, _stacked(counts.matrix(kept, vocabulary.weights), len(kept))
 
     def learn_counts(self, terms: list[str], frequencies: Counts, n_texts: int) -> Vocabulary:
-        """The vocabulary of what `count` gave, summed over any number of batches."""
+        """The vocabulary of terms that were counted in several batches."""
         kept = self._cut(frequencies, n_texts)
         lines = _lines([terms[term] for term in kept.tolist()])
         return Vocabulary(self, lines, frequencies[kept], n_texts)
 
     def read(
         self, texts: list[str], n_jobs: int | None
-    ) -> tuple[list[str], tuple[bool, int, int, bool]]:
+    ) -> tuple[list[str], tuple[bool, int, int, bool, bool]]:
         """The texts and the settings as the core takes them: words come between spaces."""
         words, contacts = self.analyzer != "char", bool(self.keep_contacts)
         if words:
             texts = _core.normalize(texts, contacts, threads(n_jobs))
         if self.analyzer == "word":
             texts = mecab.words(texts, n_jobs)
-        return texts, (words, *self.ngram_range, contacts)
+        return texts, (words, *self.ngram_range, contacts, self.whole_runs)
+
+    def counts(
+        self, texts: list[str], n_jobs: int | None, groups: Indices | None
+    ) -> _core.TermCounts:
+        """Every term of `texts`, with the number of texts and the group that hold it."""
+        numbers = np.zeros(len(texts), np.uint32) if groups is None else groups.astype(np.uint32)
+        return _core.TermCounts(*self.read(texts, n_jobs), numbers, threads(n_jobs))
 
     def _cut(self, frequencies: Counts, n_texts: int) -> _Numbers:
         least, most = _texts(self.min_df, n_texts), _texts(self.max_df, n_texts)
@@ -117,16 +134,17 @@ class Vocabulary:
         blocks = self._index.matrix(*self.recipe.read(texts, n_jobs), self.weights, threads(n_jobs))
         return _stacked(blocks, len(self))
 
-    def grown(self, texts: list[str], n_jobs: int | None) -> Self:
-        """With the new terms of `texts` at the end: at most `max_features`, each in `min_df`."""
-        terms, frequencies = self.recipe.count(texts, n_jobs)
+    def grown(self, texts: list[str], n_jobs: int | None, groups: Indices) -> Self:
+        """With the new terms that several groups of `texts` share: at most `max_features`."""
+        counts = self.recipe.counts(texts, n_jobs, groups)
+        frequencies = counts.frequencies().astype(np.int64) * (counts.owners() == _core.SHARED)
         frequencies[frequencies < _texts(self.recipe.min_df, len(texts))] = 0
-        known = set(_terms(self.lines))
-        new = [index for index in _commonest(frequencies).tolist() if terms[index] not in known]
-        new = new[: self.recipe.max_features]
+        candidates = _commonest(frequencies)
+        is_known = self._index.contains(counts.spell(candidates))
+        new = candidates[~is_known][: self.recipe.max_features]
         # Their frequency among the texts counted before is unknown but low.
         rare = np.minimum(frequencies[new], self.n_texts)
-        lines = self.lines + _lines([terms[index] for index in new])
+        lines = self.lines + counts.spell(new)
         return replace(self, lines=lines, frequencies=np.concatenate([self.frequencies, rare]))
 
     @cached_property
@@ -135,11 +153,13 @@ class Vocabulary:
         return np.array(_terms(self.lines), dtype=object)
 
     @cached_property
-    def weights(self) -> Floats | bool:
-        """Each term's inverse document frequency, or else whether counts are binary."""
+    def weights(self) -> tuple[Floats, float] | bool:
+        """Each term's inverse document frequency and a row's least length, or else if binary."""
         if self.recipe.weighting != "tfidf":
             return self.recipe.weighting == "binary"
-        return np.asarray(1 + np.log((1 + self.n_texts) / (1 + self.frequencies)), np.float32)
+        idf = 1 + np.log((1 + self.n_texts) / (1 + self.frequencies))
+        typical_length = np.sqrt(np.sum(self.frequencies * idf**2) / self.n_texts)
+        return idf.astype(np.float32), float(_SHORT * typical_length * self.recipe.damp_short)
 
     def to_state(self) -> dict[str, Any]:
         """What a model file stores."""

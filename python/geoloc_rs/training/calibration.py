@@ -1,114 +1,59 @@
-"""Fitting the fusion to held-out rows, by maximum likelihood.
-
-The fit starts from "believe the place names", and moves away from that as far as the rows justify.
-"""
-
-from dataclasses import replace
+"""From held-out examples to a model's fusion, on one machine and on shards alike."""
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
-from scipy.special import log_softmax
 
-from geoloc_rs.model.fusion import Fusion, forms
-from geoloc_rs.model.signals import LABELS, PLACES, POPULATION, Signals
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Floats, Indices
+from geoloc_rs.evidence.documents import Documents
+from geoloc_rs.evidence.priors import Priors
+from geoloc_rs.evidence.source import Batch, Signals
+from geoloc_rs.model.builtin import AUTHOR_WEIGHTS, TEXT_WEIGHTS, shipped_fusion, shipped_sources
+from geoloc_rs.model.fusion import Fusion
+from geoloc_rs.model.model import shipped_answers
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.support import progress
+from geoloc_rs.support.arrays import Mask
+from geoloc_rs.training.examples import Examples
+from geoloc_rs.training.fusion import fit_fusion
 
-_FAINTEST = 0.05
-# The pull toward the start, in rows' worth: on each signal's weight, on each region's own
-# adjustment of it, and on each region's bias.
-_SHARED_PULL, _OWN_PULL, _BIAS_PULL = 25.0, 250.0, 100.0
-_NEWCOMER_PULL = 100.0
-
-
-def fit_fusion(
-    signals: Signals, y: Indices, regions: RegionSet, groups: Indices | None = None
-) -> Fusion:
-    """Fit on held-out rows.
-
-    Given their `groups`, each region also adjusts the weights for itself. Without, the fit is
-    quick enough to compare settings.
-    """
-    design = _design(signals, regions)
-    # Each signal has two columns, itself and its spread form, and the last is for the bias.
-    names = np.append(np.repeat(list(signals), 2), "")
-    believed = np.isin(names, [PLACES, POPULATION])
-    # A signal that these rows hardly show must keep its start, not be blown up to unit size.
-    sizes = np.sqrt(np.einsum("rfn,rfn->f", design, design) / design[:, 0].size)
-    scales = np.maximum(sizes, np.where(believed, 1, _FAINTEST))
-    design /= scales[:, None]
-    start = scales * (believed & (np.arange(len(names)) % 2 == 0))
-
-    # The moves from the start: one row that all regions share, then one for each region.
-    pull = np.full((1, len(names)), _SHARED_PULL)
-    if groups is not None:
-        # Rows come in groups that are much alike, and tell less than their number says.
-        own = np.bincount(groups)[groups].mean() * np.where(names == "", _BIAS_PULL, _OWN_PULL)
-        pull = np.vstack([pull, np.tile(own, (len(regions), 1))])
-    # Steps in units of the expected curvature, which makes the search converge quickly.
-    rows = np.append(len(y), np.full(len(pull) - 1, len(y) / len(regions)))
-    unit = 1 / np.sqrt(pull + rows[:, None])
-    truth = y, np.arange(len(y))
-
-    def weigh(moves: Doubles) -> Floats:
-        own = moves[1:] if len(moves) > 1 else np.zeros((len(regions), 1))
-        return np.asarray(start + moves[0] + own, np.float32)
-
-    def likelihood(moves: Doubles) -> tuple[float, Floats]:
-        log_p = log_softmax((weigh(moves)[:, None] @ design)[:, 0], axis=0)
-        excess = np.exp(log_p.clip(-30))  # Denormal numbers would be slow.
-        excess[truth] -= 1
-        return -log_p[truth].sum(dtype=np.float64), (design @ excess[:, :, None])[:, :, 0]
-
-    def objective(flat: Doubles) -> tuple[float, Doubles]:
-        moves = flat.reshape(pull.shape) * unit
-        loss, by_region = likelihood(moves)
-        gradient = np.vstack([by_region.sum(axis=0), by_region])[: len(pull)] + pull * moves
-        return loss + (pull * moves**2).sum() / 2, (gradient * unit).ravel()
-
-    # A learner's scores can only count for a region. Holding a fold out makes its labels look
-    # rarer, and a negative weight would fit that.
-    lowest = np.full(pull.shape, -np.inf)
-    lowest[0, ~believed & (names != LABELS)] = 0
-    found = minimize(
-        objective,
-        np.zeros(pull.size),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(lowest.ravel()),
-        options={"ftol": 1e-6, "maxiter": 100},
-    )
-    moves = found.x.reshape(pull.shape) * unit
-    *weights, bias = (weigh(moves) / scales).T
-    paired = dict(zip(signals, np.reshape(weights, (len(signals), 2, -1)), strict=True))
-    return Fusion(regions, paired, bias, likelihood(moves)[0] / len(y))
+# After this many names that point wrongly to regions without examples, such names count half.
+_PATIENCE = 100
 
 
-def _design(signals: Signals, regions: RegionSet) -> Floats:
-    """Regions by columns by rows, so that each region is one contiguous block for BLAS."""
-    columns = [
-        form.T
-        for name, signal in signals.items()
-        for form in forms(signal, regions, log_ratio=name == PLACES)
-    ]
-    design = np.ones((len(regions), len(columns) + 1, columns[0].shape[1]), np.float32)
-    np.stack(columns, axis=1, out=design[:, :-1])
-    return design
+class HeldOut:
+    """Examples that the learners did not see, and what the shipped sources make of them."""
+
+    def __init__(self, examples: Examples, linker: Linker, n_jobs: int | None) -> None:
+        self.examples, self._linker, documents = examples, linker, examples.documents
+        names = AUTHOR_WEIGHTS if documents.by_author else TEXT_WEIGHTS
+        sources = [s for s in shipped_sources(linker, trained=True) if s.name in names]
+        with progress.task("Finding place names"):
+            self.batch = Batch.of(documents, linker, n_jobs)
+        self._evidence = {source.name: source.read(self.batch) for source in sources}
+
+    def signals(self, learned: dict[str, Signals]) -> dict[str, Signals]:
+        """The shipped sources' signals, with those of the sources that were trained."""
+        return {name: each.signals for name, each in self._evidence.items()} | learned
+
+    def fusion(self, learned: dict[str, Signals]) -> Fusion:
+        """The fusion that suits these examples best."""
+        by_author, y = self.examples.documents.by_author, self.examples.y
+        shipped = shipped_fusion(len(self._linker.regions), by_author=by_author)
+        learners = set(learned) - {Priors.name}
+        with progress.task("Fusing"):
+            return fit_fusion(self.signals(learned), y, shipped, learners, self.examples.groups)
+
+    def trust(self, unseen: Mask) -> float:
+        """How well the built-in model kept its promises: in general, and among `unseen` regions."""
+        rows, shipped = shipped_answers(self._evidence, self.examples.documents, self._linker)
+        truth = self.examples.y[rows]
+        right, promised = np.sum(shipped.argmax(axis=1) == truth), shipped.max(axis=1).sum()
+        pointed = unseen & (shipped > self._linker.prior) & ~unseen[truth, None]
+        in_general, strays = min(1, (right + 1) / (promised + 1)), shipped[pointed].sum()
+        return float(in_general * _PATIENCE / (_PATIENCE + strays))
 
 
-def admit(fusion: Fusion, signals: Signals, name: str, signal: Floats, y: Indices) -> Fusion:
-    """The fusion with one more signal, for which only these few held-out rows are known.
-
-    The newcomer repeats much of what the others say, so they are turned down together to make room.
-    """
-    parts = np.stack([fusion.effect(signals) + fusion.bias, signal], axis=-1).astype(np.float64)
-    truth, start = (np.arange(len(y)), y), np.array([1.0, 0.0])
-
-    def objective(shares: Doubles) -> float:
-        likelihood = log_softmax(parts @ shares, axis=1)[truth].sum()
-        return float(_NEWCOMER_PULL * np.sum((shares - start) ** 2) / 2 - likelihood)
-
-    old, new = minimize(objective, start, bounds=Bounds(0)).x.astype(np.float32)
-    weights = {other: old * weights for other, weights in fusion.weights.items()}
-    weights[name] = np.stack([np.full_like(fusion.bias, new), np.zeros_like(fusion.bias)])
-    return replace(fusion, weights=weights, bias=old * fusion.bias)
+def single_texts(authors: Examples, count: int, seed: int) -> Examples:
+    """Up to `count` of these authors' texts, each with its author's region and group."""
+    texts, owners = authors.documents.texts, authors.documents.owners
+    chosen = np.sort(np.random.default_rng(seed).permutation(len(texts))[:count])
+    documents = Documents([texts[text] for text in chosen.tolist()])
+    return Examples(documents, authors.y[owners[chosen]], authors.groups[owners[chosen]])

@@ -1,48 +1,30 @@
-"""Texts grouped by author, and split so that no group lies on both sides."""
+"""Labelled documents."""
 
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Indices
 from geoloc_rs.support.checks import check_length
-from geoloc_rs.support.columns import Column, Texts, as_texts, number
-
-FOLDS = 5
-
-
-def documents(texts: Texts, by: Column | None) -> tuple[list[str], Indices]:
-    """One text for each author, or each text alone, and the document that each row went into."""
-    texts = as_texts(texts)
-    if by is None:
-        return texts, np.arange(len(texts))
-    authors = number(by, "authors")
-    check_length(authors, "authors", len(texts))
-    posts: list[list[str]] = [[] for _ in range(authors.max(initial=-1) + 1)]
-    for author, text in zip(authors.tolist(), texts, strict=True):
-        posts[author].append(text)
-    return ["\n".join(own) for own in posts], authors
+from geoloc_rs.support.columns import Column, Texts, number
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Labelled documents.
+    """Texts or authors, with their regions.
 
     Attributes:
-        texts: Each document.
-        y: The position of its region.
-        groups: The number of its group.
-        sizes: The number of rows that it was made from.
+        documents: The texts, each alone or grouped by author.
+        y: The position of each document's region.
+        groups: The number of each document's group. A group is never split between folds.
     """
 
-    texts: list[str]
+    documents: Documents
     y: Indices
     groups: Indices
-    sizes: Indices
 
     @classmethod
     def of(
@@ -54,39 +36,37 @@ class Examples:
         by: Column | None = None,
     ) -> Self:
         """Check a user's columns. An author gets their commonest label and their first group."""
-        joined, authors = documents(texts, by)
+        documents, owners = Documents.of(texts, by)
         y = regions.indices(labels)
-        check_length(y, "labels", len(authors))
+        check_length(y, "labels", len(owners))
         if not len(y):
             raise ValueError("there are no labelled texts")
-        numbers = authors if groups is None else number(groups, "groups")
-        check_length(numbers, "groups", len(authors))
-        if by is not None:
-            votes = Counter(zip(authors.tolist(), y.tolist(), strict=True)).most_common()
-            commonest = dict(pair for pair, _ in reversed(votes))
-            y = np.array([commonest[author] for author in range(len(joined))])
-            numbers = numbers[np.unique(authors, return_index=True)[1]]
-        return cls(joined, y, numbers, np.bincount(authors))
+        numbers = owners if groups is None else number(groups, "groups")
+        check_length(numbers, "groups", len(owners))
+        if by is None:
+            return cls(documents, y, numbers)
+        first_rows = np.unique(owners, return_index=True)[1]
+        return cls(documents, _commonest(y, owners, len(regions)), numbers[first_rows])
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.y)
+
+    def __add__(self, more: Self) -> Self:
+        y, groups = np.append(self.y, more.y), np.append(self.groups, more.groups)
+        return type(self)(self.documents + more.documents, y, groups)
+
+    @property
+    def texts(self) -> list[str]:
+        """Each document as one string."""
+        return self.documents.joined
 
     def take(self, rows: Indices) -> Self:
         """Some of the documents."""
-        texts = [self.texts[row] for row in rows.tolist()]
-        return type(self)(texts, self.y[rows], self.groups[rows], self.sizes[rows])
+        return type(self)(self.documents.take(rows), self.y[rows], self.groups[rows])
 
-    def folds(self, seed: int) -> Indices:
-        """Each document's fold. Equal texts count as a group where the user's groups cannot."""
-        groups = self.groups
-        if len(np.unique(groups)) in (1, len(self)):
-            groups = number(self.texts, "texts")
-        distinct, inverse = np.unique(groups, return_inverse=True)
-        return np.random.default_rng(seed).permutation(len(distinct))[inverse] % FOLDS
 
-    def splits(self, seed: int) -> Iterator[tuple[Indices, Indices]]:
-        """The rows to train on and the rows to hold out, for each fold that has both."""
-        folds = self.folds(seed)
-        for fold in range(FOLDS):
-            if 0 < (held := folds == fold).sum() < len(self):
-                yield np.flatnonzero(~held), np.flatnonzero(held)
+def _commonest(y: Indices, authors: Indices, regions: int) -> Indices:
+    """Each author's commonest label; on a tie, the one that came first."""
+    pairs, firsts, counts = np.unique(authors * regions + y, return_index=True, return_counts=True)
+    best_first = pairs[np.lexsort((firsts, -counts, pairs // regions))]
+    return np.asarray(best_first[np.unique(best_first // regions, return_index=True)[1]] % regions)

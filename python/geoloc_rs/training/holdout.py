@@ -1,103 +1,91 @@
-"""Rows that are held out of training, on which settings are compared and the fusion is fitted."""
+"""The examples that are held out, on which settings are compared and the fusion is fitted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from geoloc_rs import _core
-from geoloc_rs.linear.matrices import Matrix, as_rows
-from geoloc_rs.linear.sweep import sweep
-from geoloc_rs.model.branch import bayes_weights
-from geoloc_rs.model.signals import Signals, joined, prior_signals
-from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Floats, Indices
-from geoloc_rs.training.calibration import fit_fusion
+from geoloc_rs.evidence.priors import Priors
+from geoloc_rs.evidence.source import Signals
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.support.arrays import Indices
 from geoloc_rs.training.examples import Examples
-from geoloc_rs.training.learners import COSTS, steps_for, stream_of, totals_of
-
-# The rows to train on, and the rows to hold out.
-Split = tuple[Indices, Indices]
+from geoloc_rs.training.folds import FOLDS, folds_of, independent_groups
 
 # Folds are held out until they give this many rows, and the fusion gets at most so many scores.
-_ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
+_ENOUGH_ROWS, _MOST_SCORES = 4000, 750_000
+_FEWEST_FUSION_ROWS = 2000
+
+
+class Split(NamedTuple):
+    """The documents to train on, and those that are then scored."""
+
+    train: Indices
+    held: Indices
 
 
 class Holdout:
-    """The splits of one training run. Rows are numbered through `examples` and then `valid`.
+    """The splits of one training run.
 
     Attributes:
-        texts: Every row's text.
-        y: Every row's region.
-        splits: The user's validation rows first, then folds until enough rows are held out.
-        held: The held-out rows of all splits, end to end, as every signal has them.
-        groups: Their groups.
+        examples: The examples to learn from and then the user's validation examples. Copies are
+            in the groups of their originals.
+        learned: The positions of those to learn from.
+        splits: The validation examples first, then folds until enough are held out.
+        held: The held-out examples of all the splits, end to end.
     """
 
     def __init__(
-        self, examples: Examples, valid: Examples | None, regions: RegionSet, seed: int
+        self, train: Examples, valid: Examples | None, linker: Linker, seed: int, n_jobs: int | None
     ) -> None:
-        self._regions, self._seed = regions, seed
-        both = [examples, *filter(None, [valid])]
-        self.texts = [text for part in both for text in part.texts]
-        self.y = np.concatenate([part.y for part in both])
-        rows = np.arange(len(self.y))
-        given = [(rows[: len(examples)], rows[len(examples) :])] if valid else []
-        self.splits = _enough([*given, *examples.splits(seed)], fusion_rows(len(regions)), seed)
-        self.held = np.concatenate([held for _, held in self.splits])
-        groups = np.concatenate([2 * part.groups + side for side, part in enumerate(both)])
-        self.groups = groups[self.held]
+        if not np.ptp(train.groups):
+            train = replace(train, groups=np.arange(len(train)))
+        both = train
+        if valid is not None:
+            both += replace(valid, groups=valid.groups + train.groups.max() + 1)
+        groups = independent_groups(both, n_jobs)
+        self.examples, self.learned = replace(both, groups=groups), np.arange(len(train))
+        self._linker = linker
 
-    def priors(self, population: Doubles) -> Signals:
-        """The priors, as each split's training rows give them."""
-        parts = []
-        for train, held in self.splits:
-            counts = np.bincount(self.y[train], minlength=len(self._regions))
-            parts.append(prior_signals(counts, population, len(held)))
-        return joined(parts)
+        # A validation example that copies a training example would tell nothing.
+        unseen = np.flatnonzero(~np.isin(groups, groups[self.learned]))
+        folds = folds_of(groups[self.learned], seed)
+        candidates = [Split(self.learned, unseen)] + [
+            Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+            for fold in range(FOLDS)
+        ]
+        self.splits = _enough(candidates, fusion_rows(len(linker.regions)), seed)
+        self.held = self.examples.take(np.concatenate([split.held for split in self.splits]))
 
-    def dsmpa(
-        self, X: Matrix, splits: slice, costs: list[str], caps: Sequence[float], n_jobs: int | None
-    ) -> dict[tuple[str, float], Floats]:
-        """DSMPA's scores in some of the splits, for each cost and `C`."""
-        matrices = [COSTS[cost](self._regions) for cost in costs]
+    def prior_signals(self, rows_in_splits: Sequence[int]) -> Signals:
+        """The priors that each split's training examples give, for so many rows of each."""
+        regions, population, parts = self._linker.regions, self._linker.prior, []
+        for split in self.splits:
+            counts = np.bincount(self.examples.y[split.train], minlength=len(regions))
+            parts.append(Priors(regions, population, counts).signals)
+        people, by_split = parts[0][:2], stacked([part[2:] for part in parts])
+        if len(parts) == 1:
+            return people + by_split
+        return people + [signal.repeat(rows_in_splits, axis=0) for signal in by_split]
 
-        def run(train: Indices, held: Indices) -> dict[tuple[str, float], Floats]:
-            rows, held_rows = as_rows(X[train], canonical=True), as_rows(X[held])
-            stream, steps = stream_of(self.y[train], self._seed), [steps_for(len(train))]
-            found = sweep(
-                rows, stream, matrices, caps, steps, lambda w, _: w.score(held_rows), n_jobs
-            )
-            return {(costs[cost], C): scores for (cost, C, _), scores in found.items()}
 
-        parts = [run(*split) for split in self.splits[splits]]
-        return joined(parts) if parts else {}
-
-    def bayes(self, X: Matrix) -> Floats:
-        """The scores of naive Bayes."""
-        parts, regions = [], len(self._regions)
-        for train, held in self.splits:
-            weights = bayes_weights(as_rows(totals_of(X[train], self.y[train], regions)))
-            parts.append(_core.score(as_rows(X[held]), weights, regions, 1))
-        return np.concatenate(parts)
-
-    def loss(self, signals: Signals) -> float:
-        """The loss of a quick fusion, on the rows that all these signals have."""
-        rows = slice(min(_ENOUGH_ROWS, *map(len, signals.values())))
-        shared = {name: signal[rows] for name, signal in signals.items()}
-        return fit_fusion(shared, self.y[self.held[rows]], self._regions).loss
+def stacked(parts: Sequence[Signals]) -> Signals:
+    """The signals of several batches of documents, end to end."""
+    return [np.concatenate(signal) for signal in zip(*parts, strict=True)]
 
 
 def fusion_rows(regions: int) -> int:
     """The most held-out rows that the fusion is fitted on."""
-    return max(_MOST_SCORES // regions, 2000)
+    return max(_MOST_SCORES // regions, _FEWEST_FUSION_ROWS)
 
 
 def _enough(candidates: list[Split], room: int, seed: int) -> list[Split]:
     rng, splits, count = np.random.default_rng(seed), [], 0
     for train, held in candidates:
-        if count < min(_ENOUGH_ROWS, room):
-            splits.append((train, np.sort(rng.permutation(held)[: room - count])))
-            count += len(splits[-1][1])
+        if len(train) and len(held) and count < min(_ENOUGH_ROWS, room):
+            splits.append(Split(train, np.sort(rng.permutation(held)[: room - count])))
+            count += len(splits[-1].held)
     if not splits:
         raise ValueError("training needs at least two different texts, or authors")
     return splits

@@ -3,6 +3,7 @@
 mod dialect;
 mod encoding;
 mod error;
+mod fusion;
 mod linear;
 mod places;
 mod progress;
@@ -19,6 +20,8 @@ mod _core {
     #[pymodule_export]
     use crate::encoding::guess_encoding;
     #[pymodule_export]
+    use crate::fusion::{Neighbourhoods, fused_probabilities, fused_scores, fusion_loss};
+    #[pymodule_export]
     use crate::linear::{
         Dual, bayes, bayes_score, canonicalize, gram, is_canonical, pitch, sample, score, stride,
         totals, train,
@@ -28,7 +31,7 @@ mod _core {
     #[pymodule_export]
     use crate::roles::Roles;
     #[pymodule_export]
-    use crate::text::{Census, Vocabulary, normalize};
+    use crate::text::{TermCounts, Vocabulary, mask, normalize, originals, wording_hashes};
     #[pymodule_export]
     use crate::wikipedia::read_wikipedia;
 
@@ -52,6 +55,8 @@ mod _core {
     const ROLES: &[&str] = places::ROLES;
     #[pymodule_export]
     const TAGS: &[&str] = &places::TAGS;
+    #[pymodule_export]
+    const SHARED: u32 = geoloc_core::text::SHARED;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

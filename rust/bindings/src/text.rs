@@ -24,17 +24,17 @@ pub fn with_batch<R: Send>(
 }
 
 /// The fields of [`Analyzer`], in order.
-type Settings = (bool, usize, usize, bool);
+type Settings = (bool, usize, usize, bool, bool);
 
-fn analyzer((words, shortest, longest, contacts): Settings) -> Analyzer {
-    Analyzer { words, shortest, longest, contacts }
+fn analyzer((words, shortest, longest, contacts, whole_runs): Settings) -> Analyzer {
+    Analyzer { words, shortest, longest, contacts, whole_runs }
 }
 
-/// Each column's inverse document frequency, or else whether counts are binary.
+/// Each column's inverse document frequency and the least length, or else whether counts are binary.
 #[derive(FromPyObject)]
 enum Weights<'py> {
     Binary(bool),
-    Idf(PyReadonlyArray1<'py, f32>),
+    Idf(PyReadonlyArray1<'py, f32>, f32),
 }
 
 impl Weights<'_> {
@@ -42,7 +42,9 @@ impl Weights<'_> {
         Ok(match self {
             Self::Binary(true) => Weighting::Binary,
             Self::Binary(false) => Weighting::Count,
-            Self::Idf(idf) => Weighting::TfIdf(idf.as_slice()?),
+            Self::Idf(idf, least) => {
+                Weighting::TfIdf { idf: idf.as_slice()?, least_length: *least }
+            }
         })
     }
 }
@@ -71,14 +73,48 @@ pub fn normalize(
     with_batch(texts, |batch| text::normalize(batch, contacts, threads))
 }
 
+#[pyfunction]
+pub fn mask(texts: &Bound<'_, PyList>, threads: usize) -> PyResult<Vec<String>> {
+    with_batch(texts, |batch| text::mask(batch, threads))
+}
+
+#[pyfunction]
+pub fn originals<'py>(
+    texts: &Bound<'py, PyList>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
+    Ok(PyArray1::from_vec(texts.py(), with_batch(texts, |batch| text::originals(batch, threads))?))
+}
+
+#[pyfunction]
+pub fn wording_hashes<'py>(
+    texts: &Bound<'py, PyList>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray1<u64>>> {
+    let hashes = with_batch(texts, |batch| text::wording_hashes(batch, threads))?;
+    Ok(PyArray1::from_vec(texts.py(), hashes))
+}
+
 #[pyclass(frozen)]
-pub struct Census(text::Census);
+pub struct TermCounts(text::TermCounts);
 
 #[pymethods]
-impl Census {
+impl TermCounts {
     #[new]
-    fn new(texts: &Bound<'_, PyList>, settings: Settings, threads: usize) -> PyResult<Self> {
-        with_batch(texts, |batch| Self(text::Census::new(batch, analyzer(settings), threads)))
+    fn new(
+        texts: &Bound<'_, PyList>,
+        settings: Settings,
+        groups: PyReadonlyArray1<'_, u32>,
+        threads: usize,
+    ) -> PyResult<Self> {
+        let (groups, analyzer) = (groups.as_slice()?, analyzer(settings));
+        let counts =
+            with_batch(texts, |batch| text::TermCounts::new(batch, groups, analyzer, threads))?;
+        counts.map(Self).or_raise()
+    }
+
+    fn owners<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
+        PyArray1::from_slice(py, &self.0.owners)
     }
 
     fn frequencies<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
@@ -107,6 +143,10 @@ impl Vocabulary {
     #[new]
     fn new(py: Python<'_>, lines: &str) -> Self {
         Self(py.detach(|| text::Vocabulary::new(lines)))
+    }
+
+    fn contains<'py>(&self, py: Python<'py>, lines: &str) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_iter(py, lines.split_terminator('\n').map(|term| self.0.contains(term)))
     }
 
     fn matrix<'py>(

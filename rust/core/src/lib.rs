@@ -1,6 +1,7 @@
 //! The loops of geoloc_rs: learning, counting and linking. Nothing here knows of Python.
 
 mod error;
+pub mod fusion;
 pub mod linear;
 mod parallel;
 pub mod places;

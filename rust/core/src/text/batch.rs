@@ -38,6 +38,11 @@ impl<'a> Batch<'a> {
         Ok(Self { units: bytes.as_chunks().0, bounds })
     }
 
+    /// The number of texts.
+    pub(crate) fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
     /// One text, with U+FFFD for whatever is not a character.
     pub(crate) fn chars(&self, index: usize) -> impl Iterator<Item = char> {
         self.units[self.bounds[index]..self.bounds[index + 1]].iter().map(|&unit| {

@@ -2,14 +2,17 @@
 
 mod batch;
 mod contacts;
+mod copies;
 mod normalize;
+mod numbers;
 mod terms;
 mod trie;
 mod vocabulary;
 
 pub use batch::Batch;
+pub use copies::{originals, wording_hashes};
 pub(crate) use normalize::Normalized;
-pub use normalize::normalize;
+pub use normalize::{mask, normalize};
 pub use terms::Analyzer;
 pub(crate) use trie::{ROOT, Trie};
-pub use vocabulary::{Census, Matrix, Vocabulary, Weighting};
+pub use vocabulary::{Matrix, SHARED, TermCounts, Vocabulary, Weighting};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
-use super::{Batch, contacts};
+use super::{Batch, contacts, numbers};
 
 /// A text in NFKC and lower case, with single spaces and no invisible characters.
 ///
@@ -59,26 +59,51 @@ impl Normalized {
         self
     }
 
+    /// Overwrites contacts, and telephone, card and house numbers, with spaces.
+    pub fn blank_private(&mut self) -> &mut Self {
+        numbers::blank(&mut self.blank_contacts().chars);
+        self
+    }
+
     /// The code points of the original behind a non-empty range of characters.
     pub fn origin(&self, range: Range<usize>) -> Range<u32> {
         self.origins[range.start].start..self.origins[range.end - 1].end
     }
 }
 
-/// Each text normalised, without its URLs, e-mail addresses and handles unless `contacts` is set.
+/// Each text normalised, without its contacts and private numbers unless `contacts` is set.
 pub fn normalize(texts: &Batch, contacts: bool, threads: usize) -> Vec<String> {
     let runs = texts.map(threads, |run| {
         let mut text = Normalized::default();
         let string = |index| {
             text.read(texts.chars(index));
             if !contacts {
-                text.blank_contacts();
+                text.blank_private();
             }
             let mut string = String::with_capacity(3 * text.chars.len());
             string.extend(&text.chars);
             string
         };
         run.map(string).collect::<Vec<_>>()
+    });
+    runs.into_iter().flatten().collect()
+}
+
+/// Each text as it was written, but with ＊ for each code point of a contact or private number.
+pub fn mask(texts: &Batch, threads: usize) -> Vec<String> {
+    let runs = texts.map(threads, |run| {
+        let mut text = Normalized::default();
+        let masked = |index| {
+            let mut written: Vec<char> = texts.chars(index).collect();
+            let whole = text.read(written.iter().copied()).chars.clone();
+            text.blank_private();
+            for at in (0..whole.len()).filter(|&at| text.chars[at] != whole[at]) {
+                let origin = text.origin(at..at + 1);
+                written[origin.start as usize..origin.end as usize].fill('＊');
+            }
+            written.into_iter().collect::<String>()
+        };
+        run.map(masked).collect::<Vec<_>>()
     });
     runs.into_iter().flatten().collect()
 }

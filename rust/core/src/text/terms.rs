@@ -11,8 +11,31 @@ pub struct Analyzer {
     pub shortest: usize,
     /// The most units in a term.
     pub longest: usize,
-    /// Whether character n-grams may come from URLs, e-mail addresses and handles.
+    /// Whether character n-grams may come from contacts and private numbers.
     pub contacts: bool,
+    /// Whether a longer run of kanji, katakana or Latin letters is a term too.
+    ///
+    /// Most such runs are words, found at no cost where MeCab would take most of the time.
+    pub whole_runs: bool,
+}
+
+/// The most characters in a whole run.
+const LONGEST_RUN: usize = 16;
+
+#[derive(PartialEq)]
+enum Script {
+    Kanji,
+    Katakana,
+    Latin,
+}
+
+fn script(c: char) -> Option<Script> {
+    match c {
+        '一'..='\u{9fff}' | '々' => Some(Script::Kanji),
+        'ァ'..='ヺ' | 'ー' => Some(Script::Katakana),
+        'a'..='z' => Some(Script::Latin),
+        _ => None,
+    }
 }
 
 /// One thread's reader of terms.
@@ -34,14 +57,14 @@ impl<'a> Terms<'a> {
         nodes: &mut Vec<u32>,
         mut step: impl FnMut(u32, char) -> Option<u32>,
     ) {
-        let Analyzer { words, shortest, longest, contacts } = self.analyzer;
+        let Analyzer { words, shortest, longest, contacts, whole_runs } = self.analyzer;
         if words {
             self.text.chars.clear();
             self.text.chars.extend(self.texts.chars(index));
         } else {
             self.text.read(self.texts.chars(index));
             if !contacts {
-                self.text.blank_contacts();
+                self.text.blank_private();
             }
         }
         let chars = &mut self.text.chars;
@@ -64,6 +87,13 @@ impl<'a> Terms<'a> {
                     if units >= longest {
                         break;
                     }
+                }
+            }
+        }
+        if whole_runs {
+            for run in chars.chunk_by(|&a, &b| script(a).is_some() && script(a) == script(b)) {
+                if (longest + 1..=LONGEST_RUN).contains(&run.len()) {
+                    nodes.extend(run.iter().try_fold(ROOT, |node, &c| step(node, c)));
                 }
             }
         }

@@ -1,12 +1,15 @@
 //! Counting terms, and turning texts into sparse rows.
 
 use super::terms::Terms;
-use super::{Analyzer, Batch, Trie};
+use super::{Analyzer, Batch, ROOT, Trie};
 use crate::error::ensure;
 use crate::{Result, parallel};
 
 /// The column of a term that is left out.
 const NO_COLUMN: u32 = u32::MAX;
+
+/// The owner of a term that several groups have.
+pub const SHARED: u32 = u32::MAX;
 
 /// How often a term occurs in a text becomes its value.
 #[derive(Clone, Copy)]
@@ -16,7 +19,12 @@ pub enum Weighting<'a> {
     /// One.
     Binary,
     /// `1 + ln count` times each column's factor, with the row scaled to unit length.
-    TfIdf(&'a [f32]),
+    TfIdf {
+        /// Each column's factor.
+        idf: &'a [f32],
+        /// A row shorter than this is scaled as if it had this length, and so stays short.
+        least_length: f32,
+    },
 }
 
 /// Canonical compressed sparse rows, for a run of texts.
@@ -42,14 +50,14 @@ impl Matrix {
             self.values.push(match weighting {
                 Weighting::Count => count,
                 Weighting::Binary => 1.0,
-                Weighting::TfIdf(idf) if same.len() == 1 => idf[same[0] as usize],
-                Weighting::TfIdf(idf) => (1.0 + count.ln()) * idf[same[0] as usize],
+                Weighting::TfIdf { idf, .. } if same.len() == 1 => idf[same[0] as usize],
+                Weighting::TfIdf { idf, .. } => (1.0 + count.ln()) * idf[same[0] as usize],
             });
         }
         let row = &mut self.values[start..];
-        if let Weighting::TfIdf(_) = weighting {
+        if let Weighting::TfIdf { least_length, .. } = weighting {
             let norm = row.iter().map(|&value| f64::from(value * value)).sum::<f64>().sqrt() as f32;
-            row.iter_mut().for_each(|value| *value /= norm);
+            row.iter_mut().for_each(|value| *value /= norm.max(least_length));
         }
         self.lengths.push(row.len() as u32);
         terms.clear();
@@ -58,7 +66,7 @@ impl Matrix {
 
 impl Weighting<'_> {
     fn check(self, width: usize) -> Result<()> {
-        let fits = !matches!(self, Self::TfIdf(idf) if idf.len() < width);
+        let fits = !matches!(self, Self::TfIdf { idf, .. } if idf.len() < width);
         ensure!(fits, "idf", "is shorter than the vocabulary");
         Ok(())
     }
@@ -69,43 +77,66 @@ impl Weighting<'_> {
 struct Shard {
     terms: Vec<u32>,
     ends: Vec<usize>,
-    /// The census's node for each of this shard's.
+    /// The counts's node for each of this shard's.
     nodes: Vec<u32>,
+}
+
+/// Who has a term.
+#[derive(Clone, Copy, Default)]
+struct Holders {
+    texts: u32,
+    /// The one group that those texts belong to, or [`SHARED`].
+    owner: u32,
+}
+
+impl Holders {
+    fn add(&mut self, more: Self) {
+        if more.texts > 0 {
+            let alone = self.texts == 0 || self.owner == more.owner;
+            self.owner = if alone { more.owner } else { SHARED };
+            self.texts += more.texts;
+        }
+    }
 }
 
 /// Every term of some texts, numbered by their hashes.
 ///
 /// Numbered by first occurrence, the rare terms of a saved model would spell out its texts.
-pub struct Census {
+pub struct TermCounts {
     trie: Trie,
     shards: Vec<Shard>,
     /// The node of each term.
     nodes: Vec<u32>,
     /// The texts that hold each term.
     pub frequencies: Vec<u32>,
+    /// For each term, the one group whose texts have it, or [`SHARED`].
+    pub owners: Vec<u32>,
 }
 
-impl Census {
-    /// Counts the terms of `texts`.
-    pub fn new(texts: &Batch, analyzer: Analyzer, threads: usize) -> Self {
+impl TermCounts {
+    /// Counts the terms of `texts`, each of which belongs to one of `groups`.
+    pub fn new(texts: &Batch, groups: &[u32], analyzer: Analyzer, threads: usize) -> Result<Self> {
+        ensure!(groups.len() == texts.len(), "each text", "needs a group");
         let counted = texts.map(threads, |run| {
             let (mut trie, mut shard) = (Trie::default(), Shard::default());
             let mut terms = Terms::new(analyzer, texts);
-            // For each term, its frequency and the last text that had it.
-            let mut seen: Vec<(u32, u32)> = vec![(0, 0)];
+            // For each term, its holders and the last text that had it.
+            let mut seen: Vec<(Holders, u32)> = Vec::new();
             for (stamp, index) in (1..).zip(run) {
                 let start = shard.terms.len();
                 terms.read(index, &mut shard.terms, |node, c| Some(trie.grow(node, c)));
                 shard.ends.push(shard.terms.len());
-                seen.resize(trie.len(), (0, 0));
+                seen.resize(trie.len(), Default::default());
                 for &term in &shard.terms[start..] {
-                    let (frequency, last) = seen[term as usize];
-                    seen[term as usize] = (frequency + u32::from(last != stamp), stamp);
+                    let (holders, last) = &mut seen[term as usize];
+                    if std::mem::replace(last, stamp) != stamp {
+                        holders.add(Holders { texts: 1, owner: groups[index] });
+                    }
                 }
             }
             (trie, shard, seen)
         });
-        let (mut all, mut shards, mut frequencies) = (Trie::default(), Vec::new(), Vec::new());
+        let (mut all, mut shards, mut holders) = (Trie::default(), Vec::new(), Vec::new());
         for (trie, mut shard, seen) in counted {
             if shards.is_empty() {
                 shard.nodes = (0..trie.len() as u32).collect();
@@ -113,18 +144,19 @@ impl Census {
             } else {
                 shard.nodes = all.absorb(&trie);
             }
-            frequencies.resize(all.len(), 0);
-            for (&node, (frequency, _)) in shard.nodes.iter().zip(seen) {
-                frequencies[node as usize] += frequency;
+            holders.resize(all.len(), Holders::default());
+            for (&node, (more, _)) in shard.nodes.iter().zip(seen) {
+                holders[node as usize].add(more);
             }
             shards.push(shard);
         }
-        let terms = (0..).zip(all.hashes()).filter(|&(node, _)| frequencies[node as usize] > 0);
+        let terms = (0..).zip(all.hashes()).filter(|&(node, _)| holders[node as usize].texts > 0);
         let mut keys: Vec<u64> = terms.map(|(node, hash)| u64::from(hash) << 32 | node).collect();
         keys.sort_unstable();
         let nodes: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
-        let frequencies = nodes.iter().map(|&node| frequencies[node as usize]).collect();
-        Self { trie: all, shards, nodes, frequencies }
+        let holders = nodes.iter().map(|&node| holders[node as usize]);
+        let (frequencies, owners) = holders.map(|holders| (holders.texts, holders.owner)).unzip();
+        Ok(Self { trie: all, shards, nodes, frequencies, owners })
     }
 
     fn node(&self, number: u32) -> Result<u32> {
@@ -180,6 +212,12 @@ impl Vocabulary {
             columns[node as usize] = column;
         }
         Self { trie, columns, width: nodes.len() }
+    }
+
+    /// Whether a term is listed.
+    pub fn contains(&self, term: &str) -> bool {
+        let node = term.chars().try_fold(ROOT, |node, c| self.trie.child(node, c));
+        node.is_some_and(|node| self.columns[node as usize] != NO_COLUMN)
     }
 
     /// The rows of `texts`, without the terms that are not listed.

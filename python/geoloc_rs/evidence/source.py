@@ -1,0 +1,95 @@
+"""What a source of evidence is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol, Self
+
+from geoloc_rs.evidence.documents import Documents
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.links import Links
+from geoloc_rs.places.mention import Mention
+from geoloc_rs.support.arrays import Floats, Mask
+
+# A signal scores each region (columns) for each document (rows), in float32. Only the differences
+# within a row count. A signal with a single row says the same of every document.
+Signals = list[Floats]
+# Gives, for each row of a source's signals, the log odds that it adds to the answer.
+Weigh = Callable[[Signals], Floats]
+
+
+@dataclass(eq=False)
+class Batch:
+    """Documents, with what the linker found in each of their texts.
+
+    Attributes:
+        documents: The texts, each alone or grouped by author.
+        links: A row for each of `documents.texts`.
+        n_jobs: The cores to use.
+    """
+
+    documents: Documents
+    links: Links
+    n_jobs: int | None = None
+
+    @classmethod
+    def of(cls, documents: Documents, linker: Linker, n_jobs: int | None = None) -> Self:
+        """Link the texts, once for all the sources."""
+        return cls(documents, linker.link(documents.texts, n_jobs), n_jobs)
+
+    def mentions(self, document: int) -> list[Mention]:
+        """One document's mentions. Their spans lie in its joined text."""
+        if not self.documents.by_author:
+            return self.links.mentions(document)
+        span, offset, mentions = self.documents.span(document), 0, []
+        for text in range(span.start, span.stop):
+            own = self.links.mentions(text)
+            mentions += [replace(m, start=m.start + offset, end=m.end + offset) for m in own]
+            offset += len(self.documents.texts[text]) + 1
+        return mentions
+
+
+class Evidence(NamedTuple):
+    """What one source makes of a batch.
+
+    Attributes:
+        signals: Always the same number of them, in the same order.
+        found: The documents in which the source found something; None if it never does.
+        abroad: The probability that each document is set abroad, if the source can tell.
+    """
+
+    signals: Signals
+    found: Mask | None = None
+    abroad: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One thing that moved an answer.
+
+    Attributes:
+        text: The name, the term, the dialect form, or the author's text. For the transformer, the
+            region that it would choose alone.
+        kind: "mention", "word", "characters", "dialect", "text" or "transformer".
+        weight: The log odds that it gave the answer; negative if it spoke against it.
+    """
+
+    text: str
+    kind: str
+    weight: float
+
+
+class Source(Protocol):
+    """A source of evidence."""
+
+    @property
+    def name(self) -> str:
+        """What the fusion calls it. No two sources of a model share a name."""
+
+    def read(self, batch: Batch) -> Evidence:
+        """Score each region for each document."""
+
+    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterable[Reason]:
+        """What spoke for or against `region`, in a batch of one document."""
+
+    def to_state(self) -> dict[str, Any] | None:
+        """What a model file stores; None for a source that ships with the package."""

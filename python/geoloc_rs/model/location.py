@@ -1,0 +1,97 @@
+"""The answer for one text or author."""
+
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass, field, fields
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from geoloc_rs.evidence.source import Reason
+from geoloc_rs.places.mention import Mention
+
+_ON_DEMAND = ("mentions", "reasons", "ranking")
+
+
+@dataclass
+class Location:
+    """Where one text is from, or where its author lives.
+
+    Attributes:
+        text: The text; for an author, all their texts, one on a line.
+        status: "located", "abroad", or "unknown" if the evidence is too weak for either.
+        region: The answer; None unless it is located.
+        probability: The chance that `region` is right; None without one.
+        country: The ISO 3166 code of a text that is set abroad, if its names tell.
+        municipality: The city, town or village, where the mentions settle one.
+        municipality_code: Its five-digit JIS code.
+        ward: The ward of a designated city, likewise.
+        town: The town (町字), likewise.
+        lat: Latitude of the most exact place that the mentions settle, else of the region's office.
+            An author gets a region only, and so no coordinates.
+        lon: Its longitude.
+        precision: What the coordinates stand for: "point", "neighborhood", "ward", "municipality"
+            or "region".
+        mentions: The place names in the text.
+        reasons: What moved the answer most, strongest first.
+        ranking: Every region with its probability, likeliest first; empty without evidence. What
+            the probabilities lack of 1 is the chance that the text is set abroad.
+
+    Example:
+        >>> where = gl.locate("金沢駅に着いた")
+        >>> where.status, where.region, where.municipality, where.precision
+        ('located', '石川県', '金沢市', 'point')
+        >>> [mention.surface for mention in where.mentions]
+        ['金沢駅']
+    """
+
+    details: InitVar[Callable[[str], Any]]
+    text: str
+    status: str
+    region: str | None = None
+    probability: float | None = None
+    municipality: str | None = None
+    municipality_code: str | None = None
+    ward: str | None = None
+    town: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    precision: str | None = None
+    country: str | None = None
+    mentions: list[Mention] = field(init=False)
+    reasons: list[Reason] = field(init=False)
+    ranking: list[tuple[str, float]] = field(init=False, repr=False)
+
+    def __post_init__(self, details: Callable[[str], Any]) -> None:
+        self._details = details
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            # These take longer than the answer itself, so each is made when it is first read.
+            if name not in _ON_DEMAND:
+                raise AttributeError(f"a Location has no attribute {name!r}")
+            return vars(self).setdefault(name, self._details(name))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def _repr_html_(self) -> str:
+        parts, done = [], 0
+        for mention in self.mentions:
+            start = max(mention.start, done)
+            marked = escape(self.text[start : mention.end])
+            parts += [
+                escape(self.text[done:start]),
+                f'<mark title="{escape(mention.entity)}">{marked}</mark>',
+            ]
+            done = mention.end
+        if self.region is not None:
+            place = escape(f"{self.region} {self.municipality or ''}")
+            answer = f"<b>{place}</b> {self.probability:.0%}"
+        elif self.status == "abroad":
+            answer = f"<b>abroad {self.country or ''}</b>"
+        else:
+            answer = "<i>no answer</i>"
+        # The class keeps a notebook from reading dollar signs as mathematics.
+        return (
+            f'<p class="tex2jax_ignore">{"".join(parts)}{escape(self.text[done:])} → {answer}</p>'
+        )

@@ -1,0 +1,32 @@
+"""Bringing the model files of earlier releases up to date. The linker migrates its own part."""
+
+from typing import Any
+
+import numpy as np
+
+
+def upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """A model file's state in today's format. Format 1 is the one without spellings."""
+    if "spellings" in state:
+        return state
+    return state | {"spellings": None, "model": state["model"] and _from_format_1(state["model"])}
+
+
+def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has branches for sources, and one fusion with two rows for each pair of signals."""
+    sources = {"priors": {"label_counts": model["label_counts"]}}
+    pairs = {"priors": ["population", "labels"], "places": ["places"]}
+    for branch in model["branches"]:
+        name = branch["vectorizer"]["settings"]["analyzer"]
+        sources[name], pairs[name] = branch, [name, f"{name}_bayes"]
+    old = model["fusion"]["weights"]
+    weights = {name: np.concatenate([old[pair] for pair in own]) for name, own in pairs.items()}
+    if model["transformer"]:
+        sources["transformer"] = model["transformer"]
+        weights["transformer"] = old["transformer"][:1]  # Its second row is always zero.
+    return {
+        "sources": sources,
+        "for_texts": {"weights": weights, "bias": model["fusion"]["bias"]},
+        "for_authors": None,
+        "trust": model["trust"],
+    }

@@ -1,0 +1,135 @@
+"""Fitting the fusion to held-out rows, which also calibrates it.
+
+The weight of signal `s` in region `r` is
+
+    w[s, r] = start[s] + (shared[s] + own[s, r]) / size[s]
+
+where `start` is the shipped weight, or 0, and `size` is the signal's usual magnitude. The bias
+counts as one more signal, of size 1. The fit minimises
+
+    −log likelihood + (shared penalty · Σ shared² + own penalty · Σ own²) / 2
+
+so the weights leave their start only as far as the rows justify. A penalty is measured in rows:
+with 25, it takes about 25 rows to move a weight half of the way.
+"""
+
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+from scipy.special import log_softmax
+from threadpoolctl import ThreadpoolController
+
+from geoloc_rs import _core
+from geoloc_rs.model.fusion import Fusion, SignalsBySource
+from geoloc_rs.support.arrays import Doubles, Floats, Indices
+
+_SHARED_PENALTY, _OWN_PENALTY, _BIAS_PENALTY = 25.0, 250.0, 100.0
+_ADDED_SOURCE_PENALTY = 100.0
+# A signal that these rows hardly show must not be blown up to unit size.
+_LEAST_SIZE, _LEAST_SHIPPED_SIZE = 0.05, 1.0
+_ROWS_FOR_SIZE = 500
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def fit_fusion(
+    signals: SignalsBySource,
+    y: Indices,
+    shipped: Fusion,
+    learners: Collection[str] = (),
+    groups: Indices | None = None,
+) -> Fusion:
+    """Fit the weights of every signal.
+
+    Args:
+        signals: Each source's signals for the held-out rows.
+        y: The true region of each row.
+        shipped: The weights to start from.
+        learners: The sources that were trained on the other rows. Their weights cannot be
+            negative: holding a fold out makes its labels look rarer, and that is not to be fitted.
+        groups: Each row's group. Without them no region gets weights of its own, and the fit is
+            quick enough to compare settings.
+    """
+    sources = [name for name, own in signals.items() for _ in own]
+    flat, regions = [signal for own in signals.values() for signal in own], len(shipped.bias)
+    start = np.append(_starts(signals, shipped), 0)
+    least_size = np.where(start > 0, _LEAST_SHIPPED_SIZE, _LEAST_SIZE)
+    size = np.maximum([*map(_size, flat), 1], least_size)
+
+    # The unknowns have a row for each signal: `shared` in the first column, then `own`.
+    penalty = np.full((len(start), 1), _SHARED_PENALTY)
+    rows_behind = np.array([len(y)], np.float64)
+    if groups is not None:
+        # Rows of one group are much alike, and so tell less than their number says.
+        group_size = np.bincount(groups)[groups].mean()
+        own_penalty = group_size * np.append([_OWN_PENALTY] * len(flat), _BIAS_PENALTY)
+        penalty = np.column_stack([penalty, np.tile(own_penalty[:, None], regions)])
+        rows_behind = np.append(rows_behind, [len(y) / regions] * regions)
+    # The search converges quickly if its steps are in units of the expected curvature.
+    unit = 1 / np.sqrt(penalty + rows_behind)
+    truths = y.astype(np.uint16)
+
+    def weights_of(moves: Doubles) -> Floats:
+        shared, own = moves[:, :1], moves[:, 1:] if groups is not None else np.zeros(regions)
+        return np.asarray(start[:, None] + (shared + own) / size[:, None], np.float32)
+
+    def likelihood_loss(weights: Floats) -> tuple[float, Floats]:
+        return _core.fusion_loss((flat, weights[:-1], weights[-1], len(y)), truths)
+
+    def objective(steps: Doubles) -> tuple[float, Doubles]:
+        moves = steps.reshape(unit.shape) * unit
+        loss, by_weight = likelihood_loss(weights_of(moves))
+        by_own = by_weight / size[:, None]
+        by_move = np.column_stack([by_own.sum(axis=1), by_own])[:, : moves.shape[1]]
+        return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * unit).ravel()
+
+    lowest = np.full(unit.shape, -np.inf)
+    lowest[:-1, 0][np.isin(sources, list(learners))] = 0
+    # BLAS threads would only spin on problems this small, and could change the order of sums.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        best = minimize(
+            objective,
+            np.zeros(unit.size),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(lowest.ravel()),
+            options={"ftol": 1e-5, "maxiter": 100},
+        )
+    weights = weights_of(best.x.reshape(unit.shape) * unit)
+    by_source = {name: weights[:-1][np.equal(sources, name)] for name in signals}
+    return Fusion(by_source, weights[-1])
+
+
+def add_source(fusion: Fusion, signals: SignalsBySource, name: str, y: Indices) -> Fusion:
+    """The fusion with one more source, whose one signal is known only for these few rows.
+
+    It repeats much of what the others say, so they are turned down together to make room for it.
+    """
+    known = np.log(fusion.probabilities(signals, len(y)))
+    both = np.stack([known, signals[name][0]], axis=-1).astype(np.float64)
+    truth, start = (np.arange(len(y)), y), np.array([1.0, 0.0])
+
+    def objective(factors: Doubles) -> float:
+        log_likelihood = log_softmax(both @ factors, axis=1)[truth].sum()
+        return float(_ADDED_SOURCE_PENALTY * np.sum((factors - start) ** 2) / 2 - log_likelihood)
+
+    old, new = minimize(objective, start, bounds=Bounds(0)).x.astype(np.float32)
+    weights = {other: old * rows for other, rows in fusion.weights.items()}
+    return Fusion(weights | {name: np.full((1, len(fusion.bias)), new)}, old * fusion.bias)
+
+
+def _starts(signals: SignalsBySource, shipped: Fusion) -> list[float]:
+    """Each signal's shipped weight. Only a source's first signal has one."""
+    starts: list[float] = []
+    for name, own in signals.items():
+        first = shipped.weights[name].item(0) if name in shipped.weights else 0
+        starts += [first] + [0] * (len(own) - 1)
+    return starts
+
+
+def _size(signal: Floats) -> float:
+    """The root mean square of the scores' distances from their row's mean."""
+    sample = signal[:: -(-len(signal) // _ROWS_FOR_SIZE)]
+    return float(np.sqrt(sample.var(axis=1).mean()))

@@ -1,0 +1,281 @@
+//! The softmax over a weighted sum of signals, and its likelihood.
+//!
+//! A signal `x` scores each region for each document. With `w` its weight in each region and `b`
+//! each region's bias,
+//!
+//! ```text
+//! P(r | document) ∝ exp(b[r] + Σₛ wₛ[r] · (xₛ[r] − mean xₛ))
+//! ```
+//!
+//! Each document is worked out alone and in a fixed order, so its bits depend neither on the rest
+//! of the batch, nor on the threads, nor on the SIMD level.
+
+use std::ops::Range;
+
+use pulp::Arch;
+
+use crate::error::ensure;
+use crate::{Result, parallel};
+
+/// The numbers that are added side by side.
+const LANES: usize = 8;
+
+/// Signals with their weights.
+pub struct Fusion<'a> {
+    documents: usize,
+    /// The bias, with the effect of the signals that are the same for every document.
+    base: Vec<f32>,
+    signals: Vec<Signal<'a>>,
+}
+
+struct Signal<'a> {
+    /// A row of scores for each document, or one row for all of them.
+    scores: &'a [f32],
+    weights: &'a [f32],
+}
+
+impl Signal<'_> {
+    fn is_constant(&self) -> bool {
+        self.scores.len() == self.weights.len()
+    }
+
+    #[inline(always)]
+    fn row(&self, document: usize) -> &[f32] {
+        &self.scores[document * self.weights.len()..][..self.weights.len()]
+    }
+}
+
+impl<'a> Fusion<'a> {
+    /// Takes the signals, a row of `weights` for each, and a `bias` for each region.
+    pub fn new(
+        signals: &[&'a [f32]],
+        weights: &'a [f32],
+        bias: &[f32],
+        documents: usize,
+    ) -> Result<Self> {
+        let regions = bias.len();
+        ensure!(
+            regions > 0
+                && weights.len() == signals.len() * regions
+                && signals.iter().all(|s| [regions, documents * regions].contains(&s.len())),
+            "the fusion",
+            "does not fit its signals"
+        );
+        let pairs = signals.iter().zip(weights.chunks(regions));
+        let signals: Vec<_> = pairs.map(|(scores, weights)| Signal { scores, weights }).collect();
+        let mut base = bias.to_vec();
+        for signal in signals.iter().filter(|signal| signal.is_constant()) {
+            add_centred(&mut base, signal.scores, signal.weights);
+        }
+        Ok(Self { documents, base, signals })
+    }
+
+    /// The exponent of the formula, for each document and region.
+    pub fn scores(&self) -> Vec<f32> {
+        self.fill(1, |_| {})
+    }
+
+    /// The probability of each document and region.
+    pub fn probabilities(&self, threads: usize) -> Vec<f32> {
+        self.fill(
+            threads,
+            #[inline(always)]
+            |scores| {
+                softmax(scores);
+            },
+        )
+    }
+
+    /// The negative log likelihood of the true regions, and its gradient.
+    ///
+    /// The gradient has a row for each signal's weights, and a last one for the bias.
+    pub fn loss(&self, truths: &[u16]) -> Result<(f64, Vec<f32>)> {
+        let regions = self.base.len();
+        ensure!(
+            truths.len() == self.documents && truths.iter().all(|&r| usize::from(r) < regions),
+            "the labels",
+            "do not fit the signals"
+        );
+        let mut gradient = vec![0.0; (self.signals.len() + 1) * regions];
+        let (by_signal, by_bias) = gradient.split_at_mut(self.signals.len() * regions);
+        let loss = at_best_level(
+            #[inline(always)]
+            || {
+                let (mut loss, mut excess) = (0.0, vec![0.0; regions]);
+                for (document, &truth) in truths.iter().enumerate() {
+                    self.score(document, &mut excess);
+                    let true_score = excess[usize::from(truth)];
+                    loss += f64::from(softmax(&mut excess) - true_score);
+                    excess[usize::from(truth)] -= 1.0;
+                    by_bias.iter_mut().zip(&excess).for_each(|(sum, excess)| *sum += excess);
+                    for (signal, sums) in self.signals.iter().zip(by_signal.chunks_mut(regions)) {
+                        if !signal.is_constant() {
+                            add_centred(sums, signal.row(document), &excess);
+                        }
+                    }
+                }
+                loss
+            },
+        );
+        for (signal, sums) in self.signals.iter().zip(by_signal.chunks_mut(regions)) {
+            if signal.is_constant() {
+                add_centred(sums, signal.scores, by_bias);
+            }
+        }
+        Ok((loss, gradient))
+    }
+
+    fn fill(&self, threads: usize, finish: impl Fn(&mut [f32]) + Sync) -> Vec<f32> {
+        let regions = self.base.len();
+        fill_rows(
+            self.documents,
+            regions,
+            threads,
+            #[inline(always)]
+            |document, scores| {
+                self.score(document, scores);
+                finish(scores);
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn score(&self, document: usize, scores: &mut [f32]) {
+        scores.copy_from_slice(&self.base);
+        for signal in &self.signals {
+            if !signal.is_constant() {
+                add_centred(scores, signal.row(document), signal.weights);
+            }
+        }
+    }
+}
+
+/// How much each region lends to each other one, without the many pairs that are too far apart.
+pub struct Neighbourhoods {
+    /// For each block of [`LANES`] regions: each region that lends to it, and how much.
+    blocks: Vec<Vec<(usize, [f32; LANES])>>,
+    regions: usize,
+}
+
+impl Neighbourhoods {
+    /// Takes a square matrix with a row for each lender.
+    pub fn new(shares: &[f32], regions: usize) -> Result<Self> {
+        ensure!(regions > 0 && shares.len() == regions * regions, "shares", "must be square");
+        let block = |first: usize| {
+            let lent = |row: &[f32]| std::array::from_fn(|i| *row.get(first + i).unwrap_or(&0.0));
+            let lenders = shares.chunks(regions).map(lent).enumerate();
+            lenders.filter(|(_, lent)| *lent != [0.0; LANES]).collect()
+        };
+        Ok(Self { blocks: (0..regions).step_by(LANES).map(block).collect(), regions })
+    }
+
+    /// The product of `scores`, a row for each document, and the matrix.
+    pub fn spread(&self, scores: &[f32], threads: usize) -> Result<Vec<f32>> {
+        let regions = self.regions;
+        ensure!(scores.len().is_multiple_of(regions), "scores", "do not fit the regions");
+        Ok(fill_rows(
+            scores.len() / regions,
+            regions,
+            threads,
+            #[inline(always)]
+            |document, spread| {
+                let scores = &scores[document * regions..][..regions];
+                for (lenders, spread) in self.blocks.iter().zip(spread.chunks_mut(LANES)) {
+                    let mut sums = [0.0; LANES];
+                    for &(lender, shares) in lenders {
+                        let score = scores[lender];
+                        sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += score * share);
+                    }
+                    spread.copy_from_slice(&sums[..spread.len()]);
+                }
+            },
+        ))
+    }
+}
+
+/// A matrix whose rows `write` fills, on several threads if that pays.
+fn fill_rows(
+    rows: usize,
+    width: usize,
+    threads: usize,
+    write: impl Fn(usize, &mut [f32]) + Sync,
+) -> Vec<f32> {
+    let mut matrix = vec![0.0; rows * width];
+    let bounds: Vec<usize> = (0..=rows).map(|row| row * width).collect();
+    let runs = parallel::split(&bounds, threads);
+    let parts = parallel::parts(&mut matrix, runs.iter().map(|run| run.len() * width));
+    parallel::map(runs.into_iter().zip(parts), |(run, part): (Range<usize>, _)| {
+        at_best_level(
+            #[inline(always)]
+            || {
+                for (row, values) in run.zip(part.chunks_mut(width)) {
+                    write(row, values);
+                }
+            },
+        );
+    });
+    matrix
+}
+
+/// Runs a closure compiled for this processor's SIMD level. It must be `FnOnce` to be inlined.
+#[inline(always)]
+fn at_best_level<R>(kernel: impl FnOnce() -> R) -> R {
+    Arch::new().dispatch(kernel)
+}
+
+/// Adds `factors · (values − their mean)` to `sums`.
+#[inline(always)]
+fn add_centred(sums: &mut [f32], values: &[f32], factors: &[f32]) {
+    let mean = reduce(values, 0.0, |a, b| a + b) / values.len() as f32;
+    for ((sum, value), factor) in sums.iter_mut().zip(values).zip(factors) {
+        *sum += factor * (value - mean);
+    }
+}
+
+/// Turns scores into probabilities, and returns the log of the sum of their exponentials.
+#[inline(always)]
+fn softmax(scores: &mut [f32]) -> f32 {
+    let top = reduce(scores, f32::NEG_INFINITY, |a, b| if b > a { b } else { a });
+    scores.iter_mut().for_each(|score| *score = exp(*score - top));
+    let total = reduce(scores, 0.0, |a, b| a + b);
+    scores.iter_mut().for_each(|score| *score /= total);
+    top + total.ln()
+}
+
+#[inline(always)]
+fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [start; LANES];
+    for block in blocks {
+        lanes = std::array::from_fn(|i| combine(lanes[i], block[i]));
+    }
+    let [a, b, c, d] = std::array::from_fn(|i| combine(lanes[i], lanes[i + LANES / 2]));
+    let tail = rest.iter().fold(start, |tail, &value| combine(tail, value));
+    combine(combine(combine(a, c), combine(b, d)), tail)
+}
+
+/// `eˣ` for `x ≤ 0`, as `2ⁿ · eʳ` with a series for the small `r`. Unlike `f32::exp` it vectorises.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    // Adding this rounds to a whole number, and leaves that number in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    // Lower values would lead to denormal numbers, which are slow.
+    let x = if x > -50.0 { x } else { -50.0 };
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
+    let factors = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+    let series = factors.into_iter().fold(1.0 / 720.0, |sum, factor| sum * r + factor);
+    series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn exp_agrees_with_the_library(x in -50.0..=0.0_f32) {
+            prop_assert!((super::exp(x) / x.exp() - 1.0).abs() < 5e-6);
+        }
+    }
+}
