@@ -125,7 +125,6 @@ class Linker:
     def __new__(
         cls, names: Names, roles: Roles, dialect: Dialect, tags: bytes, tables: dict[str, Any]
     ) -> Linker: ...
-    def __new__(cls, names: Names, roles: Roles, tags: bytes, tables: dict[str, Any]) -> Linker: ...
     def link(
         self,
         texts: list[str],
