@@ -23,6 +23,7 @@ _Blocks = list[tuple[_Numbers, _Numbers, Floats]]
 
 COUNTRY_PRIOR: float
 FEATURES: list[str]
+LEVELS: list[str]
 MATCH_FIELDS: list[str]
 ROLE_CUES: int
 TEXT_FIELDS: list[str]
@@ -110,6 +111,11 @@ class Names:
     def of_line(self) -> _Numbers: ...
     def find(self, text: str) -> int | None: ...
 
+def fold(name: str) -> str: ...
+
+class Atlas:
+    def __new__(cls, names: Names, tables: dict[str, Any]) -> Atlas: ...
+
 class Dialect:
     def __new__(
         cls, contexts: list[str], groups: list[tuple[str, int, int, int | None]]
@@ -123,7 +129,7 @@ class Roles:
 
 class Linker:
     def __new__(
-        cls, names: Names, roles: Roles, dialect: Dialect, tags: bytes, tables: dict[str, Any]
+        cls, atlas: Atlas, roles: Roles, dialect: Dialect, tags: bytes, tables: dict[str, Any]
     ) -> Linker: ...
     def link(
         self,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 # Kinds for strings that only look like places. They have no sites.
 LOOK_ALIKES = ("surname", "not_place")
-# The country of a place abroad that spans several, such as ヨーロッパ: ISO's code for an unknown one.
+# The country of a place that spans several, such as ヨーロッパ: CLDR's code for an unknown one.
 SEVERAL_COUNTRIES = "ZZ"
 
 

@@ -196,6 +196,22 @@ class Gazetteer(Columns):
         return _core.Names(self.spelling_lines.decode())
 
     @cached_property
+    def atlas(self) -> _core.Atlas:
+        """What the core needs to read addresses. `rust/core/src/places/atlas.rs` has its tables."""
+        order, name_bounds = self.by_name
+        levels = [[*_core.LEVELS, kind].index(kind) for kind in self.kind_names]
+        tables = self.by_column() | {
+            "name_bounds": name_bounds.astype(np.uint32),
+            "owners": self.owners[order],
+            "forms": self.forms[order],
+            "levels": np.array(levels, np.uint8)[self.kinds],
+            "site_bounds": self.site_bounds.astype(np.uint32),
+            "site_prefectures": codes.whole_prefecture(self.site_codes),
+            "part_bounds": self._part_bounds.astype(np.uint32),
+        }
+        return _core.Atlas(self.index, tables)
+
+    @cached_property
     def by_name(self) -> tuple[Indices, Indices]:
         """The spellings in order of their number in the index, and where each number starts."""
         numbers = self.index.of_line()

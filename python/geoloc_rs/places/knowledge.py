@@ -44,7 +44,6 @@ def core_linker(
         "outshone": odds.outshone(gazetteer)[rows],
         "entity_bounds": bounds_of(site_counts).astype(np.uint32),
         "setting_odds": setting_odds,
-        "precisions": gazetteer.precisions,
         "outcomes": placed.regions.astype(np.uint16),
         "municipalities": placed.municipalities,
         "shares": placed.shares,
@@ -54,7 +53,7 @@ def core_linker(
     }
     tables |= _context_tables(weights)
     dialect = builtin_forms().matcher
-    return _core.Linker(gazetteer.index, roles.reader(), dialect, mecab.tags_by_context(), tables)
+    return _core.Linker(gazetteer.atlas, roles.reader(), dialect, mecab.tags_by_context(), tables)
 
 
 def prior(regions: RegionSet) -> Doubles:

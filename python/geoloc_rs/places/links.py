@@ -1,5 +1,6 @@
 """What the linker found in a batch of texts."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from geoloc_rs import _core
 from geoloc_rs.places.dialect import FOUND
 from geoloc_rs.places.directory import Directory, Entry, Place
+from geoloc_rs.places.entity import Precision
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.places.roles import ROLES
@@ -25,6 +27,9 @@ _MENTION_COLUMNS = """
     prefecture municipality municipality_code country lat lon precision
 """.split()  # noqa: SIM905
 _DECIMALS = 4
+# The features of a mention that is more than a name, and so has no other candidates.
+_PATTERNS = sum(1 << _core.FEATURES.index(name) for name in ("address", "code", "facility"))
+_PRECISIONS = [precision.name.lower() for precision in Precision]
 
 
 @dataclass(eq=False, slots=True)
@@ -95,7 +100,9 @@ class Links:
         # What the mentions settle holds only in the region that they point to.
         if region != likeliest:
             return self.directory.place(region, 0, -1)
-        return self.directory.place(region, municipality, anchor)
+        place = self.directory.place(region, municipality, anchor)
+        point = _closer_point(self.columns["text_points"], text)
+        return Place(*place[:-3], *point) if point else place
 
     def places(self, regions: Indices) -> Columns:
         """`place` for every text, each in its own region, as a column for each field."""
@@ -106,7 +113,9 @@ class Links:
         keys = ((anchors + 1) << 32) + (municipalities << 16) + regions
         _, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
         distinct = (column[firsts].tolist() for column in (regions, municipalities, anchors))
-        return _columns(list(map(self.directory.place, *distinct)), positions, Place._fields)
+        columns = _columns(list(map(self.directory.place, *distinct)), positions, Place._fields)
+        points = self.columns["text_points"].reshape(-1, 3)
+        return _moved(columns, np.where(holds[:, None], points, np.nan))
 
     def mention_columns(self) -> Columns:
         """One row for each mention, as columns. `row` is the position of its text."""
@@ -124,6 +133,7 @@ class Links:
             "role": np.array(ROLES, object)[found["role"]].tolist(),
             "confidence": self.columns["confidence"][rows].astype(float).round(_DECIMALS).tolist(),
         }
+        columns = _moved(columns, self.columns["match_points"].reshape(-1, 3)[rows])
         return {name: columns[name] for name in _MENTION_COLUMNS}
 
     def surfaces(self) -> list[list[str]]:
@@ -143,10 +153,13 @@ class Links:
     def _mention(self, row: int) -> Mention | None:
         columns, directory = self.columns, self.directory
         record = columns["matches"][row * len(_MATCH) : (row + 1) * len(_MATCH)].tolist()
-        first, last, text, start, end, name, entity, role, reported, *_ = record
+        first, last, text, start, end, name, entity, role, reported, features, *_ = record
         if not reported:
             return None
         entity_name, kind, *whereabouts = directory.entry(entity)
+        if point := _closer_point(columns["match_points"], row):
+            whereabouts[-3:] = point
+        called = (entity_name,) if features & _PATTERNS else directory.gazetteer.places_called(name)
         names = map(
             directory.regions.names.__getitem__, columns["share_regions"][first:last].tolist()
         )
@@ -156,13 +169,30 @@ class Links:
             end,
             entity_name,
             dict(zip(names, columns["shares"][first:last].tolist(), strict=False)),
-            directory.gazetteer.places_called(name),
+            called,
             kind,
             columns["relevance"].item(row),
             round(columns["confidence"].item(row), _DECIMALS),
             ROLES[role],
             *whereabouts,
         )
+
+
+def _closer_point(points: Doubles, row: int) -> tuple[float, float, str] | None:
+    """The point to give in place of an entity's own, such as that of a 丁目, if there is one."""
+    if math.isnan(points.item(3 * row)):
+        return None
+    lat, lon, precision = points[3 * row : 3 * row + 3].tolist()
+    return lat, lon, _PRECISIONS[int(precision)]
+
+
+def _moved(columns: Columns, points: Doubles) -> Columns:
+    """Put each row's closer point, where it is not NaN, into the columns."""
+    rows = np.flatnonzero(~np.isnan(points[:, 0]))
+    for row, (lat, lon, precision) in zip(rows.tolist(), points[rows].tolist(), strict=True):
+        columns["lat"][row], columns["lon"][row] = lat, lon
+        columns["precision"][row] = _PRECISIONS[int(precision)]
+    return columns
 
 
 def _columns(records: Sequence[tuple[Any, ...]], rows: Indices, fields: Sequence[str]) -> Columns:

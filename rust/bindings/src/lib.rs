@@ -1,5 +1,6 @@
 //! `geoloc_rs._core`: converts arguments, releases the GIL and maps errors. No logic lives here.
 
+mod atlas;
 mod dialect;
 mod encoding;
 mod error;
@@ -16,6 +17,8 @@ mod _core {
     use geoloc_core::places;
 
     #[pymodule_export]
+    use crate::atlas::{Atlas, Names, fold};
+    #[pymodule_export]
     use crate::dialect::Dialect;
     #[pymodule_export]
     use crate::encoding::guess_encoding;
@@ -27,7 +30,7 @@ mod _core {
         totals, train,
     };
     #[pymodule_export]
-    use crate::places::{Linker, Names};
+    use crate::places::Linker;
     #[pymodule_export]
     use crate::roles::Roles;
     #[pymodule_export]
@@ -45,6 +48,8 @@ mod _core {
     const COUNTRY_PRIOR: f64 = places::COUNTRY_PRIOR;
     #[pymodule_export]
     const FEATURES: &[&str] = places::FEATURES;
+    #[pymodule_export]
+    const LEVELS: &[&str] = &places::LEVELS;
     #[pymodule_export]
     const MATCH_FIELDS: &[&str] = &places::MATCH_FIELDS;
     #[pymodule_export]

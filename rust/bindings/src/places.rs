@@ -1,37 +1,19 @@
-//! Names and the linker.
+//! The linker.
 
 use std::sync::Arc;
 
 use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Scan, Weights};
-use numpy::{Element, PyArray1, PyArrayMethods};
+use numpy::PyArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList};
 
+use crate::atlas::{Atlas, column};
 use crate::dialect::Dialect;
 use crate::error::OrRaise;
 use crate::roles::Roles;
 use crate::text::with_batch;
-
-#[pyclass(frozen)]
-pub struct Names(Arc<places::Names>);
-
-#[pymethods]
-impl Names {
-    #[new]
-    fn new(py: Python<'_>, lines: &str) -> Self {
-        Self(Arc::new(py.detach(|| places::Names::new(lines))))
-    }
-
-    fn of_line<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
-        PyArray1::from_slice(py, &self.0.of_line)
-    }
-
-    fn find(&self, text: &Bound<'_, pyo3::types::PyString>) -> Option<u32> {
-        self.0.find(&text.to_string_lossy())
-    }
-}
 
 /// Phrases before and after a mention: one a line, and the value of each.
 type Sides = [(String, Vec<i8>); 2];
@@ -43,7 +25,7 @@ pub struct Linker(places::Linker, Arc<places::Dialect>);
 impl Linker {
     #[new]
     fn new(
-        names: &Names,
+        atlas: &Atlas,
         roles: &Roles,
         dialect: &Dialect,
         tags: &[u8],
@@ -57,7 +39,7 @@ impl Linker {
             let (bits, neighbours) = item(name)?.extract()?;
             Ok(Weights { bits, neighbours })
         };
-        let finder = Finder::new(names.0.clone(), column(tables, "places")?, tags).or_raise()?;
+        let finder = Finder::new(atlas.0.clone(), column(tables, "places")?, tags).or_raise()?;
         let cues = Cues {
             words: phrases("words")?,
             neighbours: phrases("neighbours")?,
@@ -72,7 +54,6 @@ impl Linker {
             outshone: column(tables, "outshone")?,
             entity_bounds: column(tables, "entity_bounds")?,
             setting_odds: column(tables, "setting_odds")?,
-            precisions: column(tables, "precisions")?,
             outcomes: column(tables, "outcomes")?,
             municipalities: column(tables, "municipalities")?,
             shares: column(tables, "shares")?,
@@ -115,6 +96,8 @@ impl Linker {
             "answered": links.answered,
             "texts": links.texts.into_flattened(),
             "matches": links.matches.into_flattened(),
+            "text_points": links.text_points.into_flattened(),
+            "match_points": links.match_points.into_flattened(),
             "confidence": links.confidence,
             "relevance": links.relevance,
             "share_regions": links.share_regions,
@@ -124,8 +107,4 @@ impl Linker {
         }
         Ok(columns)
     }
-}
-
-fn column<T: Element>(tables: &Bound<'_, PyDict>, name: &str) -> PyResult<Vec<T>> {
-    Ok(tables.as_any().get_item(name)?.cast::<PyArray1<T>>()?.to_vec()?)
 }

@@ -24,9 +24,12 @@ const FAVOUR_TO_PLACE: f64 = 0.3;
 /// The same for the odds that the text is set at a candidate that the user expects.
 const FAVOUR_TO_SETTING: f64 = 0.25;
 
+/// Stands for the candidate behind the meaning of an address or a code.
+const NO_CANDIDATE: u32 = u32::MAX;
+
 /// One site that a name may mean.
 pub(super) struct Reading {
-    /// Its position in the table of candidates.
+    /// Its position in the table of candidates, or [`NO_CANDIDATE`].
     pub candidate: u32,
     pub entity: u32,
     /// Its outcome: a region, or after them a country.
@@ -67,7 +70,7 @@ pub(super) struct Evidence {
     pub readings: Vec<Reading>,
     /// For each name and each outcome that it may mean: its odds there, over the prior.
     pub lifts: Vec<(usize, f64)>,
-    seen: HashMap<(u32, Context, Option<(usize, Link)>), usize>,
+    seen: HashMap<([u32; 3], Context, Option<(usize, Link)>), usize>,
     /// The probability that the current name's qualifier lies in each outcome.
     surroundings: Tally,
     sums: Tally,
@@ -112,7 +115,7 @@ impl Evidence {
             let joined =
                 if at == 0 { Link::Apart } else { link(chars, &mentions[at - 1], mention) };
             let qualifier = (joined != Link::Apart).then_some((head, joined));
-            let key = (mention.name, mention.context, qualifier);
+            let key = (mention.identity(), mention.context, qualifier);
             let name = *self.seen.entry(key).or_insert(self.names.len());
             if name == self.names.len() {
                 let spelled = &chars[mention.span.clone()];
@@ -151,17 +154,19 @@ impl Evidence {
     fn list_readings(&mut self, k: &Knowledge, at: usize, mention: &Mention) {
         let first = self.readings.len();
         let (mut plain, mut favoured) = (0.0, 0.0);
-        for candidate in k.candidates(mention.name) {
-            let (entity, odds) = (k.entities[candidate], f64::from(k.odds[candidate]));
+        let listed = if mention.meanings.is_empty() { k.candidates(mention.name) } else { 0..0 };
+        let listed = listed.map(|at| (at as u32, k.entities[at], k.odds[at], k.outshone[at]));
+        let read = mention.meanings.iter().map(|m| (NO_CANDIDATE, m.entity, m.share, false));
+        for (candidate, entity, odds, outshone) in listed.chain(read) {
+            let odds = f64::from(odds);
             for site in k.sites(entity).filter(|&site| odds > 0.0 && k.shares[site] > 0.0) {
                 let (region, municipality) =
                     (usize::from(k.outcomes[site]), k.municipalities[site]);
-                let expected = closeness(k, region, municipality, k.outshone[candidate]);
+                let expected = closeness(k, region, municipality, outshone);
                 let share = f64::from(k.shares[site]);
                 let factor = share * expected * (1.0 + WITHIN * self.surroundings.get(region));
                 plain += odds * share;
                 favoured += odds * factor;
-                let candidate = candidate as u32;
                 let passing = 0.0;
                 self.readings.push(Reading {
                     candidate,

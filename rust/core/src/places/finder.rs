@@ -3,11 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::atlas::{Atlas, Level, Point};
 use super::context::{Context, Feature};
 use super::dialect::{Dialect, Found};
 use super::fold::{fold, fold_kanji};
-use super::names::Names;
+use super::meaning::{Match, Meaning, Pattern};
+use super::names::Hit;
+use super::script::{is_kana, is_kanji};
 use super::tags::{self, Tag, Token, read_tokens};
+use super::{address, codes, coordinates};
 use crate::Result;
 use crate::error::ensure;
 use crate::text::{Batch, Normalized};
@@ -18,10 +22,14 @@ const MARGIN: usize = 5;
 const MAX_WINDOW: usize = 256;
 /// A name this long, unless all kana, is no accident and needs no tagging.
 const SURE_LENGTH: usize = 4;
+/// The same for the whole name of a prefecture or municipality in kana.
+const SURE_KANA_LENGTH: usize = 6;
+/// A shorter name is not read across a space.
+const SHORTEST_SPACED: usize = 3;
 
-/// Matches names.
+/// Matches names, addresses and codes.
 pub struct Finder {
-    names: Arc<Names>,
+    pub(super) atlas: Arc<Atlas>,
     /// Whether each name has candidates. One that has none only hides the names inside it.
     places: Vec<bool>,
     tags: Vec<Tag>,
@@ -36,6 +44,31 @@ pub(super) struct Mention {
     pub origin: Range<u32>,
     pub name: u32,
     pub context: Context,
+    /// For an address or a code, all that it may mean. Empty for a name, which has its candidates.
+    pub meanings: Vec<Meaning>,
+}
+
+impl Mention {
+    /// What mentions that mean the same have in common.
+    pub fn identity(&self) -> [u32; 3] {
+        let first = self.meanings.first();
+        let (entity, spot) = first.map_or((0, 0), |meaning| {
+            let Point { lat, lon, .. } = meaning.point;
+            (
+                meaning.entity,
+                lat.to_bits() ^ lon.to_bits().rotate_left(16) ^ meaning.share.to_bits(),
+            )
+        });
+        [self.name, entity, spot]
+    }
+
+    /// Where it points if it means `entity`.
+    pub fn point(&self, atlas: &Atlas, entity: u32) -> Point {
+        match self.meanings.iter().find(|meaning| meaning.entity == entity) {
+            Some(meaning) => meaning.point,
+            None => atlas.point_as(entity, self.name),
+        }
+    }
 }
 
 /// The matches in a run of texts, waiting for MeCab.
@@ -79,13 +112,9 @@ impl Scan {
 
 impl Finder {
     /// Takes whether each name has candidates, and a tag for each of MeCab's ids.
-    pub fn new(names: Arc<Names>, places: Vec<bool>, tags: &[u8]) -> Result<Self> {
-        ensure!(places.len() == names.count, "each name", "needs its flag");
-        Ok(Self { names, places, tags: tags.iter().copied().map(Tag::from_code).collect() })
-    }
-
-    pub(super) fn names(&self) -> usize {
-        self.names.count
+    pub fn new(atlas: Arc<Atlas>, places: Vec<bool>, tags: &[u8]) -> Result<Self> {
+        ensure!(places.len() == atlas.names.count, "each name", "needs its flag");
+        Ok(Self { atlas, places, tags: tags.iter().copied().map(Tag::from_code).collect() })
     }
 
     /// Finds every match, overlapping ones included. Each thread gives one scan.
@@ -112,42 +141,105 @@ impl Finder {
     }
 
     fn scan_text(&self, text: &Normalized, folded: &[char], scan: &mut Scan) {
-        let base = scan.chars.len();
-        let joined = |at: usize| {
-            at > 0
-                && at < folded.len()
-                && folded[at - 1..=at].iter().all(char::is_ascii_alphanumeric)
+        let (atlas, base) = (&*self.atlas, scan.chars.len());
+        let mention = |span: Range<usize>, name, context, meanings| {
+            let origin = text.origin(span.clone());
+            Mention { span: base + span.start..base + span.end, origin, name, context, meanings }
         };
-        let is_kanji = |at: usize| folded.get(at).is_some_and(|c| ('一'..='\u{9fff}').contains(c));
-        let mut here = Vec::new();
-        // Nothing inside a sure match can win, so it need not be tagged.
-        let mut covered = 0;
-        for start in (0..folded.len()).filter(|&start| !joined(start)) {
-            here.extend(self.names.prefixes(folded[start..].iter().copied()));
-            while let Some((length, name)) = here.pop() {
-                let end = start + length;
-                let place = self.places[name as usize];
-                let buried = length == 1 && (is_kanji(start.wrapping_sub(1)) || is_kanji(end));
-                if end <= covered || joined(end) || buried || (!place && length < 3) {
+        let mut hits = Vec::new();
+        // Where the sure matches so far end, and where all of them do. Nothing inside a sure match
+        // can win, so it need not be tagged.
+        let (mut covered, mut named) = (0, 0);
+        for start in (0..folded.len()).filter(|&start| !splits_latin(folded, start)) {
+            atlas.names.hits(&folded[start..], &mut hits);
+            if hits.is_empty() && !folded[start].is_ascii_digit() {
+                continue;
+            }
+            let is_clear = start >= named;
+            let pattern = (start >= covered).then(|| self.pattern(folded, start, &hits, is_clear));
+            if let Some(Match { pattern, length, name, meanings }) = pattern.flatten() {
+                let mut context = Context::default();
+                context.set(Feature::Untagged, true);
+                context.set(feature_of(pattern), true);
+                (covered, named) = (start + length, named.max(start + length));
+                scan.matches.push(mention(start..covered, name, context, meanings));
+            }
+            for hit in hits.iter().rev() {
+                let span = start..start + hit.length;
+                if span.end <= covered || !self.is_match(folded, start, hit) {
                     continue;
                 }
+                named = named.max(span.end);
                 let mut context = Context::default();
-                if !place || is_sure(&text.chars[start..end]) {
+                if self.is_sure(&text.chars[span.clone()], hit) {
                     context.set(Feature::Untagged, true);
-                    covered = end;
+                    covered = span.end;
                 } else {
-                    let window = window(folded, start..end);
+                    let window = window(folded, span.clone());
                     scan.ask(base + window.start..base + window.end, base + start);
                 }
-                let origin = text.origin(start..end);
-                scan.matches.push(Mention {
-                    span: base + start..base + end,
-                    origin,
-                    name,
-                    context,
-                });
+                scan.matches.push(mention(span, hit.name, context, Vec::new()));
             }
         }
+    }
+
+    /// The address or code at `start`, unless a name in the tables is at least as long.
+    fn pattern(&self, text: &[char], start: usize, hits: &[Hit], is_clear: bool) -> Option<Match> {
+        let (atlas, (before, rest)) = (&*self.atlas, text.split_at(start));
+        let mut found = None;
+        if rest[0].is_ascii_digit() {
+            found =
+                codes::read(atlas, before, rest).or_else(|| coordinates::read(atlas, before, rest));
+        }
+        let found = found.or_else(|| address::read(atlas, (before, rest), hits, is_clear))?;
+        // Only an address says more than a name of its own length: 西新宿 in 西新宿2-8-1.
+        let outdoes = |hit: &Hit| {
+            let ties = hit.length == found.length && hit.name != found.name;
+            (hit.length > found.length || ties) && self.is_match(text, start, hit)
+        };
+        (!hits.iter().any(outdoes)).then_some(found)
+    }
+
+    /// Whether a name that the text has at `start` may be a mention, or may hide those inside it.
+    fn is_match(&self, text: &[char], start: usize, hit: &Hit) -> bool {
+        let (levels, end) = (self.atlas.levels(hit.name), start + hit.length);
+        let is_buried = hit.length == 1
+            && (is_kanji(text.get(start.wrapping_sub(1))) || is_kanji(text.get(end)));
+        levels.stands_alone()
+            && (self.places[hit.name as usize] || hit.length >= 3)
+            && !is_buried
+            && !splits_latin(text, end)
+            && (hit.gaps == 0 || self.spans_gaps(&text[start..], hit))
+    }
+
+    /// Whether a name with spaces in it is one name, as 和歌 山市 is, and not two words.
+    fn spans_gaps(&self, text: &[char], hit: &Hit) -> bool {
+        let (levels, letters) = (self.atlas.levels(hit.name), hit.length - hit.gaps);
+        let (last, next) = (text.get(hit.length - 1), text.get(hit.length));
+        let last_piece = self.atlas.names.prefixes(text[hit.last_piece..].iter().copied());
+        let runs_on = last_piece.last().is_some_and(|(length, name)| {
+            hit.last_piece + length > hit.length && self.places[name as usize]
+        });
+        let is_obscure = levels.has(Level::Town) || levels.has(Level::FormerMunicipality);
+        let shortest = if levels.is_official() || !is_obscure { SHORTEST_SPACED } else { 5 };
+        let ends_word = !is_kanji(next) && is_kanji(last) || letters >= SURE_KANA_LENGTH;
+        self.places[hit.name as usize]
+            && letters >= shortest
+            && !runs_on
+            && (ends_word || levels.is_official() && is_kanji(last))
+    }
+
+    /// Whether a name needs no tagging.
+    fn is_sure(&self, name: &[char], hit: &Hit) -> bool {
+        let is_long = if name.iter().all(|c| is_kana(Some(c)) || *c == '・') {
+            name.len() >= SURE_KANA_LENGTH && self.atlas.levels(hit.name).is_official()
+        } else {
+            name.len() >= SURE_LENGTH
+        };
+        is_long
+            || hit.gaps > 0
+            || !self.places[hit.name as usize]
+            || name.iter().all(char::is_ascii)
     }
 
     /// Replaces `mentions` with those of one text: the longest matches that are whole words.
@@ -178,7 +270,7 @@ impl Finder {
                 None => mentions.push(mention),
             }
         }
-        mentions.retain(|mention| self.places[mention.name as usize]);
+        mentions.retain(|m| !m.meanings.is_empty() || self.places[m.name as usize]);
     }
 }
 
@@ -190,7 +282,15 @@ fn window(chars: &[char], span: Range<usize>) -> Range<usize> {
     span.start - before..span.end + after
 }
 
-fn is_sure(name: &[char]) -> bool {
-    let kana = |c: &char| ('ぁ'..='ー').contains(c);
-    name.iter().all(char::is_ascii) || (name.len() >= SURE_LENGTH && !name.iter().all(kana))
+/// Whether a position is inside a number or a word in Latin letters.
+fn splits_latin(text: &[char], at: usize) -> bool {
+    at > 0 && at < text.len() && text[at - 1..=at].iter().all(char::is_ascii_alphanumeric)
+}
+
+fn feature_of(pattern: Pattern) -> Feature {
+    match pattern {
+        Pattern::Address => Feature::Address,
+        Pattern::Code => Feature::Code,
+        Pattern::Facility => Feature::Facility,
+    }
 }

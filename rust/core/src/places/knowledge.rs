@@ -22,8 +22,6 @@ pub struct Knowledge {
     pub entity_bounds: Vec<u32>,
     /// The odds that a text which names each entity is set there, before the context is known.
     pub setting_odds: Vec<f32>,
-    /// How closely each entity's coordinates place it; 0 if it has none.
-    pub precisions: Vec<u8>,
     /// Each site's outcome.
     pub outcomes: Vec<u16>,
     /// Each site's municipality code, or 0.
@@ -52,14 +50,13 @@ pub struct Knowledge {
 pub const COUNTRY_PRIOR: f64 = 0.005;
 
 impl Knowledge {
-    /// Checks that the tables cover so many names, and refer only to what exists.
-    pub(super) fn check(&self, names: usize) -> Result<()> {
+    /// Checks that the tables cover so many names and entities, and refer only to what exists.
+    pub(super) fn check(&self, names: usize, entities: usize) -> Result<()> {
         let covers = |bounds: &[u32], items: usize, length: usize| {
             bounds.len() == items + 1 && bounds.is_sorted() && bounds[items] as usize == length
         };
         let usable = |values: &[f32]| values.iter().all(|value| (0.0..1e20).contains(value));
-        let (candidates, entities, sites) =
-            (self.entities.len(), self.precisions.len(), self.outcomes.len());
+        let (candidates, sites) = (self.entities.len(), self.outcomes.len());
         let weights = [&self.place, &self.setting, &self.foreign]
             .into_iter()
             .flat_map(|weights| weights.bits.iter().chain([&weights.neighbours]));

@@ -21,7 +21,7 @@ pub struct Linker {
 impl Linker {
     /// Checks that the tables refer only to what exists.
     pub fn new(finder: Finder, cues: Cues, knowledge: Knowledge) -> Result<Self> {
-        knowledge.check(finder.names())?;
+        knowledge.check(finder.atlas.names.count, finder.atlas.entities().len())?;
         Ok(Self { finder, cues, knowledge })
     }
 
@@ -38,7 +38,8 @@ impl Linker {
     }
 
     fn link_run(&self, scan: &Scan, tagged: &[&str], trace: bool) -> Links {
-        let mut reporter = Reporter::new(&self.knowledge, scan.run.len(), trace);
+        let mut reporter =
+            Reporter::new(&self.knowledge, &self.finder.atlas, scan.run.len(), trace);
         let (mut tokens, mut mentions) = (Vec::new(), Vec::new());
         let (mut evidence, mut posterior) = (Evidence::default(), Posterior::default());
         for (index, text) in scan.run.clone().enumerate() {

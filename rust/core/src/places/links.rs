@@ -38,6 +38,10 @@ pub struct Links {
     pub texts: Vec<[i64; TEXT_FIELDS.len()]>,
     /// For each name that was weighed, in order, its [`MATCH_FIELDS`].
     pub matches: Vec<[i64; MATCH_FIELDS.len()]>,
+    /// For each text, a latitude, longitude and precision to use for its anchor's own, or NaN.
+    pub text_points: Vec<[f64; 3]>,
+    /// The same for each match and its entity.
+    pub match_points: Vec<[f64; 3]>,
     /// For each match, the probability that it means its entity.
     pub confidence: Vec<f32>,
     /// For each match, the probability that the text is set where it points.
@@ -63,6 +67,8 @@ impl Links {
         self.posterior.extend(later.posterior);
         self.abroad.extend(later.abroad);
         self.answered.extend(later.answered);
+        self.text_points.extend(later.text_points);
+        self.match_points.extend(later.match_points);
         self.confidence.extend(later.confidence);
         self.relevance.extend(later.relevance);
         self.share_regions.extend(later.share_regions);

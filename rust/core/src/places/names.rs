@@ -1,7 +1,7 @@
 //! A list of strings, matched in any spelling.
 
-use super::fold::fold;
-use crate::text::{Normalized, Trie};
+use super::fold::{fold, folded};
+use crate::text::{Normalized, ROOT, Trie};
 
 /// Strings numbered from 0, where spellings that fold alike share a number.
 pub struct Names {
@@ -11,6 +11,18 @@ pub struct Names {
     /// The number of each line that was given.
     pub of_line: Vec<u32>,
     pub(super) count: usize,
+}
+
+/// A name at the start of a text.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub name: u32,
+    /// The characters of the text that it covers.
+    pub length: usize,
+    /// How many of those are gaps: spaces, or the 大字 and 字 of an address.
+    pub gaps: usize,
+    /// Where the text goes on after the last gap.
+    pub last_piece: usize,
 }
 
 impl Names {
@@ -31,7 +43,7 @@ impl Names {
 
     /// The number of the name that all of `text` spells.
     pub fn find(&self, text: &str) -> Option<u32> {
-        let folded: Vec<char> = fold(&Normalized::default().read(text.chars()).chars).collect();
+        let folded: Vec<char> = folded(text).chars().collect();
         let longest = self.prefixes(folded.iter().copied()).last();
         longest.and_then(|(length, number)| (length == folded.len()).then_some(number))
     }
@@ -45,4 +57,30 @@ impl Names {
         let nodes = (1..).zip(self.trie.walk(folded));
         nodes.filter_map(|(length, node)| Some((length, self.numbers[node as usize]?)))
     }
+
+    /// Replaces `hits` with the names that folded text starts with, even across gaps, shortest first.
+    #[inline]
+    pub(super) fn hits(&self, text: &[char], hits: &mut Vec<Hit>) {
+        hits.clear();
+        let (mut node, mut at, mut gaps, mut last_piece) = (ROOT, 0, 0, 0);
+        while let Some(&c) = text.get(at) {
+            let is_oaza = c == '大' && at > 0 && text.get(at + 1) == Some(&'字');
+            if let Some(child) = self.trie.child(node, c).filter(|_| !is_oaza) {
+                (node, at) = (child, at + 1);
+                let name = self.numbers[node as usize];
+                hits.extend(name.map(|name| Hit { name, length: at, gaps, last_piece }));
+            } else if at > last_piece && (is_oaza || c == '字' || is_stray_space(text, at)) {
+                let skipped = 1 + usize::from(is_oaza);
+                (at, gaps) = (at + skipped, gaps + skipped);
+                last_piece = at;
+            } else {
+                break;
+            }
+        }
+    }
+}
+
+/// Japanese has no spaces between words, so one between two of its characters may be inside a name.
+fn is_stray_space(text: &[char], at: usize) -> bool {
+    text[at] == ' ' && !text[at - 1].is_ascii() && text.get(at + 1).is_some_and(|c| !c.is_ascii())
 }

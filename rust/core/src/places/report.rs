@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::anchor::{self, Claim};
+use super::atlas::{Atlas, Point};
 use super::context::ROLE_CUES;
 use super::cues::role;
 use super::evidence::{Evidence, Name, Reading};
@@ -18,10 +20,15 @@ const MIN_PLACE: f64 = 0.4;
 const MIN_SUPPORT: f64 = 2.0;
 /// Smaller shares of a mention's regions are not reported.
 const MIN_SHARE: f64 = 0.02;
+/// A place on a border gives a text its point if it is this sure.
+const ALONE: f64 = 0.7;
+/// Stands for an entity's own point in the links.
+const OWN_POINT: [f64; 3] = [f64::NAN; 3];
 
 /// What a name means, given the whole text.
 struct Verdict {
     entity: u32,
+    point: Point,
     reported: bool,
     confidence: f64,
     relevance: f64,
@@ -32,6 +39,7 @@ struct Verdict {
 pub(super) struct Reporter<'a> {
     pub links: Links,
     knowledge: &'a Knowledge,
+    atlas: &'a Atlas,
     trace: bool,
     likeliest_unread: usize,
     vote: Vote,
@@ -44,12 +52,13 @@ pub(super) struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(knowledge: &'a Knowledge, texts: usize, trace: bool) -> Self {
+    pub fn new(knowledge: &'a Knowledge, atlas: &'a Atlas, texts: usize, trace: bool) -> Self {
         let posterior = Vec::with_capacity(texts * knowledge.prior.len());
         let prior = knowledge.prior.iter().copied().enumerate();
         Self {
             links: Links { posterior, ..Links::default() },
             knowledge,
+            atlas,
             trace,
             likeliest_unread: largest(prior).map_or(0, |(region, _)| region),
             vote: Vote::default(),
@@ -69,6 +78,7 @@ impl<'a> Reporter<'a> {
         links.abroad.push(0.0);
         links.answered.push(false);
         links.texts.push([at, at, -1, self.likeliest_unread as i64, 0, -1]);
+        links.text_points.push(OWN_POINT);
     }
 
     /// Adds a text that has some.
@@ -87,7 +97,8 @@ impl<'a> Reporter<'a> {
 
         self.verdicts.clear();
         for name in &evidence.names {
-            let verdict = self.judge(name, evidence, posterior, municipality);
+            let verdict =
+                self.judge(name, &mentions[name.mention], evidence, posterior, municipality);
             self.verdicts.push(verdict);
         }
         let anchor = self.anchor(evidence, region, municipality);
@@ -107,8 +118,10 @@ impl<'a> Reporter<'a> {
             posterior.likeliest_country().map_or(-1, |country| country as i64),
             region as i64,
             municipality.into(),
-            anchor.map_or(-1, i64::from),
+            anchor.map_or(-1, |anchor| anchor.entity.into()),
         ]);
+        let point = anchor.map(|anchor| exported(self.atlas, anchor.entity, anchor.point));
+        links.text_points.push(point.unwrap_or(OWN_POINT));
     }
 
     fn add_matches(&mut self, text: usize, mentions: &[Mention], evidence: &Evidence) {
@@ -136,6 +149,7 @@ impl<'a> Reporter<'a> {
                 (name.context.bits >> ROLE_CUES) as i64,
                 name.context.neighbours.into(),
             ]);
+            links.match_points.push(exported(self.atlas, verdict.entity, verdict.point));
             links.confidence.push(verdict.confidence as f32);
             links.relevance.push(verdict.relevance as f32);
         }
@@ -144,6 +158,7 @@ impl<'a> Reporter<'a> {
     fn judge(
         &mut self,
         name: &Name,
+        mention: &Mention,
         evidence: &Evidence,
         posterior: &Posterior,
         municipality: u16,
@@ -171,6 +186,9 @@ impl<'a> Reporter<'a> {
         let at_home = best.first().is_some_and(|site| !self.knowledge.is_abroad(site.region));
         Verdict {
             entity: best.first().map_or(0, |site| site.entity),
+            point: best
+                .first()
+                .map_or(Point::NOWHERE, |site| mention.point(self.atlas, site.entity)),
             reported: place >= MIN_PLACE,
             confidence: confidence.min(1.0),
             relevance,
@@ -223,18 +241,30 @@ impl<'a> Reporter<'a> {
         first..self.links.shares.len()
     }
 
-    /// Of the entities that the text is about, the one that places it most closely.
-    fn anchor(&self, evidence: &Evidence, region: usize, municipality: u16) -> Option<u32> {
+    /// Of the entities that the text is about, the one that places it best.
+    fn anchor(&self, evidence: &Evidence, region: usize, municipality: u16) -> Option<Claim> {
         let claims = evidence.names.iter().zip(&self.verdicts).filter_map(|(name, verdict)| {
-            // A point that a user or Wikipedia gave may come without its municipality.
-            let fits = evidence.readings_of(name).iter().any(|site| {
-                (site.entity, site.region) == (verdict.entity, region)
-                    && [0, municipality].contains(&site.municipality)
+            let Verdict { entity, point, relevance, confidence, .. } = *verdict;
+            let mut sites = evidence.readings_of(name).iter().filter(|site| site.entity == entity);
+            let is_shared = sites.clone().count() > 1;
+            // A summit lies in several municipalities, and a user's point may come without one.
+            let is_alone = municipality == 0 && is_shared && confidence > ALONE;
+            let fits = sites.any(|site| {
+                site.region == region
+                    && (is_alone || [0, municipality].contains(&site.municipality))
             });
-            let precision = self.knowledge.precisions[verdict.entity as usize];
-            (verdict.relevance > 0.5 && precision > 0 && fits)
-                .then_some((verdict.entity, f64::from(precision) + verdict.relevance))
+            let claim = Claim { entity, point, context: name.context, relevance };
+            (relevance > 0.5 && point.precision > 0 && fits).then_some(claim)
         });
-        largest(claims).map(|(entity, _)| entity)
+        anchor::choose(self.atlas, claims)
     }
+}
+
+/// A point as the links hold it, to about a metre.
+fn exported(atlas: &Atlas, entity: u32, point: Point) -> [f64; 3] {
+    if point.lat.is_nan() || point == atlas.point(entity) {
+        return OWN_POINT;
+    }
+    let rounded = |degrees: f32| (f64::from(degrees) * 1e5).round() / 1e5;
+    [rounded(point.lat), rounded(point.lon), point.precision.into()]
 }

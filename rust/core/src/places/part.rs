@@ -1,0 +1,74 @@
+//! The 丁目 or 小字 after a town. They are looked up under their town, and are no names themselves.
+
+use super::atlas::{Atlas, Point};
+use super::fold::fold_char;
+use super::script::{digits, in_kanji, is_dash, is_kanji, starts_with_any};
+
+/// The longest that a part is written.
+const LONGEST: usize = 12;
+const KANJI_NUMERALS: &str = "一二三四五六七八九十";
+
+/// Those of `towns` that have the part that `text` starts with, each at that part's point.
+///
+/// Also gives the part's length, which is 0 for the 3 of 3-1-2: house numbers stay out of mentions.
+pub(super) fn refined(
+    atlas: &Atlas,
+    towns: &[u32],
+    text: &[char],
+) -> Option<(usize, Vec<(u32, Point)>)> {
+    let skipped = starts_with_any(text, &["町字", "小字", "字", " 字", " "]).unwrap_or(0);
+    let text = &text[skipped..text.len().min(skipped + LONGEST)];
+    let mut spelled = in_kanji(text);
+    let number = spelled.iter().take_while(|(c, _)| KANJI_NUMERALS.contains(*c)).count();
+    let mut is_abbreviated = false;
+    if number > 0 {
+        let end = spelled[number - 1].1;
+        is_abbreviated = is_dash(text.get(end)) || text.get(end) == Some(&'ノ');
+        let is_sakai = text.get(end) == Some(&'丁') && text.get(end + 1) != Some(&'目');
+        if is_abbreviated || is_sakai {
+            spelled.truncate(number);
+            spelled.extend([('丁', end + 1), ('目', end + 1)]);
+        }
+    }
+    let (mut longest, mut places) = (0, Vec::new());
+    for &town in towns {
+        for (part, point) in atlas.parts(town) {
+            let mut written = spelled.iter().map(|&(c, _)| c);
+            if part.chars().map(fold_char).all(|c| written.next() == Some(c)) && !part.is_empty() {
+                let end = spelled[part.chars().count() - 1].1;
+                // A 小字 of one character, such as ロ or 南, needs its mark or its house number.
+                if end == 1 && skipped == 0 && digits(&text[1..]) == 0 {
+                    continue;
+                }
+                if end > longest {
+                    longest = end;
+                    places.clear();
+                }
+                if end == longest {
+                    places.push((town, point));
+                }
+            }
+        }
+    }
+    (longest > 0).then_some((if is_abbreviated { 0 } else { skipped + longest }, places))
+}
+
+/// Whether a text starts with what only a town comes before: 3丁目, 3-1-2, or 字 and a name.
+pub(super) fn is_explicit(text: &[char]) -> bool {
+    let text = text.strip_prefix(&[' ']).unwrap_or(text);
+    let in_digits = digits(text);
+    let number = match in_digits {
+        0 => text.iter().take_while(|&&c| KANJI_NUMERALS.contains(c)).count(),
+        _ => in_digits,
+    };
+    if number == 0 {
+        return text.first() == Some(&'字') && is_kanji(text.get(1));
+    }
+    // Two numbers might be a score.
+    let after_number = |text: &[char]| -> Option<usize> {
+        let length = digits(text);
+        (length > 0 && is_dash(text.get(length))).then_some(length + 1)
+    };
+    let third = after_number(text).and_then(|at| Some(at + after_number(&text[at..])?));
+    text[number..].starts_with(&['丁', '目']) || third.is_some_and(|at| digits(&text[at..]) > 0)
+}
