@@ -1,12 +1,10 @@
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 from geoloc_rs.evaluation.drawing.excerpts import excerpt
 from geoloc_rs.evaluation.maps import write_map
@@ -42,14 +40,6 @@ def report(path, rows=ROWS, **changes):
     }
     write_report(path, **arguments | changes)
     return asked
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -119,6 +109,21 @@ def test_map_in_chromium(tmp_path, visit):
     assert page.locator(".region title").first.text_content() == f"{MARKUP}: 6 (3 per 100,000)"
     assert page.locator("img, b").count() == 0
     assert fonts(page, "tbody th") == [True]
+
+
+def test_contacts_are_masked_and_abroad_is_an_answer(tmp_path, visit):
+    private = ["090-1234-5678", "4111 1111 1111 1111", "taro@example.jp", "@taro_1", "t.co/abc"]
+    text = "、".join(private).replace("t.co", "https://t.co") + " 東京都港区芝3-14-15"
+    rows = [("千葉県", "東京都", text, 0.8, True), ("千葉県", "東京都", "パリ", 0.1, False)]
+    report(tmp_path / "report.html", rows, abroad=[False, True])
+    page = visit(tmp_path / "report.html")
+    assert not any(secret in page.content() for secret in [*private, "14-15"])
+    assert page.locator("mark").all_inner_texts() == ["東京"]
+    assert "It put 1 abroad." in page.inner_text("header")
+    assert "no answer" not in page.inner_text("header")
+    assert page.locator(".sample > div").last.inner_text().split() == (
+        ["Truth", "千葉県", "·", "answer", "abroad", "Row", "2"]
+    )
 
 
 def test_mentions_are_found_for_sampled_errors_only(tmp_path):

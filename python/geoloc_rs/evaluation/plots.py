@@ -26,7 +26,20 @@ def error_curve(
     regions: RegionSet | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """The share of rows answered within each distance of the truth."""
+    """The share of rows answered within each distance of the truth.
+
+    Args:
+        y_true: Each row's true region.
+        y_pred: Each row's predicted region.
+        regions: The regions that the labels name; by default the prefectures.
+        ax: The axes to draw on; by default those of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> error_curve(["東京", "大阪"], ["東京", "京都"]).savefig("errors.png")
+    """
     errors = np.sort(Outcomes(y_true, y_pred, regions=regions).km)
     figure, ax = _chart(ax, "Error (km)", "Rows within this error")
     # A few answers from across the country would squeeze the part that matters.
@@ -52,11 +65,26 @@ def calibration(
     regions: RegionSet | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Accuracy against stated probability in ten bins, over bars of each bin's share of rows."""
+    """Accuracy against stated probability in ten bins, over bars of each bin's share of rows.
+
+    Args:
+        y_true: Each row's true region.
+        y_pred: Each row's predicted region.
+        confidence: The probability of each prediction.
+        regions: The regions that the labels name; by default the prefectures.
+        ax: The axes to draw on; by default those of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> calibration(["東京", "大阪"], ["東京", "京都"], [0.9, 0.4]).savefig("calibration.png")
+    """
     outcomes = Outcomes(y_true, y_pred, regions=regions, confidence=confidence)
     rows, stated, accuracy = outcomes.calibration()
     figure, ax = _chart(ax, "Stated probability", "Accuracy")
-    middles = (np.minimum(np.floor(stated * 10 + 1e-9), 9) + 0.5) / 10
+    tenths = np.minimum(np.floor(stated * 10 + 1e-9), 9)
+    middles = (tenths + 0.5) / 10
     bars = ax.bar(middles, rows / rows.sum(), width=0.09, color=RULE, label="Share of rows")
     (ideal,) = ax.plot([0, 1], [0, 1], "--", color=MUTED, linewidth=0.9, label="Ideal")
     ax.plot(stated, accuracy, "o-", color=ACCENT, linewidth=1.8, markersize=5, clip_on=False)
@@ -75,7 +103,22 @@ def coverage_curve(
     regions: RegionSet | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """Accuracy on the most confident rows, against the share of rows that they are."""
+    """Accuracy on the most confident rows, against the share of rows that they are.
+
+    Args:
+        y_true: Each row's true region.
+        y_pred: Each row's predicted region.
+        confidence: The probability of each prediction.
+        answered: Which rows the model answered from evidence; the others are kept last.
+        regions: The regions that the labels name; by default the prefectures.
+        ax: The axes to draw on; by default those of a new figure.
+
+    Returns:
+        The figure.
+
+    Example:
+        >>> coverage_curve(["東京", "大阪"], ["東京", "京都"], [0.9, 0.4]).savefig("coverage.png")
+    """
     outcomes = Outcomes(y_true, y_pred, regions=regions, answered=answered, confidence=confidence)
     coverage, accuracy = _thresholds(outcomes)
     figure, ax = _chart(ax, "Rows kept, most confident first", "Accuracy on the rows kept")
@@ -92,7 +135,9 @@ def _thresholds(outcomes: Outcomes) -> tuple[Doubles, Doubles]:
     """Coverage and accuracy at each threshold. Rows that tie are kept or dropped together."""
     if outcomes.confidence is None:
         raise ValueError("accuracy against coverage needs each row's confidence")
-    rank = np.where(outcomes.answered, np.nan_to_num(outcomes.confidence, nan=-1), -2)
+    no_confidence, no_answer = -1, -2
+    confidence = np.nan_to_num(outcomes.confidence, nan=no_confidence)
+    rank = np.where(outcomes.answered, confidence, no_answer)
     _, level, rows = np.unique(-rank, return_inverse=True, return_counts=True)
     kept, right = rows.cumsum(), np.bincount(level, outcomes.right).cumsum()
     wanted = np.linspace(0, len(outcomes), _CURVE_POINTS + 1)[1:]

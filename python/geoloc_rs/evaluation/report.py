@@ -18,8 +18,10 @@ from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.model.metrics import RADII_KM, Metrics
 from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import as_list
+from geoloc_rs.text.private import masked
 
 Spans = Callable[[int], Sequence[tuple[int, int]]]
 
@@ -35,6 +37,7 @@ def write_report(
     y_pred: Iterable[object],
     confidence: ArrayLike | None,
     answered: ArrayLike | None,
+    abroad: ArrayLike | None = None,
     texts: Iterable[str | None],
     groups: Iterable[object] | None = None,
     spans: Spans,
@@ -49,15 +52,26 @@ def write_report(
         y_pred: Each row's predicted region, with the fallback where the model did not answer.
         confidence: The probability of each prediction; None leaves out the charts that need it.
         answered: Which rows the model answered from evidence; None for all.
-        texts: Each row's text. The page quotes those of the sampled errors.
+        abroad: Which of the other rows it put abroad; None for none.
+        texts: Each row's text. The page quotes those of the sampled errors, with contacts masked.
         groups: Each row's group, such as its author. Intervals resample whole groups.
         spans: Gives the code-point spans of a row's mentions; called for sampled errors only.
         title: The page's heading.
+
+    Example:
+        >>> texts, truth = ["札幌駅に着いた", "那覇空港に着いた"], ["北海道", "東京都"]
+        >>> found = gl.locate(texts)
+        >>> write_report(
+        ...     "report.html", regions=found.regions, y_true=truth, y_pred=found.labels,
+        ...     confidence=found.confidence, answered=found.answered, abroad=found.abroad,
+        ...     texts=texts, spans=found.spans, title="Two posts",
+        ... )
     """
     y_true, y_pred, texts = as_list(y_true), as_list(y_pred), as_list(texts, "texts")
     groups = None if groups is None else as_list(groups, "groups")
     outcomes = Outcomes(y_true, y_pred, regions=regions, answered=answered, confidence=confidence)
-    for name, column in ("texts", texts), ("groups", groups):
+    is_abroad = np.zeros(len(outcomes), bool) if abroad is None else np.asarray(abroad, bool)
+    for name, column in ("texts", texts), ("groups", groups), ("abroad flags", is_abroad):
         if column is not None:
             check_length(column, name, len(outcomes), "labels")
 
@@ -76,16 +90,19 @@ def write_report(
         "report.html",
         title=title,
         n=len(outcomes),
-        unanswered=int(np.sum(~outcomes.answered)),
+        unanswered=int(np.sum(~outcomes.answered & ~is_abroad)),
+        abroad=int(is_abroad.sum()),
         errors=int(np.sum(~outcomes.right)),
         grouped=groups is not None,
         scores={name: text for name, text in Metrics.of(outcomes).rows().items() if name != "Rows"},
         intervals=_intervals(outcomes, groups),
         map=inline_svg(accuracy_map(y_true, y_pred, regions=regions), tooltips),
         by_region=by_region,
-        charts={name: data_url("image/svg+xml", render(f, "svg")) for name, f in charts.items()},
+        charts={
+            name: data_url("image/svg+xml", render(chart, "svg")) for name, chart in charts.items()
+        },
         confusions=_confusions(outcomes),
-        samples=_samples(outcomes, texts, spans),
+        samples=_samples(outcomes, is_abroad, texts, spans),
     )
     with replacing(path) as file:
         file.write(page)
@@ -104,11 +121,14 @@ def _intervals(outcomes: Outcomes, groups: list[object] | None) -> dict[str, str
     if (answered := outcomes.answered).any():
         theirs = None if groups is None else compress(groups, answered)
         bounds["Accuracy when answered"] = interval(outcomes.right[answered], theirs)
-    texts = {
-        name: f"{100 * low:.1f}–{high:.1%}" for name, (low, high) in bounds.items() if low <= high
+    bounds["Mean error"] = interval(outcomes.km, groups)
+    return {
+        name: f"{low:,.0f}–{high:,.0f} km"
+        if name == "Mean error"
+        else f"{100 * low:.1f}–{high:.1%}"
+        for name, (low, high) in bounds.items()
+        if not np.isnan(low)
     }
-    low, high = interval(outcomes.km, groups)
-    return texts | ({"Mean error": f"{low:,.0f}–{high:,.0f} km"} if low <= high else {})
 
 
 def _confusions(outcomes: Outcomes) -> list[dict[str, Any]]:
@@ -124,23 +144,26 @@ def _confusions(outcomes: Outcomes) -> list[dict[str, Any]]:
     ]
 
 
-def _samples(outcomes: Outcomes, texts: list[object], spans: Spans) -> list[dict[str, Any]]:
+def _samples(
+    outcomes: Outcomes, abroad: Mask, texts: list[object], spans: Spans
+) -> list[dict[str, Any]]:
     """Random errors, wrong answers before missing ones, in the order of the rows."""
     wrong = np.random.default_rng(0).permutation(np.flatnonzero(~outcomes.right))
-    chosen = wrong[np.argsort(~outcomes.answered[wrong], kind="stable")][:_SAMPLES]
-    confidence = outcomes.confidence
-    return [
-        _describe(outcomes, row)
-        | {
+    silent = ~(outcomes.answered | abroad)
+    chosen = wrong[np.argsort(silent[wrong], kind="stable")][:_SAMPLES]
+    samples = []
+    for row in sorted(chosen.tolist()):
+        text = texts[row]
+        confidence = np.nan if outcomes.confidence is None else outcomes.confidence[row]
+        details = {
             "number": row + 1,
             "answered": outcomes.answered[row],
-            "confidence": None
-            if confidence is None or np.isnan(confidence[row])
-            else confidence[row],
-            "pieces": excerpt(text, spans(row)) if isinstance(text := texts[row], str) else [],
+            "abroad": abroad[row],
+            "confidence": None if np.isnan(confidence) else confidence,
+            "pieces": excerpt(masked([text])[0], spans(row)) if isinstance(text, str) else [],
         }
-        for row in sorted(chosen.tolist())
-    ]
+        samples.append(_describe(outcomes, row) | details)
+    return samples
 
 
 def _describe(outcomes: Outcomes, row: int) -> dict[str, Any]:

@@ -13,8 +13,20 @@ _RESAMPLES = 2000
 
 
 def sign_test(right_a: ArrayLike, right_b: ArrayLike) -> float:
-    """The exact two-sided p-value that two models, judged on the same rows, are equally good."""
-    from scipy.stats import binomtest
+    """The exact two-sided p-value that two models, judged on the same rows, are equally good.
+
+    Args:
+        right_a: Whether one model is right, for each row.
+        right_b: The same for the other model.
+
+    Returns:
+        The p-value, from the rows that only one of them gets right.
+
+    Example:
+        >>> sign_test([True] * 6, [False] * 5 + [True])
+        0.0625
+    """
+    from scipy.stats import binomtest  # Slow to load, and a report needs only `interval`.
 
     a, b = np.asarray(right_a), np.asarray(right_b)
     if a.shape != b.shape:
@@ -30,8 +42,17 @@ def interval(
 ) -> tuple[float, float]:
     """A 95% bootstrap interval for a mean, resampling whole groups if there are any.
 
-    Pass two models' differences, row by row, for a paired interval. Fewer than two rows or
-    groups say nothing about spread, and give NaN.
+    Args:
+        values: A number for each row. For a paired interval, pass two models' differences.
+        groups: Each row's group, such as its author.
+        seed: Seeds the resampling.
+
+    Returns:
+        The low and high ends. Fewer than two rows or groups say nothing about spread, and give NaN.
+
+    Example:
+        >>> interval([1, 1, 0, 0], groups=["a", "a", "b", "b"])
+        (0.0, 1.0)
     """
     values = np.asarray(values, dtype=np.float64)
     if values.ndim != 1 or not len(values) or not np.isfinite(values).all():
