@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from pathlib import Path
 
 import jinja2
 from fontTools.subset import Options, Subsetter
@@ -10,14 +11,15 @@ from fontTools.ttLib import TTFont
 
 from geoloc_rs.evaluation.drawing.style import font_path
 
+_TEMPLATES = [Path(__file__).parents[1] / name / "templates" for name in ("drawing", "explore")]
 # Halves of a cut emoji cannot be encoded, and controls would hide or reorder the text around.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def render_page(template: str, **values: object) -> bytes:
-    """Fill in a template, escaping the values, and embed the Japanese glyphs that it uses."""
+def render_page(template: str, glyphs: str = "", **values: object) -> bytes:
+    """Fill in a template, escaping the values, and embed its Japanese glyphs and `glyphs`."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("geoloc_rs.evaluation.drawing"),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -26,8 +28,13 @@ def render_page(template: str, **values: object) -> bytes:
     environment.filters["percent"] = "{:.1%}".format
     environment.filters["thousands"] = "{:,.0f}".format
     page = environment.get_template(template)
-    font = _font_for(page.render(values, font=""))
-    return _UNSHOWABLE.sub("\ufffd", page.render(values, font=font)).encode()
+    font = _font_for(page.render(values, font="") + glyphs)
+    return showable(page.render(values, font=font)).encode()
+
+
+def showable(text: str) -> str:
+    """A text of the same length, with U+FFFD for each character that a page must not hold."""
+    return _UNSHOWABLE.sub("\ufffd", text)
 
 
 def data_url(media_type: str, content: bytes) -> str:

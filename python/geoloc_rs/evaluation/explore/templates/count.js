@@ -1,0 +1,80 @@
+// The data that page.py packed, and the counts under the filters.
+const packed = atob(document.getElementById("data").textContent);
+const bytesOf = (binary) => new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+const unpacked = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+const data = await new Response(unpacked).json();
+const { nodes, placements, texts, time } = data;
+
+for (const node of nodes) {
+  node.parent = nodes[node.parent];
+  node.path = [...(node.parent?.path ?? []), node];
+  node.children = [];
+  node.parent?.children.push(node);
+}
+const [located, abroad, unlocated] = nodes;
+const prefectures = nodes.filter((node) => node.kind === "prefecture");
+const shares = data.shares && bytesOf(atob(data.shares));
+
+const $ = (id) => document.getElementById(id);
+const fold = (text) => text.normalize("NFKC").toLowerCase();
+let folded;
+
+/** Whether a row has every word that the reader typed. */
+function wordTest() {
+  const words = fold($("word").value).split(/\s+/).filter(Boolean);
+  if (words.length) folded ??= texts.map((text) => fold(text ?? ""));
+  return (row) => words.every((word) => folded[row].includes(word));
+}
+
+/** The first and last minute of the chosen period. A date as its end includes that whole day. */
+function period() {
+  const [start, end] = [$("start"), $("end")].map((input) => input.valueAsNumber / 60000);
+  const restOfDay = $("end").type === "date" ? 24 * 60 - 1 : 0;
+  return [isNaN(start) ? -Infinity : start, isNaN(end) ? Infinity : end + restOfDay];
+}
+
+/**
+ * Set each node's `count` of texts and the `value` to colour it by. A text counts once for a node,
+ * however many of its mentions lie there. Returns the texts at `chosen`, also by time.
+ */
+function count(chosen) {
+  const [role, least] = [$("role").value, $("probability").valueAsNumber / 100];
+  const isShown = (own) => own === role || (role === "mentions" && own !== "answer");
+  const [hasWords, [start, end]] = [wordTest(), period()];
+  const anyTime = start === -Infinity && end === Infinity;
+  const result = { matching: 0, rows: [], untimed: 0, bars: time?.edges.slice(1).fill(0) };
+  result.expected = Boolean(shares) && role === "answer";
+  for (const node of nodes) Object.assign(node, { count: 0, sum: 0, lastRow: -1 });
+
+  let next = 0, nextShare = 0;
+  for (let row = 0; row < texts.length; row++) {
+    const matches = hasWords(row), minute = time?.minutes[row] ?? null;
+    const inPeriod = anyTime || (minute !== null && start <= minute && minute <= end);
+    const add = (leaf, placement) => {
+      for (const node of leaf.path) {
+        if (node.lastRow === row) continue;
+        node.lastRow = row;
+        node.count += inPeriod;
+        if (node !== chosen) continue;
+        if (inPeriod) result.rows.push([row, placement]);
+        if (minute === null) result.untimed++;
+        else result.bars[time.bars[row]]++;
+      }
+    };
+    for (; placements.row[next] === row; next++) {
+      const leaf = nodes[placements.node[next]], own = placements.role[next];
+      const kept = matches && isShown(own) && (placements.probability[next] ?? 1) >= least;
+      if (kept) add(leaf, next);
+      if (result.expected && own === "answer" && leaf.path[0] === located) {
+        if (kept && inPeriod) prefectures.forEach((node, at) => (node.sum += shares[nextShare + at]));
+        nextShare += prefectures.length;
+      }
+    }
+    if (matches && located.lastRow !== row && abroad.lastRow !== row) add(unlocated, null);
+    result.matching += matches && inPeriod;
+  }
+  for (const node of nodes) {
+    node.value = result.expected && node.kind === "prefecture" ? node.sum / 255 : node.count;
+  }
+  return result;
+}

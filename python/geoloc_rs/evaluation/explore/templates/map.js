@@ -1,0 +1,112 @@
+// The map: areas are coloured by their counts, and finer places are discs that grow with theirs.
+const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9", "#2273b0"];
+const WARM = "#c2571a";
+const ZOOM = { prefecture: 6, municipalities: 7.75, discs: 8, streets: 10 };
+// How far from its point a text may really be. Only a true point is drawn solid.
+const METRES = { point: 0, neighborhood: 500, ward: 2500, region: 10000 };
+const MOST_DISCS = 1500, MOST_LABELS = 40;
+
+const map = L.map("map", { preferCanvas: true, minZoom: 4, maxZoom: 16, zoomSnap: 0.25 });
+const fit = (box) => map.fitBounds(box, { padding: [24, 24], maxZoom: 13 });
+fit(data.opening.box);
+L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
+const tiles = L.tileLayer(`${data.tiles}{z}/{x}/{y}.png`, {
+  attribution: '<a href="https://maps.gsi.go.jp/development/ichiran.html">地理院タイル</a>',
+});
+const [discs, labels, highlight] = [L.layerGroup(), L.layerGroup(), L.polygon([], { interactive: false })];
+const areas = nodes.filter((node) => node.rings);
+const places = nodes.filter((node) => node.kind in METRES);
+
+// Leaflet takes a string for HTML, so names reach it only inside elements.
+function clickable(layer, node) {
+  const tooltip = () => element("span", `${nameOf(node)}: ${number(node.value)}`);
+  return layer.on("click", () => choose(node)).bindTooltip(tooltip, { sticky: true });
+}
+for (const node of areas) node.layer = clickable(L.polygon(node.rings), node);
+for (const node of prefectures) node.layer.addTo(map);
+for (const layer of [highlight.setStyle({ color: "#1f2933", weight: 1.8, fill: false }), discs, labels]) layer.addTo(map);
+
+const byValue = (one, other) => other.value - one.value;
+
+function drawMap(chosen, expected) {
+  const [zoom, view] = [map.getZoom(), map.getBounds()];
+  // A chosen prefecture shows its municipalities from further out, since some are large.
+  const isInside = chosen.path.some((node) => node.rings);
+  const kind = zoom >= (isInside ? ZOOM.prefecture : ZOOM.municipalities) ? "municipality" : "prefecture";
+  const coloured = areas.filter((node) => node.kind === kind && node.value >= 0.5).sort(byValue);
+  const top = coloured[0]?.value ?? 0;
+  const faint = zoom >= ZOOM.streets || map.hasLayer(tiles);
+  for (const node of areas) {
+    const isPrefecture = node.kind === "prefecture", hasColour = node.kind === kind && node.value >= 0.5;
+    // A square-root scale keeps the capital from washing out everywhere else.
+    const step = Math.round((COLOURS.length - 1) * Math.sqrt(node.value / top));
+    const land = isPrefecture && !map.hasLayer(tiles) ? 1 : 0;
+    node.layer.setStyle({
+      color: hasColour && !faint && step > 3 ? "#fff" : "#7b8794", weight: isPrefecture && kind !== "prefecture" ? 1.5 : 0.5,
+      fillColor: hasColour ? COLOURS[step] : "#fafbfc",
+      fillOpacity: hasColour ? (faint ? 0.3 : 0.85) : land,
+    });
+    if (isPrefecture || node.kind === kind) node.layer.addTo(map);
+    else node.layer.remove();
+  }
+  highlight.setLatLngs(chosen.path.findLast((node) => node.rings)?.rings ?? []).bringToFront();
+
+  const isDrawn = (node) => zoom >= ZOOM.discs || node.parent === located;
+  const inView = places.filter((node) => node.count && isDrawn(node) && view.contains(node.point)).sort(byValue);
+  discs.clearLayers();
+  for (const node of inView.slice(0, MOST_DISCS)) discs.addLayer(disc(node, node === chosen));
+  drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
+
+  $("scale-title").textContent = label(kind === "prefecture" && expected ? "by_expected" : `by_${kind}`);
+  $("scale").style.background = `linear-gradient(90deg, ${COLOURS})`;
+  $("scale-middle").textContent = top >= 8 ? number(top / 4) : "";
+  $("scale-top").textContent = number(top);
+  // Texts known only to a prefecture colour no municipality, so the legend owns up to them.
+  const seen = prefectures.filter((node) => kind === "municipality" && view.intersects(node.box));
+  const coarse = seen.flatMap((node) => node.children).filter((node) => node.kind === "coarse" && node.count);
+  $("coarse").replaceChildren(...coarse.sort(byValue).slice(0, 2).map((node) =>
+    link(node, [element("i", []), `${nameOf(node)}: ${number(node.count)}`])));
+  $("discs").hidden = !inView.length;
+  $("crowded").textContent = inView.length > MOST_DISCS ? label("crowded", inView.length - MOST_DISCS) : "";
+}
+
+function radiusOf(node) {
+  const metresInPixel = (156543 * Math.cos((node.point[0] * Math.PI) / 180)) / 2 ** map.getZoom();
+  const byCount = Math.min(2.5 + Math.sqrt(node.count), 18);
+  return Math.max(byCount, METRES[node.kind] / metresInPixel);
+}
+
+function disc(node, isChosen) {
+  const look = node.kind === "point"
+    ? { color: "#fff", fillOpacity: 0.9 }
+    : { color: WARM, dashArray: "3 3", fillOpacity: Math.min(0.12 + 0.05 * Math.sqrt(node.count), 0.5) };
+  const ring = isChosen ? { color: "#1f2933", weight: 2.5 } : { weight: 1 };
+  return clickable(L.circleMarker(node.point, { radius: radiusOf(node), fillColor: WARM, ...look, ...ring }), node);
+}
+
+/** Name the first places that have room for their names. */
+function drawLabels(candidates) {
+  labels.clearLayers();
+  const taken = [];
+  for (const node of candidates) {
+    const below = node.rings ? 0 : radiusOf(node) + 8;
+    const text = `${node.name}${node.rings ? "\n" : " "}${number(node.value)}`;
+    const middle = map.latLngToContainerPoint(node.point).add([0, below]);
+    const half = node.rings ? [5.5 * node.name.length + 2, 14] : [5.5 * text.length, 9];
+    const box = L.bounds(middle.subtract(half), middle.add(half));
+    if (taken.some((other) => other.overlaps(box))) continue;
+    const html = element("span", text, { style: `top: ${below}px` });
+    const icon = L.divIcon({ html, className: "label", iconSize: [0, 0] });
+    labels.addLayer(L.marker(node.point, { icon, interactive: false, keyboard: false }));
+    if (taken.push(box) === MOST_LABELS) break;
+  }
+}
+
+/** Move the map to a node, or to the nearest one above it that can be seen. */
+function zoomTo(node) {
+  const { box, point, kind } = node.path.findLast((each) => each.point) ?? {};
+  const withTexts = prefectures.filter((each) => each.value >= 0.5);
+  if (node === located) fit((withTexts.length ? withTexts : prefectures).flatMap((each) => each.box));
+  else if (box) fit(box);
+  else if (point) map.setView(point, kind === "region" ? ZOOM.discs : 13);
+}
