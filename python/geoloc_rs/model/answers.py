@@ -47,7 +47,7 @@ class Answers:
         """One document's answer."""
         text, details = self._documents.joined[document], partial(self._detail, document)
         if self.abroad[document]:
-            return Location(details, text, "abroad", country=self._links.country(document))
+            return Location(details, text, "abroad", country=self._country(document))
         if not self.located[document]:
             return Location(details, text, "unknown")
         region = self.guesses.item(document)
@@ -75,7 +75,7 @@ class Answers:
         }
         countries: list[str | None] = [None] * count
         for document in np.flatnonzero(self.abroad).tolist():
-            countries[document] = self._links.country(document)
+            countries[document] = self._country(document)
         status = np.select([self.abroad, self.located], ["abroad", "located"], "unknown")
         return {
             name: np.where(self.located, np.asarray(values, object), None).tolist()
@@ -103,6 +103,14 @@ class Answers:
         shares = self.reading.probabilities[document] * (1 - self.reading.abroad[document])
         order = np.argsort(-shares, kind="stable").tolist()
         return [(self._names[region], shares.item(region)) for region in order]
+
+    def _country(self, document: int) -> str | None:
+        """The country that a text is set in, or the last that an author called home."""
+        if not self._documents.by_author:
+            return self._links.country(document)
+        mentions = reversed(self.reading.batch.mentions(document))
+        homes = (m.country for m in mentions if m.role == "home" and m.country != "JP")
+        return next(filter(None, homes), None)
 
     def _detail(self, document: int, name: str) -> Any:
         return getattr(self, name)(document)

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from geoloc_rs.evidence.places import Places
 from geoloc_rs.evidence.priors import Priors
+from geoloc_rs.evidence.residence import Residence, shipped_weights
 from geoloc_rs.evidence.source import Source
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.places.linker import Linker
@@ -11,12 +12,16 @@ from geoloc_rs.places.linker import Linker
 # The weight of each source's first signal, for each of the two questions. A source that is not
 # listed is not read. One with the weight 0 is read only by trained models, which may weigh it.
 TEXT_WEIGHTS = {"priors": 1.0, "places": 1.0}
-AUTHOR_WEIGHTS = {"priors": 1.0, "places": 1.0}
+AUTHOR_WEIGHTS = {"priors": 1.0, "places": 0.0, "residence": 1.0, **shipped_weights().fusion}
 
 
 def shipped_sources(linker: Linker, *, trained: bool) -> list[Source]:
     """The sources that need no training."""
-    return [Priors(linker.regions, linker.prior), Places(with_nearby=trained)]
+    return [
+        Priors(linker.regions, linker.prior),
+        Places(with_nearby=trained),
+        Residence(linker.regions, linker.prior, shipped_weights()),
+    ]
 
 
 @lru_cache(maxsize=8)

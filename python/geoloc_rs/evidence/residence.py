@@ -1,0 +1,167 @@
+"""Where an author lives, from what the places that they name are to them.
+
+Each remark `m` on a place has a weight `w = exp(θ · features)`: large for 札幌に住んでます, small
+for a trip or a question. With `s(m, r)` its share in region `r`, and `ρ(r)` the share of everybody's
+remarks that go to `r`, the score of a region is
+
+    a ln(1 + Σ w s / ρ)  +  b ln(1 + Σ w s / π)  +  c ln(1 + Σ √w s / ρ, spread over neighbours)
+        exact places           areas such as 関西         all places
+
+The logarithms make repeats count for less and less. Dividing by `ρ` makes 鳥取 say more than 東京,
+and gives nothing to an author who names places as everybody does. An area is divided by the
+population `π`, so it says the same of each of its regions. Its term is apart so that it multiplies
+the others: 関西 and a few words on 奈良 settle 奈良. The last term is for commuters.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from geoloc_rs import _core
+from geoloc_rs.evidence.remarks import Remarks
+from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
+from geoloc_rs.regions import RegionSet, japan, prefectures, sphere
+from geoloc_rs.support.arrays import Doubles, Floats
+
+WEIGHTS = japan.DATA / "residence.json"
+
+# What a place says of the regions around it falls by a factor of e over this distance.
+_REACH_KM = 80
+_NEGLIGIBLE = 1e-3
+# The odds of living abroad, for each statement of a home there against none of one in Japan.
+_ODDS_ABROAD = 3
+
+
+class Term(NamedTuple):
+    """One term of the score: `slope · ln(1 + exp(offset) · sum)`."""
+
+    slope: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The fitted author model. `scripts/fit_residence.py` writes it.
+
+    Attributes:
+        features: `θ`, by the names of `Remarks.features`.
+        terms: The terms "exact", "area" and "around".
+        fame: For each prefecture, how often outsiders name it, for each of its residents.
+        fusion: The weights of other sources, beside 1 for this one and for the population.
+    """
+
+    features: dict[str, float]
+    terms: dict[str, Term]
+    fame: dict[str, float]
+    fusion: dict[str, float]
+
+
+@cache
+def shipped_weights() -> Weights:
+    """The weights that ship with the package."""
+    weights = Weights(**json.loads(WEIGHTS.read_bytes()))
+    return replace(weights, terms={name: Term(*term) for name, term in weights.terms.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Residence:
+    """Its signal is the score above.
+
+    Attributes:
+        regions: The regions.
+        population: Each one's share of the people.
+        weights: What was fitted.
+    """
+
+    regions: RegionSet
+    population: Doubles
+    weights: Weights
+    name = "residence"
+
+    def read(self, batch: Batch) -> Evidence:
+        """Score each region for each author."""
+        remarks = Remarks.of(batch)
+        scores = self.scores(self.lifts(remarks, self.weigh(remarks)))
+        return Evidence([scores], remarks.count(np.ones(len(remarks.rows))) > 0, _abroad(remarks))
+
+    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
+        """The author's texts, which share the evidence for `region` by what each says alone."""
+        remarks = Remarks.of(batch)
+        weights = self.weigh(remarks)
+        texts, authors = np.unique(remarks.matches["text"], return_inverse=True)
+        apart = replace(remarks, authors=authors, n_authors=len(texts))
+        for text, weight in zip(
+            texts, weigh([self.scores(self.lifts(apart, weights))]), strict=True
+        ):
+            if weight > 0:
+                yield Reason(batch.links.texts[text], "text", float(weight))
+
+    def to_state(self) -> None:
+        """Nothing: the weights ship with the package."""
+
+    def weigh(self, remarks: Remarks) -> Doubles:
+        """Each remark's weight `w`."""
+        log_weights = np.zeros(len(remarks.rows))
+        for name, column in remarks.features.items():
+            log_weights += self.weights.features[name] * column
+        return np.exp(log_weights)
+
+    def lifts(self, remarks: Remarks, weights: Doubles) -> dict[str, Floats]:
+        """The sum inside each term, for each author and region."""
+        wide = remarks.features["area"]
+        return {
+            "exact": remarks.totals(weights * ~wide) / self.talk,
+            "area": remarks.totals(weights * wide) / self.population.astype(np.float32),
+            "around": self._neighbourhoods.spread(remarks.totals(np.sqrt(weights)) / self.talk, 1),
+        }
+
+    def scores(self, lifts: dict[str, Floats]) -> Floats:
+        """The sum of the terms."""
+        scores = np.zeros_like(lifts["exact"])
+        for name, (slope, offset) in self.weights.terms.items():
+            scores += slope * np.log(1 + float(np.exp(offset)) * lifts[name])
+        return scores
+
+    @cached_property
+    def talk(self) -> Floats:
+        """`ρ`: each region's share of the remarks of people who live elsewhere."""
+        base, regions = prefectures(), self.regions
+        fame = np.array([self.weights.fame[name] for name in base.names])
+        if regions.of_prefecture is None:
+            km = sphere.great_circle_km(
+                regions.lat[:, None], regions.lon[:, None], base.lat, base.lon
+            )
+            talk = self.population * fame[km.argmin(axis=1)]
+        else:
+            holds = regions.of_prefecture == np.arange(len(regions))[:, None]
+            talk = holds @ (base.weights * fame)
+        return np.asarray(talk / talk.sum(), np.float32)
+
+    @cached_property
+    def _neighbourhoods(self) -> _core.Neighbourhoods:
+        return _core.Neighbourhoods(commuting(self.regions, self.population))
+
+
+def _abroad(remarks: Remarks) -> Floats:
+    """The probability that each author lives abroad. Only a statement of home there says so."""
+    foreign, home = remarks.is_foreign, remarks.has_role("home")
+    there = remarks.count(remarks.confidence * (foreign & home & remarks.features["lives"]))
+    in_japan = remarks.count(remarks.confidence * (~foreign & (home | remarks.has_role("here"))))
+    odds = _ODDS_ABROAD * there / (1 + _ODDS_ABROAD * in_japan)
+    return np.asarray(odds / (1 + odds), np.float32)
+
+
+def commuting(regions: RegionSet, population: Doubles) -> Floats:
+    """How much a remark on each region (rows) speaks for living in each (columns).
+
+    People go to larger places more than to smaller ones, so 東京 speaks for 埼玉 more than 埼玉 does
+    for 東京. A row sums to about 1 however finely the regions are cut.
+    """
+    closeness = np.exp(regions.distances().astype(np.float32) / -_REACH_KM)
+    closeness[closeness < _NEGLIGIBLE] = 0
+    size = np.sqrt(population, dtype=np.float32)
+    return np.asarray(closeness * size[:, None] / size / closeness.sum(axis=1).mean())
