@@ -43,7 +43,7 @@ def fitted():
 def shipping(weights):
     """Make the package answer with these weights in place of its own."""
     with (
-        mock.patch.object(builtin, "shipped_weights", lambda: weights),
+        mock.patch.object(builtin, "shipped_weights", return_value=weights),
         mock.patch.dict(builtin.AUTHOR_WEIGHTS, weights.fusion),
     ):
         builtin.shipped_fusion.cache_clear()

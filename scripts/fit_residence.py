@@ -33,9 +33,9 @@ FEATURE_SPREAD, TERM_SPREAD, FUSION_SPREAD = 0.5, 1.0, 0.3
 # Each author is also cut into runs of this many messages, so that the model suits quieter ones.
 RUN_LENGTHS = 700, 200
 # The runs repeat the same messages, so together with the whole they count as this many authors.
-AUTHOR_WORTH = 1.5
+AUTHOR_WORTH = 2
 # Fame starts from this many remarks that are spread like the population.
-IMAGINED_REMARKS = 200
+IMAGINED_REMARKS = 2000
 
 
 @dataclass(frozen=True)

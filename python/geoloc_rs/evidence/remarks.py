@@ -36,8 +36,9 @@ _BY_CUES = {
 }
 # The same, for mentions whose role is "here".
 _BY_CUES_HERE = {
-    "doing": ["site errand", "site acts", "site ongoing"],
-    "checked_in": ["checked_in", "today", "stays"],
+    "doing": ["site errand -topic", "site acts -topic", "site ongoing -topic"],
+    "present": ["checked_in", "stays -past", "comes target -hearsay"],
+    "today": ["today"],
 }
 _BY_KIND = {
     "area": "area province country",

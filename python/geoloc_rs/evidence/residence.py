@@ -1,8 +1,8 @@
 """Where an author lives, from what the places that they name are to them.
 
 Each remark `m` on a place has a weight `w = exp(θ · features)`: large for 札幌に住んでます, small
-for a trip or a question. With `s(m, r)` its share in region `r`, and `ρ(r)` the share of everybody's
-remarks that go to `r`, the score of a region is
+for a trip or a question. With `s(m, r)` its share in region `r`, and `ρ(r)` the share of
+everybody's remarks that go to `r`, the score of a region is
 
     a ln(1 + Σ w s / ρ)  +  b ln(1 + Σ w s / π)  +  c ln(1 + Σ √w s / ρ, spread over neighbours)
         exact places           areas such as 関西         all places
@@ -158,8 +158,8 @@ def _abroad(remarks: Remarks) -> Floats:
 def commuting(regions: RegionSet, population: Doubles) -> Floats:
     """How much a remark on each region (rows) speaks for living in each (columns).
 
-    People go to larger places more than to smaller ones, so 東京 speaks for 埼玉 more than 埼玉 does
-    for 東京. A row sums to about 1 however finely the regions are cut.
+    People go to larger places more than to smaller ones, so 東京 speaks for 埼玉 more than the
+    reverse. A row sums to about 1 however finely the regions are cut.
     """
     closeness = np.exp(regions.distances().astype(np.float32) / -_REACH_KM)
     closeness[closeness < _NEGLIGIBLE] = 0
