@@ -47,19 +47,26 @@ def test_an_author_without_evidence_gets_no_answer():
         assert (where.status, where.region) == ("unknown", None)
 
 
+def test_an_author_may_live_abroad():
+    where = author(["ローマに行ってきた", "パリに住んでいます", "京都に行きたい", "ロンドンに出張"])
+    assert (where.status, where.country, where.region) == ("abroad", "FR", None)
+    for texts in ["パリに行きたい", "パリなう"], ["日本に住んでます"], ["昔パリに住んでました"]:
+        assert author(texts).status == "unknown"
+
+
 def test_an_author_gets_a_region_and_nothing_finer():
     where = author(["金沢市田上本町に住んでいます"])
     assert (where.region, where.municipality, where.precision) == ("石川県", None, "region")
 
 
-def test_copies_count_once_and_repeats_less_and_less():
-    once = chance(["高松でランチ"], "香川県")
-    assert chance(["高松でランチ"] * 50, "香川県") == once
+def test_repeats_count_less_and_less_and_copies_least():
+    copied = chance(["高松でランチ0"] * 10, "香川県")
     odds = [
         np.log(p / (1 - p))
         for p in (chance([f"高松でランチ{i}" for i in range(n)], "香川県") for n in (10, 20, 30))
     ]
     assert odds[1] - odds[0] > odds[2] - odds[1] > 0
+    assert np.log(copied / (1 - copied)) < odds[0]
 
 
 def test_a_repost_is_not_the_authors_word():

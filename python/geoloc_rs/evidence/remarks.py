@@ -12,6 +12,7 @@ from geoloc_rs.places import roles
 from geoloc_rs.places.columns import country_code
 from geoloc_rs.places.links import Links
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask, bounds_of
+from geoloc_rs.support.columns import number
 
 # Each holds if the mention's cues meet any of these conditions. `data/roles.toml` has the cues.
 _BY_CUES = {
@@ -57,7 +58,7 @@ _LEAST_CONFIDENCE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Remarks:
-    """A batch's mentions, each with its author. A text that its author repeats is read once.
+    """A batch's mentions, each with its author.
 
     Attributes:
         links: What the linker found.
@@ -74,14 +75,9 @@ class Remarks:
     @classmethod
     def of(cls, batch: Batch) -> Self:
         """The remarks of each document."""
-        links, owners = batch.links, batch.documents.owners
+        links, documents = batch.links, batch.documents
         rows = np.flatnonzero(links.columns["confidence"] >= _LEAST_CONFIDENCE)
-        texts = links.matches["text"][rows]
-        naming = np.unique(texts)
-        wordings = map(links.texts.__getitem__, naming.tolist())
-        distinct = dict(zip(zip(owners[naming].tolist(), wordings), naming.tolist()))  # noqa: B905
-        kept = np.isin(texts, list(distinct.values()))
-        return cls(links, rows[kept], owners[texts[kept]], len(batch.documents))
+        return cls(links, rows, documents.owners[links.matches["text"][rows]], len(documents))
 
     @cached_property
     def matches(self) -> NDArray[Any]:
@@ -103,21 +99,24 @@ class Remarks:
     @cached_property
     def features(self) -> dict[str, NDArray[Any]]:
         """A column for each feature."""
-        matches, gazetteer, texts = self.matches, self.links.gazetteer, self.links.texts
+        matches, gazetteer = self.matches, self.links.gazetteer
         entities, here = matches["entity"], self.has_role("here")
         in_role = self.authors * len(roles.ROLES) + matches["role"]
-        reposts = [texts[text].startswith(_REPOST) for text in matches["text"].tolist()]
+        texts = [self.links.texts[text] for text in matches["text"].tolist()]
+        wordings = number(texts, "texts")
+        in_text = _equals(matches["text"])
         return {
             **{role: self.has_role(role) for role in roles.ROLES if role != "other"},
             **{name: self.meets(*conditions) for name, conditions in _BY_CUES.items()},
             **{name: here & self.meets(*conditions) for name, conditions in _BY_CUES_HERE.items()},
             **{name: self._is_kind(kinds.split()) for name, kinds in _BY_KIND.items()},
-            "repost": np.array(reposts, bool),
+            "repost": np.array([text.startswith(_REPOST) for text in texts], bool),
             "obscurity": np.minimum(
                 _MOST_PROMINENT - gazetteer.prominence[entities], _MOST_OBSCURITY
             ),
             "confidence": np.log(self.confidence),
-            "in_text": np.log(_equals(matches["text"])),
+            "in_text": np.log(in_text),
+            "copies": np.log(_equals(wordings * self.n_authors + self.authors) / in_text),
             "repeats": np.log(_equals(in_role * len(gazetteer) + entities)),
             "in_role": np.log1p(_equals(in_role) / _MANY),
         }
