@@ -1,4 +1,4 @@
-"""Places abroad: our own table, and the countries of CLDR and cities of GeoNames that it lacks."""
+"""Places abroad: our own table, and what CLDR, GeoNames and Natural Earth add to it."""
 
 import math
 import re
@@ -7,9 +7,22 @@ from collections.abc import Iterator
 from babel import Locale
 
 from gazetteer.sources import Sources, own_rows
-from geoloc_rs.places.entity import SEVERAL_COUNTRIES, Entity, Precision, Spelling
+from geoloc_rs.places.entity import SEVERAL_COUNTRIES, Entity, Form, Precision, Spelling
 
 KATAKANA = re.compile("[ァ-ヴ][ァ-ヴー・]{2,}")
+# The ending says that these are places, whatever the name before it.
+STATE = re.compile(
+    "(?P<stem>[ァ-ヴー・＝]{2,})(州|準州|県|省|地方|共和国|地域圏)|.{2,}(省|広域市|自治区)"
+)
+NATURAL = re.compile(
+    "[東西南北]?[ァ-ヴー・]{3,}(海|湾|海峡|島|諸島|列島|半島|山脈|高原|砂漠|平原|湖|川)"
+)
+NATURAL_LAYERS = {
+    "geography_marine_polys": "sea",
+    "geography_regions_polys": "area",
+    "lakes": "lake",
+    "rivers_lake_centerlines": "river",
+}
 SMALLEST_CITY = 50_000
 # The name of a smaller city needs four characters, since a shorter one is mostly something else.
 LARGE_CITY = 500_000
@@ -19,13 +32,14 @@ PRECISIONS = {
 }
 
 
-def abroad(sources: Sources) -> Iterator[Entity]:
-    """Every place abroad, and Japan itself."""
+def abroad(sources: Sources, at_home: set[str]) -> Iterator[Entity]:
+    """Every place abroad, and Japan itself. `at_home` has the names of places in Japan."""
     own = [_own(row) for row in own_rows("abroad/*.csv")]
     own.append(Entity("日本", "country", {}, 5, _aliases("日本国|にっぽん|Japan"), country="JP"))
     yield from own
     taken = {spelling.text for entity in own for spelling in entity.all_spellings()}
-    for entity in [*_countries(sources), *_cities(sources)]:
+    features = (entity for entity in _natural_features(sources) if entity.name not in at_home)
+    for entity in [*_countries(sources), *_cities(sources), *_states(sources), *features]:
         texts = {spelling.text for spelling in entity.all_spellings()}
         if not texts & taken:
             taken |= texts
@@ -62,7 +76,24 @@ def _cities(sources: Sources) -> Iterator[Entity]:
         shortest = 3 if people >= LARGE_CITY else 4
         names = [n for n in row["alternatenames"] if KATAKANA.fullmatch(n) and len(n) >= shortest]
         if names and country != "JP" and people >= SMALLEST_CITY:
-            prominence = round(min(math.log10(people) - 4, 2.5), 1)
+            # Many a smaller city has the name of a person.
+            prominence = round(min(math.log10(people) - 4, 2.5 if people > 1e6 else 1), 1)
             point = row["latitude"], row["longitude"], Precision.MUNICIPALITY
             aliases = [Spelling(name) for name in names[1:]]
             yield Entity(names[0], "city", {}, prominence, aliases, *point, country)
+
+
+def _states(sources: Sources) -> Iterator[Entity]:
+    for row in sources.natural_earth("admin_1_states_provinces_lakes"):
+        name, country = row["name_ja"], row["iso_a2"]
+        if (state := STATE.fullmatch(name)) and country.isalpha() and country != "JP":
+            short = [Spelling(state["stem"], Form.SHORT)] if country == "US" else []
+            point = row["latitude"], row["longitude"], Precision.REGION
+            yield Entity(name, "area", {}, 2.5, short, *point, country)
+
+
+def _natural_features(sources: Sources) -> Iterator[Entity]:
+    for layer, kind in NATURAL_LAYERS.items():
+        for row in sources.natural_earth(layer):
+            if NATURAL.fullmatch(row["name_ja"]):
+                yield Entity(row["name_ja"], kind, {}, 2, country=SEVERAL_COUNTRIES)

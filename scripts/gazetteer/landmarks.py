@@ -24,12 +24,16 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
     known = defaultdict(list)
     for entity in entities:
         if entity.kind not in ("town", "former_municipality"):
-            known[entity.name].append(entity)
+            aliases = entity.spellings if entity.kind == "school" else []
+            for name in [entity.name, *(alias.text for alias in aliases)]:
+                known[name].append(entity)
     misplaced = []
     for row in own_rows("places/*.csv"):
         new = table.entity({**row, "lat": None, "lon": None})
         if row.get("lat") and not _move(new, float(row["lat"]), float(row["lon"]), outlines):
             misplaced.append(f"{new.name} ({row['lat']}, {row['lon']}) is not in {row['location']}")
+        if new.kind == "school":
+            new.spellings += _school_spellings(new)
         if old := next((old for old in known[new.name] if _same_place(old, new)), None):
             _merge(old, new)
             continue
@@ -68,6 +72,11 @@ def _move(entity: Entity, lat: float, lon: float, outlines: Outlines) -> bool:
         if len(entity.sites) == 1:
             entity.ward = entity.ward or outlines.ward_at(min(entity.sites), lat, lon)
     return True
+
+
+def _school_spellings(school: Entity) -> list[Spelling]:
+    texts = [spelling.text for spelling in school.all_spellings()]
+    return [Spelling(text.replace("高校", "高等学校")) for text in texts if "高校" in text]
 
 
 def _merge(old: Entity, new: Entity) -> None:

@@ -47,7 +47,9 @@ class Towns:
                 fame = 0.15 * unit.prominence + 0.45 * math.log1p(offices[id(town)])
                 town.prominence = round(fame, 1)
                 is_listed = id(town) in self._listed
-                town.spellings = _spellings(town.name, is_listed, old_names[units.site(code)])
+                spellings = _spellings(town.name, is_listed, old_names[units.site(code)])
+                # Where there is a 錦町, nobody shortens 忠類錦町 to that.
+                town.spellings = [s for s in spellings if towns.get(_key(s.text), town) is town]
 
     def __iter__(self) -> Iterator[Entity]:
         for _, towns in sorted(self._towns.items()):
@@ -135,7 +137,9 @@ def _spellings(name: str, is_listed: bool, old_municipalities: set[str]) -> list
         forms.pop(name, None)
     else:
         forms |= dict.fromkeys([name, *variants], Form.LOCAL)
-    return [Spelling(text, form) for text, form in sorted(forms.items()) if text]
+    # 中野之町 without its 町 would match 中野の.
+    kept = (text for text in sorted(forms) if text == name or re.search("[^ノの之ケヶが]$", text))
+    return [Spelling(text, forms[text]) for text in kept]
 
 
 def _put(town: Entity, point: Point) -> None:

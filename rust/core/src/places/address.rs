@@ -44,7 +44,8 @@ pub(super) fn read(
         if found.is_none() && is_clear && levels.has(Level::Town) {
             found = from_town_alone(atlas, before, text, hit);
         }
-        if found.is_none() && is_clear {
+        // One kanji after another is the end of a longer name: the 光 of 啓光学園.
+        if found.is_none() && is_clear && (hit.length > 1 || !is_kanji(before.last())) {
             found = facility::unowned(atlas, text, hit);
         }
         found
@@ -103,7 +104,14 @@ impl<'a> Address<'a> {
         let rest = &self.text[self.end + skipped..];
         atlas.names.hits(rest, hits);
         for hit in hits.iter().rev() {
-            let inner = self.inside(hit.name);
+            if atlas
+                .spelled(hit.name)
+                .any(|(e, form)| form != form::SHORT && self.entities.contains(&e))
+            {
+                // The last name again, as in 標茶町 標茶町役場.
+                return false;
+            }
+            let inner = self.inside(hit.name, rest.get(hit.length - 1));
             let levels = || inner.iter().map(|&entity| atlas.level(entity));
             let level = match levels().min() {
                 None => continue,
@@ -127,15 +135,18 @@ impl<'a> Address<'a> {
         false
     }
 
-    /// What a name may mean as the next step.
-    fn inside(&self, name: u32) -> Vec<u32> {
+    /// What a name, whose last character is `last`, may mean as the next step.
+    fn inside(&self, name: u32, last: Option<&char>) -> Vec<u32> {
         let atlas = self.atlas;
+        let is_whole = is_kana(last) || matches!(last, Some('郡' | '市' | '区' | '町' | '村'));
         let fits = |&(inner, form): &(u32, u8)| {
             let level = atlas.level(inner);
             let is_step = match level {
                 Level::Town => true,
                 Level::GridStreet => false,
-                _ if level.is_government() => form != form::SHORT,
+                _ if level.is_government() => {
+                    form != form::SHORT && (form != form::LOCAL || is_whole)
+                }
                 _ => form != form::SHORT && form != form::LOCAL,
             };
             is_step && self.entities.iter().any(|&outer| self.holds(outer, inner))
@@ -186,8 +197,13 @@ impl<'a> Address<'a> {
     /// Reads any 丁目 or 小字 after the last name, and gives each meaning its point.
     fn finish(self) -> Option<Match> {
         let Self { atlas, text, end, name, entities, crossing } = self;
-        let (length, mut places) = part::refined(atlas, &entities, &text[end..])
-            .unwrap_or_else(|| (0, entities.iter().map(|&e| (e, atlas.point(e))).collect()));
+        let unrefined = || {
+            let is_town = entities.iter().any(|&entity| atlas.level(entity) == Level::Town);
+            let length = if is_town { part::unknown(&text[end..]) } else { 0 };
+            (length, entities.iter().map(|&entity| (entity, atlas.point(entity))).collect())
+        };
+        let (length, mut places) =
+            part::refined(atlas, &entities, &text[end..]).unwrap_or_else(unrefined);
         if let Some(crossing) = crossing.filter(|crossing| crossing.lat.is_finite()) {
             // Several towns of one ward share a name, so the crossing is the surer point.
             places.iter_mut().for_each(|(_, point)| *point = crossing);
@@ -238,7 +254,10 @@ fn ends_well(atlas: &Atlas, text: &[char], hit: Hit, towns: &[u32]) -> bool {
     let ends_word = !is_kanji(rest.first()) || starts_with_any(rest, AFTER_TOWN).is_some();
     let koaza = rest.iter().take(6).take_while(|&c| is_kanji(Some(c))).count();
     match *name {
-        [only] => ends_word && is_kanji(Some(&only)) && !NOT_TOWNS.contains(only),
+        [only] => {
+            let runs_on = rest.first().is_some_and(|next| ('ァ'..='ヶ').contains(next));
+            ends_word && !runs_on && is_kanji(Some(&only)) && !NOT_TOWNS.contains(only)
+        }
         [_, last] if is_kana(Some(&last)) => !is_kana(rest.first()) || is_kanji(name.first()),
         [_, last] => ends_word || last == '町' || digits(&rest[koaza..]) > 0,
         _ => true,

@@ -155,7 +155,10 @@ impl Finder {
             if hits.is_empty() && !folded[start].is_ascii_digit() {
                 continue;
             }
-            let is_clear = start >= named;
+            // A town right after a municipality that it is not in is probably a namesake.
+            let follows_unit =
+                start == named && start > 0 && "市区町村".contains(folded[start - 1]);
+            let is_clear = start >= named && !follows_unit;
             let pattern = (start >= covered).then(|| self.pattern(folded, start, &hits, is_clear));
             if let Some(Match { pattern, length, name, meanings }) = pattern.flatten() {
                 let mut context = Context::default();

@@ -6,6 +6,7 @@ use super::script::{digits, in_kanji, is_dash, is_kanji, starts_with_any};
 
 /// The longest that a part is written.
 const LONGEST: usize = 12;
+const LONGEST_KOAZA: usize = 6;
 const KANJI_NUMERALS: &str = "一二三四五六七八九十";
 
 /// Those of `towns` that have the part that `text` starts with, each at that part's point.
@@ -71,4 +72,16 @@ pub(super) fn is_explicit(text: &[char]) -> bool {
     };
     let third = after_number(text).and_then(|at| Some(at + after_number(&text[at..])?));
     text[number..].starts_with(&['丁', '目']) || third.is_some_and(|at| digits(&text[at..]) > 0)
+}
+
+/// The length of a 小字 that we have no point for, or 0. It would be taken for some other place.
+pub(super) fn unknown(text: &[char]) -> usize {
+    let mark = starts_with_any(text, &["小字", "字"]).unwrap_or(0);
+    let is_letter = |c: &&char| is_kanji(Some(c)) || matches!(c, 'ノ' | 'ケ' | 'ツ');
+    let letters = text[mark..].iter().take(LONGEST_KOAZA).take_while(is_letter).count();
+    let after = &text[mark + letters..];
+    let number = digits(after);
+    let is_lot = number > 0
+        && (is_dash(after.get(number)) || matches!(after.get(number), None | Some('番')));
+    if letters > 0 && (is_lot || mark > 0 && number > 0) { mark + letters } else { 0 }
 }
