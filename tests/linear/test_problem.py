@@ -9,7 +9,6 @@ import geoloc_rs as gl
 from geoloc_rs import _core
 from geoloc_rs.linear.matrices import as_matrix, as_rows
 from geoloc_rs.linear.problem import Problem
-from geoloc_rs.linear.weights import aligned_zeros
 from geoloc_rs.support.estimators import draw_seed
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -36,12 +35,13 @@ def test_dsmpa_on_a_subset_equals_dsmpa_on_its_copy(labelled):
     X, y = labelled
     copy = gl.DSMPA(COST, C=0.01, n_steps=900, sampling="uniform", random_state=0)
     copy.fit(X[TRAIN], y[TRAIN])
-    expected = np.zeros((X.shape[1], _core.stride(CLASSES)))
+    expected = np.zeros((X.shape[1], CLASSES))
     expected[:, copy.classes_] = copy.coef_.T
     shared = Problem(as_rows(X), y, CLASSES)
-    np.testing.assert_allclose(shared.weights(TRAIN, *SETTINGS), expected, atol=1e-6)
+    weights = as_matrix(shared.weights(TRAIN, *SETTINGS))
+    np.testing.assert_allclose(weights.toarray(), expected, atol=1e-6)
     scores = shared.held_out_scores(TRAIN, HELD, *SETTINGS)
-    np.testing.assert_allclose(scores, X[HELD] @ expected[:, :CLASSES], atol=1e-5)
+    np.testing.assert_allclose(scores, X[HELD] @ expected, atol=1e-5)
 
 
 def test_naive_bayes_follows_its_formula(labelled):
@@ -54,9 +54,6 @@ def test_naive_bayes_follows_its_formula(labelled):
     expected = np.log1p(totals / (0.4 * totals.sum(axis=1, keepdims=True)))
     expected -= np.log1p(totals.sum(axis=0) / (0.4 * totals.sum()))
     np.testing.assert_allclose(shared.bayes_scores(TRAIN, HELD), X[HELD] @ expected, atol=1e-4)
-    weights = aligned_zeros((X.shape[1], _core.stride(CLASSES)))
-    _core.bayes(shared.totals(TRAIN), weights)
-    np.testing.assert_allclose(weights[:, :CLASSES], expected, atol=1e-5)
 
 
 def test_threads_share_one_gram_matrix_and_change_nothing(labelled, monkeypatch, form):
@@ -74,7 +71,7 @@ def test_threads_share_one_gram_matrix_and_change_nothing(labelled, monkeypatch,
 def test_one_class_has_no_rival_to_learn_from(problem):
     X, _ = problem(150)
     shared = Problem(as_rows(X), np.full(150, 7), CLASSES)
-    assert not shared.weights(TRAIN, *SETTINGS).any()
+    assert not as_matrix(shared.weights(TRAIN, *SETTINGS)).nnz
     assert not shared.held_out_scores(TRAIN, HELD, *SETTINGS).any()
 
 
@@ -89,7 +86,7 @@ def test_rows_and_labels_that_do_not_exist_are_refused(problem):
     X, y = problem(150)
     with pytest.raises(ValueError, match="a class from 0 to 2"):
         Problem(as_rows(X), y, 3)
-    shared = Problem(as_rows(X), y, CLASSES)
+    shared = Problem(as_rows(abs(X)), y, CLASSES)
     for held in np.array([150]), np.array([-1]):
         with pytest.raises(ValueError, match="no such row"):
             shared.held_out_scores(TRAIN, held, *SETTINGS)

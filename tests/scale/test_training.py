@@ -40,7 +40,7 @@ def test_sorted_shards_teach_as_much_as_one_table(
 
     terms, y = trained.model_.sources["char"], prefectures().indices(labels)
     X = as_matrix(terms.vocabulary.rows(texts.to_list(), 1))
-    assert np.mean((X @ terms.weights)[:, :47].argmax(axis=1) == y) > 0.8
+    assert np.mean((X @ as_matrix(terms.weights)).toarray().argmax(axis=1) == y) > 0.8
     found = trained.locate(texts)
     assert found.confidence.mean() == pytest.approx(np.mean(found.guesses == y), abs=0.08)
 

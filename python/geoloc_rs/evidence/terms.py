@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geoloc_rs import _core
 from geoloc_rs.evidence.nearby import nearby
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Weigh
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.linear.weights import aligned_zeros
+from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Floats
@@ -30,7 +30,7 @@ class Terms:
         vocabulary: Turns texts into rows of terms.
         cost: The name of DSMPA's cost.
         C: DSMPA's longest step.
-        weights: DSMPA's averaged weights, in the core's layout.
+        weights: DSMPA's averaged weight for each term in each region.
         totals: For naive Bayes, each term's summed values in each region.
     """
 
@@ -38,7 +38,7 @@ class Terms:
     vocabulary: Vocabulary
     cost: str
     C: float
-    weights: Floats
+    weights: Rows
     totals: Rows
 
     @property
@@ -53,10 +53,7 @@ class Terms:
 
     def signals(self, rows: Rows, n_jobs: int | None = None) -> Signals:
         """The signals of rows of terms. They are linear in the rows."""
-        dsmpa, bayes = (
-            _core.score(rows, weights, len(self.regions), threads(n_jobs))
-            for weights in (self.weights, self._bayes_weights)
-        )
+        dsmpa, bayes = (scorer.score(rows, threads(n_jobs)) for scorer in self._scorers)
         return term_signals(dsmpa, bayes, self.regions, n_jobs)
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
@@ -68,42 +65,42 @@ class Terms:
             yield Reason(self.vocabulary.terms[row.columns[entry]], kind, float(weights[entry]))
 
     def to_state(self) -> dict[str, Any]:
-        """What a model file stores. Only the weights that are not zero are kept."""
-        used, (bounds, regions, totals, _) = self.weights != 0, self.totals
+        """What a model file stores."""
         return {
             "vectorizer": self.vocabulary.to_state(),
             "cost": self.cost,
             "C": self.C,
-            "used": np.packbits(used),
-            "weights": self.weights[used],
-            "totals": [totals, regions.astype(np.int16), bounds.astype(np.int32)],
+            "weights": _packed(self.weights),
+            "totals": _packed(self.totals),
         }
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any], linker: Linker) -> Self:
         """The inverse of `to_state`."""
         vocabulary, regions = Vocabulary.from_state(state["vectorizer"]), linker.regions
-        shape = len(vocabulary), _core.stride(len(regions))
-        used = np.unpackbits(state["used"]).view(bool)[: shape[0] * shape[1]].reshape(shape)
-        weights = aligned_zeros(shape)
-        weights[used] = state["weights"]
-        values, columns, bounds = state["totals"]
-        if not (np.isfinite(state["weights"]).all() and (values > 0).all()):
+        weights, totals = (_unpacked(state[part], len(regions)) for part in ("weights", "totals"))
+        if not (np.isfinite(weights.values).all() and (totals.values > 0).all()):
             raise ValueError("the weights are not all usable numbers")
-        totals = Rows(bounds.astype(np.uintp), columns.astype(np.uint32), values, len(regions))
         return cls(regions, vocabulary, state["cost"], state["C"], weights, totals)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
-    def _bayes_weights(self) -> Floats:
-        """How much likelier each term is in each region than in all regions together, as logs."""
-        weights = aligned_zeros((self.totals.height, _core.stride(self.totals.width)))
-        _core.bayes(self.totals, weights)
-        return weights
+    def _scorers(self) -> tuple[Scorer, Scorer]:
+        return Scorer(self.weights), Scorer.bayes(self.totals)
 
 
 def term_signals(dsmpa: Floats, bayes: Floats, regions: RegionSet, n_jobs: int | None) -> Signals:
     """The signals of a `Terms` source whose two models gave these scores."""
     return [dsmpa, nearby(dsmpa, regions, n_jobs), bayes, nearby(bayes, regions, n_jobs)]
+
+
+def _packed(rows: Rows) -> list[NDArray[Any]]:
+    """A matrix of terms by regions, in the narrowest types that hold it."""
+    return [rows.values, rows.columns.astype(np.int16), rows.bounds.astype(np.int32)]
+
+
+def _unpacked(arrays: list[NDArray[Any]], n_regions: int) -> Rows:
+    values, regions, bounds = arrays
+    return Rows(bounds.astype(np.uintp), regions.astype(np.uint32), values, n_regions)

@@ -10,7 +10,8 @@ import numpy as np
 
 from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.linear.weights import Rule, Stream, Weights, aligned_zeros, room_for
+from geoloc_rs.linear.scorer import to_sparse
+from geoloc_rs.linear.weights import Rule, Stream, Weights, aligned_zeros
 from geoloc_rs.support.arrays import Doubles, Floats, Indices
 
 # Hears how many more steps are done. An exception from it, or Ctrl-C, ends the run.
@@ -26,8 +27,8 @@ class Fit(Protocol):
     def weights(self) -> Weights:
         """The state of training so far, which later steps may change."""
 
-    def mean(self, positions: Indices, n_classes: int) -> Floats:
-        """The averaged weights, with this fit's classes at `positions` among `n_classes`."""
+    def mean(self) -> Rows:
+        """The averaged weights that are not zero, with a row for each feature."""
 
     def scores(self, chosen: Indices) -> Floats:
         """The averaged model's scores for some of the rows, whether it drew them or not."""
@@ -52,13 +53,9 @@ class PrimalFit:
         """See `Fit`."""
         return self._weights
 
-    def mean(self, positions: Indices, n_classes: int) -> Floats:
+    def mean(self) -> Rows:
         """See `Fit`."""
-        if len(positions) == n_classes:
-            return self._weights.mean()
-        mean = zero_weights(self._rows.width, n_classes)
-        mean[:, positions] = self._weights.mean()[:, : len(positions)]
-        return mean
+        return to_sparse(self._weights.mean(), self._weights.n_classes)
 
     def scores(self, chosen: Indices) -> Floats:
         """See `Fit`."""
@@ -85,26 +82,16 @@ class DualFit:
     def weights(self) -> Weights:
         """See `Fit`."""
         weights = Weights.zeros(self._rows.width, self._n_classes)
-        lanes = np.arange(self._n_classes, dtype=np.uintp)
-        self._dual.expand(self._rows, "last", lanes, weights.last)
-        self._dual.expand(self._rows, "lag", lanes, weights.lag)
+        self._dual.expand(self._rows, weights)
         weights.steps = self._steps
         return weights
 
-    def mean(self, positions: Indices, n_classes: int) -> Floats:
+    def mean(self) -> Rows:
         """See `Fit`."""
-        mean = zero_weights(self._rows.width, n_classes)
-        self._dual.expand(self._rows, "mean", positions.astype(np.uintp), mean)
-        return mean
+        return Rows(*self._dual.mean(self._rows), self._n_classes)
 
     def scores(self, chosen: Indices) -> Floats:
         """See `Fit`."""
         by_class = aligned_zeros((self._n_classes, len(chosen)))
         self._dual.score(self._gram, chosen.astype(np.uintp), by_class)
         return by_class.T
-
-
-def zero_weights(width: int, n_classes: int) -> Floats:
-    """One matrix in the core's layout, unless it would exhaust the memory."""
-    room_for(width, n_classes, matrices=1)
-    return aligned_zeros((width, _core.stride(n_classes)))

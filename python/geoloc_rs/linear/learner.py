@@ -87,7 +87,7 @@ def primal_time(rows: Rows, n_classes: int, work: Work) -> float:
 def dual_time(rows: Rows, n_classes: int, work: Work) -> float:
     """The estimated time of the dual form, with its Gram matrix."""
     entries, row_lines = len(rows.columns), rows.height / _LANES_IN_LINE
-    gram = entries * (10 + rows.height / _ROWS_IN_PANEL) + rows.height**2
+    gram = entries * (20 + 1.2 * rows.height / _ROWS_IN_PANEL) + 6 * rows.height**2
     reading = n_classes * _line_time(n_classes * row_lines)
     updating = row_lines * (1 + 2 * _line_time(rows.height * row_lines))
     weight_lines = rows.width * _core.stride(n_classes) / _LANES_IN_LINE

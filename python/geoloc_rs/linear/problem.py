@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs import _core
-from geoloc_rs.linear.fits import Fit, Report, zero_weights
+from geoloc_rs.linear.fits import Fit, Report
 from geoloc_rs.linear.learner import Learner, Work
 from geoloc_rs.linear.rows import Rows
+from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.linear.weights import Stream, check_classes
 from geoloc_rs.support.arrays import Doubles, Floats, Indices
 
@@ -23,7 +24,7 @@ class Problem:
     the mean score of the other classes.
 
     Args:
-        rows: Canonical rows: each has ascending columns.
+        rows: Canonical rows: each has ascending columns. For naive Bayes, no value is negative.
         labels: Each row's class, from 0 to `n_classes - 1`.
         n_classes: The number of classes, with or without examples.
         fits: About how many times DSMPA will be trained. The dual form's Gram matrix is made
@@ -70,16 +71,19 @@ class Problem:
         steps: int,
         seed: int,
         report: Report = _ignore,
-    ) -> Floats:
-        """DSMPA's averaged weights: a row for each feature and a padded column for each class."""
+    ) -> Rows:
+        """DSMPA's averaged weights, for a `Scorer`: a sparse row of classes for each feature."""
         classes, fit = self._train(train, cost, C, steps, seed, report, self._threads)
         if not fit:
-            return zero_weights(self.rows.width, self.n_classes)
-        return fit.mean(classes, self.n_classes)
+            return Rows.zeros(self.rows.width, self.n_classes)
+        bounds, places, values, _ = fit.mean()
+        if len(classes) < self.n_classes:
+            places = classes.astype(np.uint32)[places]
+        return Rows(bounds, places, values, self.n_classes)
 
     def bayes_scores(self, train: Indices, held: Indices) -> Floats:
         """The scores of naive Bayes for each `held` row and class."""
-        return _core.bayes_score(self.rows, held.astype(np.uintp), self.totals(train))
+        return Scorer.bayes(self.totals(train)).score(self.rows, only=held)
 
     def totals(self, train: Indices) -> Rows:
         """What naive Bayes learns: a row for each feature, with its summed values in each class."""

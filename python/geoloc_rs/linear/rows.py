@@ -17,6 +17,11 @@ class Rows(NamedTuple):
     values: Floats
     width: int
 
+    @classmethod
+    def zeros(cls, height: int, width: int) -> Self:
+        """A matrix without entries."""
+        return cls(np.zeros(height + 1, np.uintp), np.zeros(0, "u4"), np.zeros(0, "f4"), width)
+
     @property
     def height(self) -> int:
         """The number of rows."""

@@ -13,6 +13,7 @@ from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.io.atomic import replacing
 from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
 from geoloc_rs.linear.problem import Problem
+from geoloc_rs.linear.scorer import to_sparse
 from geoloc_rs.linear.weights import Stream, Weights, aligned_zeros
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.scale.cluster import reduce_all
@@ -87,7 +88,7 @@ def mix_terms(
     def train(totals: _Totals, *, with_held_out: bool) -> Trained:
         # Averaging divides each step by the number of learners, and a longer step makes up for it.
         plan = _Round(folder, with_held_out, rows.regions, like.cost, like.C * len(learners), seed)
-        weights = _mix(client, learners, plan, len(vocabulary))
+        weights = to_sparse(_mix(client, learners, plan, len(vocabulary)), len(rows.regions))
         source = replace(like, vocabulary=vocabulary, weights=weights, totals=as_rows(totals.terms))
         return Trained(source, totals.labels)
 

@@ -12,6 +12,7 @@ from geoloc_rs.evidence.source import Signals
 from geoloc_rs.evidence.terms import Terms, term_signals
 from geoloc_rs.linear.problem import Problem
 from geoloc_rs.linear.rows import stacked_rows
+from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.regions import RegionSet, costs
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles
@@ -97,10 +98,7 @@ class TermTrainer:
         """Held-out signals for texts of each split's held-out authors, from naive Bayes alone."""
         parts = []
         for split, texts in zip(self._holdout.splits, texts_by_split, strict=True):
-            rows, each = (
-                self._vocabulary.rows(texts, self._n_jobs),
-                np.arange(len(texts), dtype=np.uintp),
-            )
-            bayes = _core.bayes_score(rows, each, self._problem.totals(split.train))
+            rows = self._vocabulary.rows(texts, self._n_jobs)
+            bayes = Scorer.bayes(self._problem.totals(split.train)).score(rows)
             parts.append(term_signals(np.zeros_like(bayes), bayes, self._regions, None))
         return stacked(parts)

@@ -8,10 +8,12 @@ from scipy import sparse
 from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.linear.matrices import Matrix, as_matrix, as_rows
 from geoloc_rs.linear.problem import Problem
-from geoloc_rs.linear.weights import Stream, Weights, aligned_zeros
+from geoloc_rs.linear.rows import Rows
+from geoloc_rs.linear.scorer import to_dense, to_sparse
+from geoloc_rs.linear.weights import Stream, Weights
 from geoloc_rs.model.model import Model
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.arrays import Doubles, Indices, bounds_of
 from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.folds import independent_groups
 from geoloc_rs.training.terms import EPOCHS, cost_matrix
@@ -52,16 +54,14 @@ def _updated(
     frequencies = np.append(old.vocabulary.frequencies, np.ones(X.shape[1] - len(old.vocabulary)))
     _discount_common_terms(X, y, worth, frequencies / old.vocabulary.n_texts)
 
-    old_totals: Matrix = sparse.csr_array(as_matrix(old.totals))
-    old_totals.resize(X.shape[1], regions)
+    old_weights, old_totals = _grown(old.weights, X.shape[1]), _grown(old.totals, X.shape[1])
     new_totals = as_matrix(Problem(as_rows(X), y, regions).totals(np.arange(len(y))))
     old_use, new_use = old_totals.sum(axis=1), np.ravel(new_totals.sum(axis=1))
     terms = np.flatnonzero(new_use)
 
-    merged = aligned_zeros((X.shape[1], old.weights.shape[1]))
-    merged[: len(old.weights)] = old.weights
+    start = to_dense(as_rows(old_weights[terms]))
     weights = Weights.zeros(len(terms), regions)
-    weights.last[:] = merged[terms]
+    weights.last[:] = start
     rows, stream = (
         as_rows(X[:, terms], canonical=True),
         Stream(y.astype(np.uint16), "uniform", seed),
@@ -70,9 +70,19 @@ def _updated(
         weights.train(rows, stream, cost_matrix(old.cost, old.regions), old.C, steps, advance)
     # Each term moves by the batch's share of all that is known of it.
     share = new_use[terms] / (old_use[terms] + new_use[terms])
-    merged[terms] += share[:, None] * (weights.mean() - merged[terms])
-    totals = as_rows(old_totals + new_totals)
-    return replace(old, vocabulary=vocabulary, weights=merged, totals=totals)
+    change = to_sparse(share[:, None] * (weights.mean() - start), regions)
+    lengths = np.zeros(X.shape[1], np.intp)
+    lengths[terms] = np.diff(change.bounds)
+    merged = old_weights + as_matrix(change._replace(bounds=bounds_of(lengths).view(np.uintp)))
+    totals = old_totals + new_totals
+    return replace(old, vocabulary=vocabulary, weights=as_rows(merged), totals=as_rows(totals))
+
+
+def _grown(by_term: Rows, n_terms: int) -> Matrix:
+    """A matrix of terms by regions, with empty rows for the new terms."""
+    matrix = sparse.csr_array(as_matrix(by_term))
+    matrix.resize(n_terms, by_term.width)
+    return matrix
 
 
 def _discount_common_terms(X: Matrix, y: Indices, worth: Doubles, usual_rates: Doubles) -> None:

@@ -26,8 +26,8 @@ mod _core {
     use crate::fusion::{Neighbourhoods, fused_probabilities, fused_scores, fusion_loss};
     #[pymodule_export]
     use crate::linear::{
-        Dual, bayes, bayes_score, canonicalize, gram, is_canonical, pitch, sample, score, stride,
-        totals, train,
+        Compact, Dual, bayes, canonicalize, gram, is_canonical, pitch, sample, score, stride,
+        to_dense, to_sparse, totals, train,
     };
     #[pymodule_export]
     use crate::places::Linker;

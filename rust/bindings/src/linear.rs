@@ -1,12 +1,11 @@
 //! Sparse matrices and the learner.
 
-use geoloc_core::linear::{self, Part, Rule, Sampler, Sampling, Trainer};
+use geoloc_core::linear::{self, Rule, Sampler, Sampling, Trainer};
 use geoloc_core::sparse::{self, Csr, Matrix};
 use numpy::{
     PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1,
     PyReadwriteArray2, PyUntypedArrayMethods,
 };
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::OrRaise;
@@ -39,9 +38,9 @@ pub struct Weights<'py> {
 
 /// Row numbers.
 type Indices<'py> = PyReadonlyArray1<'py, usize>;
+type Floats<'py> = Bound<'py, PyArray1<f32>>;
 /// The bounds, columns and values of a matrix.
-type Arrays<'py> =
-    (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f32>>);
+type Arrays<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<u32>>, Floats<'py>);
 
 fn arrays_of(py: Python<'_>, matrix: Matrix) -> Arrays<'_> {
     let Matrix { bounds, columns, values, .. } = matrix;
@@ -193,22 +192,15 @@ impl Dual {
         py.detach(|| self.0.score(gram, examples, scores)).or_raise()
     }
 
-    fn expand(
-        &self,
-        rows: Rows<'_>,
-        part: &str,
-        lanes: Indices<'_>,
-        mut weights: PyReadwriteArray2<'_, f32>,
-    ) -> PyResult<()> {
-        let part = match part {
-            "last" => Part::Last,
-            "lag" => Part::Lag,
-            "mean" => Part::Mean,
-            _ => return Err(PyValueError::new_err("part must be 'last', 'lag' or 'mean'")),
-        };
-        let (py, x, lanes) = (lanes.py(), rows.checked()?, lanes.as_slice()?);
-        let weights = weights.as_slice_mut()?;
-        py.detach(|| self.0.expand(x, part, lanes, weights)).or_raise()
+    fn mean<'py>(&self, py: Python<'py>, rows: Rows<'_>) -> PyResult<Arrays<'py>> {
+        let x = rows.checked()?;
+        Ok(arrays_of(py, py.detach(|| self.0.mean(x)).or_raise()?))
+    }
+
+    fn expand(&self, py: Python<'_>, rows: Rows<'_>, mut weights: Weights<'_>) -> PyResult<()> {
+        let (x, last) = (rows.checked()?, weights.last.as_slice_mut()?);
+        let lag = weights.lag.as_slice_mut()?;
+        py.detach(|| self.0.expand(x, last, lag)).or_raise()
     }
 }
 
@@ -225,20 +217,51 @@ pub fn totals<'py>(
 }
 
 #[pyfunction]
-pub fn bayes(totals: Rows<'_>, mut weights: PyReadwriteArray2<'_, f32>) -> PyResult<()> {
-    let (py, totals, weights) = (weights.py(), totals.checked()?, weights.as_slice_mut()?);
-    py.detach(|| linear::bayes(totals, weights)).or_raise()
+pub fn bayes<'py>(py: Python<'py>, totals: Rows<'_>) -> PyResult<(Floats<'py>, Floats<'py>)> {
+    let totals = totals.checked()?;
+    let (gains, baseline) = py.detach(|| linear::bayes(totals));
+    Ok((PyArray1::from_vec(py, gains), PyArray1::from_vec(py, baseline)))
 }
 
 #[pyfunction]
-pub fn bayes_score<'py>(
-    rows: Rows<'_>,
-    chosen: Indices<'py>,
-    totals: Rows<'_>,
-) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    let (py, shape) = (chosen.py(), [chosen.len(), totals.width]);
-    let (x, chosen, totals) = (rows.checked()?, chosen.as_slice()?, totals.checked()?);
-    filled(py, shape, |scores| linear::bayes_score(x, chosen, totals, scores))
+pub fn to_dense(
+    weights: Rows<'_>,
+    baseline: PyReadonlyArray1<'_, f32>,
+    mut dense: PyReadwriteArray2<'_, f32>,
+) -> PyResult<()> {
+    let (py, weights, baseline) = (dense.py(), weights.checked()?, baseline.as_slice()?);
+    let dense = dense.as_slice_mut()?;
+    py.detach(|| linear::to_dense(weights, baseline, dense)).or_raise()
+}
+
+#[pyfunction]
+pub fn to_sparse<'py>(dense: PyReadonlyArray2<'py, f32>, classes: usize) -> PyResult<Arrays<'py>> {
+    let (py, dense) = (dense.py(), dense.as_slice()?);
+    Ok(arrays_of(py, py.detach(|| linear::to_sparse(dense, classes))))
+}
+
+#[pyclass(frozen)]
+pub struct Compact(linear::Compact);
+
+#[pymethods]
+impl Compact {
+    #[new]
+    fn new(weights: Rows<'_>, baseline: PyReadonlyArray1<'_, f32>) -> PyResult<Self> {
+        let (py, weights, baseline) = (baseline.py(), weights.checked()?, baseline.as_slice()?);
+        py.detach(|| linear::Compact::new(weights, baseline)).or_raise().map(Self)
+    }
+
+    fn score<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Rows<'_>,
+        threads: usize,
+        chosen: Option<Indices<'_>>,
+    ) -> PyResult<Bound<'py, PyArray2<f32>>> {
+        let (x, chosen) = (rows.checked()?, chosen.as_ref().map(Indices::as_slice).transpose()?);
+        let shape = [chosen.map_or(x.height(), <[usize]>::len), self.0.width()];
+        filled(py, shape, |scores| self.0.score(x, chosen, scores, threads))
+    }
 }
 
 #[pyfunction]

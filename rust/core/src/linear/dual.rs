@@ -13,30 +13,22 @@ use super::kernels::{self, LINE, stride};
 use super::meter::Meter;
 use super::rule::Rule;
 use super::sampler::Sampler;
+use super::sums::class_sums;
 use crate::Result;
 use crate::error::ensure;
-use crate::sparse::Csr;
+use crate::sparse::{Csr, Matrix};
 
 /// The work of a step that does not depend on the problem's size, in cache lines.
 const WORK_PER_STEP: usize = 16;
-
-/// One of the matrices that [`Trainer`](super::Trainer) knows, or their mean.
-#[derive(Clone, Copy)]
-pub enum Part {
-    /// The weights after the last step.
-    Last,
-    /// The sum of all updates, each times the number of steps before it.
-    Lag,
-    /// The averaged weights.
-    Mean,
-}
 
 /// All the updates that moved one example from one rival to its own class.
 #[derive(Clone)]
 struct Transfer {
     rival: u16,
     truth: u16,
+    /// The sum of their sizes.
     last: f64,
+    /// The same, with each size times the number of steps before it.
     lag: f64,
 }
 
@@ -99,40 +91,48 @@ impl Dual {
         let known = examples.iter().all(|&index| index < self.transfers.len());
         ensure!(known && scores.len() == self.classes * count, "X", "has no such row");
         let (arch, mut products) = (Arch::new(), vec![0.0; count]);
-        for (transfers, all_products) in self.transfers.iter().zip(gram.chunks_exact(pitch)) {
-            let Some(first) = transfers.first() else { continue };
+        for (index, all_products) in gram.chunks_exact(pitch).enumerate() {
+            if self.transfers[index].is_empty() {
+                continue;
+            }
             for (product, &example) in products.iter_mut().zip(examples) {
                 *product = all_products[example];
             }
-            let rivals = transfers.iter().map(|each| (each.rival, -self.factor(each, Part::Mean)));
-            let gained = -rivals.clone().map(|(_, factor)| factor).sum::<f64>();
-            for (class, factor) in rivals.chain([(first.truth, gained)]) {
-                let scores = &mut scores[usize::from(class) * count..][..count];
-                kernels::add(arch, scores, factor as f32, &products);
+            for (class, factor) in self.mean_factors(index) {
+                kernels::add(arch, &mut scores[class * count..][..count], factor, &products);
             }
         }
         Ok(())
     }
 
-    /// Adds a part of the model to `weights`, a matrix in which class `k` has lane `lanes[k]`.
-    pub fn expand(&self, x: Csr, part: Part, lanes: &[usize], weights: &mut [f32]) -> Result<()> {
-        let stride = weights.len() / x.width.max(1);
-        ensure!(
-            x.height() == self.transfers.len()
-                && lanes.len() == self.classes
-                && stride == kernels::stride(stride)
-                && lanes.iter().all(|&lane| lane < stride),
-            "X",
-            "does not have the model's shape"
-        );
-        let mut backlog = Backlog::new(weights.len(), x.bounds[x.height()] / x.height().max(1));
-        for (index, transfers) in self.transfers.iter().enumerate() {
-            for transfer in transfers {
-                let [from, to] = [transfer.rival, transfer.truth].map(|k| lanes[usize::from(k)]);
-                backlog.push(index, from, to, self.factor(transfer, part));
-            }
+    /// The averaged weights: a row for each feature, with the classes in which it is not zero.
+    pub fn mean(&self, x: Csr) -> Result<Matrix> {
+        ensure!(x.height() == self.transfers.len(), "X", "does not have the model's shape");
+        let mut members = vec![Vec::new(); self.classes];
+        for index in 0..x.height() {
+            self.mean_factors(index)
+                .for_each(|(class, factor)| members[class].push((index, factor)));
         }
-        backlog.settle(&Parts::whole(x), weights, stride, |_| Ok(()))
+        Ok(class_sums(x, &members))
+    }
+
+    /// Adds the model to the matrices of a [`Trainer`](super::Trainer), which can then continue.
+    pub fn expand(&self, x: Csr, weights: &mut [f32], lag: &mut [f32]) -> Result<()> {
+        let stride = stride(self.classes);
+        let fits = weights.len() == x.width * stride && lag.len() == weights.len();
+        ensure!(fits && x.height() == self.transfers.len(), "X", "does not have the model's shape");
+        let entries = x.bounds[x.height()] / x.height().max(1);
+        let add = |matrix: &mut [f32], factor: fn(&Transfer) -> f64| {
+            let mut backlog = Backlog::new(matrix.len(), entries);
+            for (index, transfers) in self.transfers.iter().enumerate() {
+                for each in transfers {
+                    backlog.push(index, each.rival.into(), each.truth.into(), factor(each));
+                }
+            }
+            backlog.settle(&Parts::whole(x), matrix, stride, |_| Ok(()))
+        };
+        add(weights, |transfer| transfer.last)?;
+        add(lag, |transfer| transfer.lag)
     }
 
     fn record(&mut self, index: usize, rival: u16, truth: u16, size: f64) {
@@ -143,13 +143,13 @@ impl Dual {
         }
     }
 
-    /// How much of its example a transfer moves in that part of the model.
-    fn factor(&self, transfer: &Transfer, part: Part) -> f64 {
-        match part {
-            Part::Last => transfer.last,
-            Part::Lag => transfer.lag,
-            Part::Mean => transfer.last - transfer.lag / self.steps as f64,
-        }
+    /// How much of an example the averaged weights of each class hold, where that is not zero.
+    fn mean_factors(&self, index: usize) -> impl Iterator<Item = (usize, f32)> {
+        let transfers = &self.transfers[index];
+        let moved = |transfer: &Transfer| transfer.last - transfer.lag / self.steps as f64;
+        let rivals = transfers.iter().map(move |transfer| (transfer.rival, -moved(transfer)));
+        let truth = transfers.first().map(|first| (first.truth, transfers.iter().map(moved).sum()));
+        rivals.chain(truth).map(|(class, factor)| (usize::from(class), factor as f32))
     }
 
     fn pitch_of(&self, gram: &[f32]) -> Result<usize> {

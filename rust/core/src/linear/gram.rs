@@ -80,7 +80,7 @@ impl Panel {
         }
         self.lanes.clear();
         self.lanes.resize(self.columns.len() * TILE + LINE, 0.0);
-        let start = self.lanes.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE);
+        let start = kernels::first_on_line(&self.lanes);
         for (lane, row) in rows.enumerate() {
             for (&column, value) in row.columns.iter().zip(row.values) {
                 self.lanes[start + self.places[column as usize] as usize * TILE + lane] += value;

@@ -23,6 +23,11 @@ pub fn stride(classes: usize) -> usize {
     }
 }
 
+/// The first index of `buffer` that starts a cache line. It is at most [`LINE`].
+pub(super) fn first_on_line(buffer: &[f32]) -> usize {
+    buffer.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE)
+}
+
 /// Runs a closure compiled for `arch`.
 ///
 /// The `FnOnce` bound matters: without it the closure sits behind a shim that is not inlined, and

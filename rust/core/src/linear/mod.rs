@@ -9,6 +9,7 @@
 mod average;
 mod band;
 mod bayes;
+mod compact;
 mod dual;
 mod exchange;
 mod gram;
@@ -18,12 +19,14 @@ mod primal;
 mod rule;
 mod sampler;
 mod score;
+mod sums;
 
-pub use bayes::{bayes, bayes_score, totals};
-pub use dual::{Dual, Part};
+pub use bayes::{bayes, totals};
+pub use compact::Compact;
+pub use dual::Dual;
 pub use gram::{gram, pitch};
 pub use kernels::stride;
 pub use primal::Trainer;
 pub use rule::Rule;
 pub use sampler::{Sampler, Sampling};
-pub use score::score;
+pub use score::{score, to_dense, to_sparse};
