@@ -63,7 +63,7 @@ def by_prefecture(features: list[dict[str, Any]]) -> list[shapely.MultiPolygon]:
         members[prefecture].append(shape(feature["geometry"]))
     for lat, lon, radius in TOKYO_ISLETS.values():
         members["13"].append(shapely.Point(lon, lat).buffer(radius, quad_segs=2))
-    return [dissolve(members[row["code"]]) for row in japan.table()]
+    return [dissolve(members[row["code"]]) for row in japan.facts()]
 
 
 def by_municipality(features: list[dict[str, Any]], known: list[int]) -> list[shapely.MultiPolygon]:

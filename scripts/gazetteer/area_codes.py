@@ -17,7 +17,7 @@ JAPAN = "81"
 def area_codes(municipalities: Iterable[Entity]) -> Iterator[Entity]:
     """Each area code in each prefecture, spelled as the first digits of its numbers."""
     areas = {"0" + p.removeprefix(JAPAN): a for p, a in GEOCODE_DATA.items() if p.startswith(JAPAN)}
-    by_romaji = {_ascii(row["romaji"]): index for index, row in enumerate(japan.table())}
+    by_romaji = {_ascii(row["romaji"]): index for index, row in enumerate(japan.facts())}
     labelled = {p: by_romaji[a["en"].split(", ")[-1]] for p, a in areas.items() if "en" in a}
     stems = defaultdict(set)
     for entity in municipalities:

@@ -34,7 +34,7 @@ PROMINENCE = 2.0
 
 def town_halls(units: Units, outlines: Outlines) -> Iterator[Entity]:
     """The office of each prefecture, municipality and ward."""
-    for row in japan.table():
+    for row in japan.facts():
         lat, lon = float(row["lat"]), float(row["lon"])
         city = outlines.municipality_at(lat, lon)
         hall = Entity(row["name"] + "庁", "office", {city: 1}, 3.5, [], lat, lon, Precision.POINT)

@@ -103,7 +103,7 @@ def common_start(texts: Iterable[str]) -> str:
 
 
 def _prefectures() -> Iterator[Entity]:
-    for index, row in enumerate(japan.table()):
+    for index, row in enumerate(japan.facts()):
         name, stem_kana = row["name"], re.sub("(けん|ふ|と)$", "", row["kana"])
         spellings = [*_readings(stem_kana), Spelling(row["romaji"], Form.SHORT)]
         if name != "北海道":

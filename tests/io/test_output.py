@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from geoloc_rs.io.headers import free_name
 from geoloc_rs.io.output import refuse_overwrite, writing
 from geoloc_rs.io.tables import read_table
+from geoloc_rs.io.xlsx import workbook
 
 SUFFIXES = [".csv", ".TSV", ".csv.gz", ".jsonl", ".jsonl.gz", ".xlsx", ".parquet"]
 POSTS = pl.DataFrame({"id": ["007", "1234567890123456789"], "text": ['髙﨑,\t"雪"\n😀', None]})
@@ -183,6 +185,18 @@ def test_a_full_disk_keeps_the_earlier_file(earlier, batches):
             save(earlier, *frame.iter_slices(4000 // batches))
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_workbook_on_a_full_disk_fails_only_once():
+    def fill():
+        with Path("/dev/full").open("wb", 0) as full, workbook(full) as write:
+            write(POSTS)
+
+    with pytest.raises(OSError, match="No space"):
+        fill()
+    gc.collect()
 
 
 @pytest.mark.parametrize(

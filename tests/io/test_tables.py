@@ -295,6 +295,14 @@ def test_only_what_is_asked_for_is_unnested(save):
     assert frame["who.id"].to_list() == ["a", "a", None]
 
 
+def test_a_dotted_name_may_first_appear_late_or_beside_a_list(save):
+    late = read_table(save("a.jsonl", json_lines([{"n": 1}] * 200 + EVENTS)), text_column="who.id")
+    assert late["who.id"][-1] == "a"
+    video = save("a.json", json.dumps(VIDEO | {"by": {"id": 7}}))
+    frame = read_table(video, text_column="says", other_columns="by.id")
+    assert frame["replies.says", "by.id"].rows() == [("雪", 7), ("海", 7)]
+
+
 def test_an_encoding_can_be_named(save):
     save("a.txt", "ｻｯﾎﾟﾛ".encode("cp932"))
     assert read_table("a.txt", encoding="cp932")["text"].to_list() == ["ｻｯﾎﾟﾛ"]

@@ -70,7 +70,7 @@ def test_other_labels_are_not_prefectures(label):
 
 
 def test_no_spelling_is_shared():
-    for index, row in enumerate(japan.table()):
+    for index, row in enumerate(japan.facts()):
         assert {japan.spellings()[key(name)] for name in japan._spell(row)} == {index}
 
 

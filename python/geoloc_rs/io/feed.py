@@ -148,6 +148,8 @@ class Feed:
         self.skipped["API notice"] += not records
         if records and not self._text_keys:
             self._find_text(records)
+        if not self._paths:
+            return records
         return [row for each in records for row in unnested(each, self._paths)]
 
     def _find_text(self, records: list[Record]) -> None:
@@ -157,7 +159,8 @@ class Feed:
             problem = "more than one text" if len(keys) > len(given) else "no text"
             choices = ", ".join(keys or records[0])
             raise ValueError(f"{problem}; choose with `text_column` from: {choices}")
-        self._text_keys, self._paths = keys, wanted_paths(records, self._options)
+        self._text_keys = keys
+        self._paths = [path for path in wanted_paths(records, self._options) if "." in path]
 
 
 def _record(text: str) -> Record:

@@ -15,7 +15,10 @@ def wanted_paths(records: Iterable[Record], options: ReadOptions) -> list[str]:
     paths = list(dict.fromkeys(path for record in records for path in _paths(record)))
     names: list[str | None] = [*options.text_column] or [None]
     names += options.other_columns
-    return [path for name in names for path in find_columns(paths, "text", name)]
+    # A dotted name is taken at its word if only later records have it.
+    dotted = [name for name in names if name and "." in name]
+    known = paths + [name for name in dotted if not find_columns(paths, "text", name)]
+    return [path for name in names for path in find_columns(known, "text", name)]
 
 
 def _paths(value: object, parents: tuple[str, ...] = ()) -> Iterator[str]:
@@ -31,7 +34,8 @@ def _paths(value: object, parents: tuple[str, ...] = ()) -> Iterator[str]:
 
 def unnested(record: Record, paths: Sequence[str]) -> list[Record]:
     """Rows in which each path is a key. A list on the way gives a row for each of its records."""
-    for key, value in record.items():
+    # Lists come last, since their rows keep only the outer fields that are already plain.
+    for key, value in sorted(record.items(), key=lambda field: isinstance(field[1], list)):
         if not isinstance(value, dict | list) or not any(p.startswith(f"{key}.") for p in paths):
             continue
         outer = {name: other for name, other in record.items() if name != key}

@@ -1,5 +1,6 @@
 """Writing an Excel workbook in which text stays text."""
 
+import io
 import math
 import tempfile
 from collections.abc import Callable, Iterator
@@ -32,12 +33,14 @@ def workbook(file: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]]:
     """Yield a function that appends a frame to the only sheet."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = xlsxwriter.Workbook(file, options)
+        book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
         sheet = _Sheet(book)
         try:
             yield sheet.append
             sheet.add_filter()
             book.close()
+            # Had the disk filled up under XlsxWriter, its zip file would fail again when collected.
+            file.write(packed.getbuffer())
         except FileCreateError as error:
             raise error.args[0] from None
         finally:

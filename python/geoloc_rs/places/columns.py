@@ -92,7 +92,7 @@ class Columns:
             and (self.precisions < len(Precision)).all()
             and (self.forms < len(Form)).all()
             and (self.site_codes >= codes.of_prefecture(0)).all()
-            and (self.site_codes < codes.of_prefecture(len(japan.table()))).all()
+            and (self.site_codes < codes.of_prefecture(len(japan.facts()))).all()
         ):
             raise ValueError("the gazetteer's columns do not fit together")
 

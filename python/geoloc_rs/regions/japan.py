@@ -21,7 +21,7 @@ _KUNREI = {"shi": "si", "chi": "ti", "fu": "hu"}
 
 
 @cache
-def table() -> tuple[dict[str, str], ...]:
+def facts() -> tuple[dict[str, str], ...]:
     """One row for each prefecture, in JIS order."""
     with (DATA / "prefectures.csv").open(encoding="utf-8", newline="") as file:
         return tuple(csv.DictReader(file))
@@ -35,7 +35,7 @@ def outlines() -> bytes:
 @cache
 def spellings() -> dict[Key | None, int]:
     """Each prefecture's position in JIS order, by the key of each of its spellings."""
-    return {key(name): index for index, row in enumerate(table()) for name in _spell(row)}
+    return {key(name): index for index, row in enumerate(facts()) for name in _spell(row)}
 
 
 def _spell(row: dict[str, str]) -> Iterator[str]:

@@ -361,7 +361,7 @@ def prefectures(areas: int = 9) -> RegionSet:
     """
     if areas not in (8, 9):
         raise ValueError(f"`areas` must be 8 or 9, not {areas!r}")
-    rows = japan.table()
+    rows = japan.facts()
     neighbours = np.zeros((len(rows), len(rows)), dtype=bool)
     for index, row in enumerate(rows):
         for code in row["land_neighbours"].split() + row["sea_neighbours"].split():
