@@ -172,6 +172,7 @@ def test_json_types_do_not_depend_on_batches(save, monkeypatch, batch, values, e
         ("a.xlsx", SAVED["book.xlsx"][:-99], "a.xlsx is damaged"),
         ("a.parquet", SAVED["table[1].parquet"][:-9], "a.parquet is damaged"),
         ("a.xlsx", "<html>", "is not a .xlsx file"),
+        ("a.txt", "大阪なう\n".encode("utf-16-le"), "`encoding` to utf-16-le"),
         ("a.csv", "", "a.csv is empty"),
     ],
     ids=lambda value: str(value)[:20],

@@ -38,7 +38,11 @@ def is_feed(stream: BufferedReader, options: ReadOptions | None = None) -> bool:
     It waits for the first bytes, and leaves them in the stream for either kind of reader.
     """
     options, head = options or ReadOptions(), stream.peek(1)
-    if head.startswith(_WHOLE_FILES) or (b"\r" in head[:-1] and b"\n" not in head):
+    if (
+        head.startswith(_WHOLE_FILES)
+        or b"\n\0" in head
+        or (b"\r" in head[:-1] and b"\n" not in head)
+    ):
         return False
     encoding = options.encoding or guess_encoding([head]) or "UTF-8"
     if options.sheet is not None or options.header_row or "\n".encode(encoding)[-2:] == b"\n\0":

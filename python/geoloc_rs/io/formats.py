@@ -93,6 +93,8 @@ def _read_text(source: Source) -> Frames:
         head = text.read(CHUNK // 8)
     if not re.search(r"[^\s,;]", head):
         raise ValueError(f"{source.name} is empty")
+    if "\n\0" in head and head.count("\n\0") == head.count("\n"):
+        raise ValueError(f"{source.name} has no byte-order mark; set `encoding` to utf-16-le")
     if suffix in (".json", ".jsonl", ".ndjson", ".js") or JSON_START.match(head):
         return _read_records(source)
     dialect = find_dialect(head, source.options)
