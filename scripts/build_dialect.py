@@ -34,9 +34,12 @@ PARTLY = 3
 # people put it in this share of their texts.
 LOCAL_RATE = 0.0005
 
-BREAK, KANJI, KATAKANA = "。漢カ"
-ANYTHING = frozenset(map(chr, range(ord("ぁ"), ord("ゖ") + 1))) | {BREAK, KANJI, KATAKANA}
-SHORTHANDS = {"^": f"[{BREAK}]", "$": f"[{BREAK}]", "<": "[word]"}
+# A context names each class of characters by one of them.
+BREAK, PAUSE, KANJI, KATAKANA = CLASSES = "。、漢カ"
+ANYTHING = frozenset(map(chr, range(ord("ぁ"), ord("ゖ") + 1))) | set(CLASSES)
+SHORTHANDS = {"^": f"[{BREAK}]", "$": f"[{BREAK}]", "<": "[word]", "%": "[stop]"}
+# A spelling this long is no accident, wherever it starts.
+SURE_LENGTH = 5
 VOWELS = {
     "あ": "あかがさざただなはばまやらわゃ",
     "い": "いきぎしじちにひびみり",
@@ -90,9 +93,12 @@ def context(condition: str | None, named: dict[str, str]) -> frozenset[str]:
     """The characters that a condition such as `plain+ん` or `!漢` allows."""
     if condition is None:
         return ANYTHING
+    if condition == "stop":
+        return frozenset(BREAK)
     listed = "".join(named.get(part, part) for part in condition.removeprefix("!").split("+"))
     if unknown := set(listed) - ANYTHING:
         raise ValueError(f"[{condition}] has {''.join(unknown)}, which is no hiragana or class")
+    listed = listed.replace(BREAK, BREAK + PAUSE)
     return ANYTHING - set(listed) if condition.startswith("!") else frozenset(listed)
 
 
@@ -101,11 +107,13 @@ def spellings(patterns: str, named: dict[str, str]) -> Iterator[Spelling]:
     for pattern in patterns.split():
         for choice in alternatives(pattern):
             # A choice that ends its clause needs no other condition.
-            choice = re.sub(r"\$(\$|\[.*\])$", "$", choice).translate(str.maketrans(SHORTHANDS))
-            parts = re.fullmatch(r"(?:\[([^]]+)\])?([^][]{2,})(?:\[([^]]+)\])?", choice)
+            choice = re.sub(r"([$%])(\$|\[.*\])$", r"\1", choice).translate(str.maketrans(SHORTHANDS))
+            parts = re.fullmatch(r"(?:\[([^]]+)\])?([^][]+)(?:\[([^]]+)\])?", choice)
             if parts is None:
                 raise ValueError(f"{pattern} gives {choice}, which is no spelling")
             before, text, after = context(parts[1], named), parts[2], context(parts[3], named)
+            if parts[1] == "word" and (len(text) >= SURE_LENGTH or text[0] not in ANYTHING):
+                before = ANYTHING
             # A word in katakana or Latin letters is never part of a longer one.
             if re.match("[ァ-ヺa-z0-9]", text):
                 before -= {KATAKANA}

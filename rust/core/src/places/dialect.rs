@@ -2,9 +2,7 @@
 //!
 //! Most forms are a few kana that also occur inside standard words, so each spelling says which
 //! characters may stand on either side of it. A spelling without a form is a guard: a standard
-//! word that hides the forms inside it.
-
-use std::ops::Range;
+//! word that hides the forms which start inside it.
 
 use crate::Result;
 use crate::error::ensure;
@@ -41,11 +39,13 @@ type Context = u128;
 const KANJI: Context = 1 << 100;
 /// Katakana, Latin letters and digits.
 const KATAKANA: Context = 1 << 101;
-/// Punctuation, a space, an emoji, or the edge of the text.
-const BREAK: Context = 1 << 102;
+/// A comma or an opening bracket, after which the sentence goes on.
+const PAUSE: Context = 1 << 102;
+/// Other punctuation, a space, an emoji, or the edge of the text.
+const BREAK: Context = 1 << 103;
 
 impl Dialect {
-    /// A context lists its hiragana, and any one kanji, katakana or mark for that whole class.
+    /// A context lists its hiragana, and any one kanji, katakana, comma or stop for that whole class.
     /// Of equal spellings, the first whose contexts fit is the one found.
     pub fn new(contexts: &[&str], spellings: &[Spelling]) -> Result<Self> {
         let contexts: Vec<Context> =
@@ -56,8 +56,12 @@ impl Dialect {
             ensure!(before.max(after) < contexts.len(), "dialect", "has no context for {spelling}");
             chars.clear();
             chars.extend(spelling.chars().map(fold));
-            ensure!(chars.len() >= 2, "dialect", "needs two characters or more in {spelling:?}");
-            openings[pair(chars[0], chars[1])] |= chars.get(2).map_or(u32::MAX, |&c| bit(c));
+            ensure!(!chars.is_empty(), "dialect", "has an empty spelling");
+            match chars[..] {
+                [a, b, c, ..] => openings[pair(a, b)] |= bit(c),
+                [a, b] => openings[pair(a, b)] = u32::MAX,
+                _ => openings[pair(chars[0], '\0')..][..128].fill(u32::MAX),
+            }
             let node = trie.insert(chars.iter().copied());
             first_rules.resize(trie.len(), None);
             let next = first_rules[node as usize].replace(rules.len() as u32);
@@ -80,17 +84,21 @@ impl Dialect {
 
     /// Appends the forms of one text, leaving out those that lie inside a longer spelling.
     pub(super) fn find(&self, text: &Normalized, index: usize, found: &mut Vec<Found>) {
-        let mut folded = text.chars.iter().copied().map(fold).chain([' ']);
+        let mut folded = text.chars.iter().copied().map(fold).chain([' ', ' ']);
         let (Some(mut a), Some(mut b)) = (folded.next(), folded.next()) else { return };
-        let mut covered = 0;
+        let (mut covered, mut guarded) = (0, 0);
         for (start, c) in folded.enumerate() {
             if self.openings[pair(a, b)] & bit(c) != 0
+                && start >= guarded
                 && let Some((end, rule)) = self.longest(&text.chars, start)
                 && end > covered
             {
                 covered = end;
-                let Range { start, end } = text.origin(start..end);
-                found.extend(rule.form.map(|form| [index as u32, start, end, form]));
+                let origin = text.origin(start..end);
+                match rule.form {
+                    Some(form) => found.push([index as u32, origin.start, origin.end, form]),
+                    None => guarded = end,
+                }
             }
             (a, b) = (b, c);
         }
@@ -126,6 +134,7 @@ fn class(c: char) -> Context {
         'ぁ'..='ゖ' => 1 << (c as u32 - 'ぁ' as u32),
         '一'..='\u{9fff}' | '々' => KANJI,
         'ァ'..='ヺ' | 'ー' | 'a'..='z' | '0'..='9' => KATAKANA,
+        '、' | ',' | '・' | '「' | '『' | '(' | '【' | '“' => PAUSE,
         _ => BREAK,
     }
 }
@@ -137,7 +146,7 @@ fn class_after(rest: &[char]) -> Context {
     let drawn_out = rest.iter().take(LONGEST_VOWEL).take_while(|&&c| fold(c) == 'ー').count();
     match rest[drawn_out..] {
         [] | ['っ'] | ['笑' | '泣' | '汗' | 'w' | 'ー', ..] => BREAK,
-        ['っ', next, ..] if class(next) == BREAK => BREAK,
+        ['っ', next, ..] if class(next) >= PAUSE => BREAK,
         [next, ..] => class(next),
     }
 }
@@ -160,11 +169,12 @@ mod tests {
     use super::*;
 
     const CONTEXTS: [&str; 3] = ["。漢カいるやけんねかー", "るい", "。"];
-    const SPELLINGS: [Spelling; 5] = [
+    const SPELLINGS: [Spelling; 6] = [
         ("けん", 1, 0, Some(0)),
         ("やん", 0, 2, Some(1)),
         ("やん", 0, 0, Some(2)),
         ("やんか", 0, 0, None),
+        ("かね", 0, 0, None),
         ("ねーや", 0, 0, Some(3)),
     ];
 
@@ -191,13 +201,14 @@ mod tests {
     }
 
     #[test]
-    fn a_guard_hides_what_it_holds() {
+    fn a_guard_hides_what_starts_inside_it() {
         assert!(forms("雨やんか").is_empty());
+        assert!(forms("かねーや").is_empty());
     }
 
     #[test]
     fn refuses_what_it_cannot_match() {
-        assert!(Dialect::new(&CONTEXTS, &[("や", 0, 0, None)]).is_err());
+        assert!(Dialect::new(&CONTEXTS, &[("", 0, 0, None)]).is_err());
         assert!(Dialect::new(&CONTEXTS, &[("やん", 0, 3, None)]).is_err());
     }
 
