@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from geoloc_rs.evidence.dialect import Dialect
 from geoloc_rs.evidence.places import Places
 from geoloc_rs.evidence.priors import Priors
 from geoloc_rs.evidence.residence import Residence, shipped_weights
@@ -11,7 +12,7 @@ from geoloc_rs.places.linker import Linker
 
 # The weight of each source's first signal, for each of the two questions. A source that is not
 # listed is not read. One with the weight 0 is read only by trained models, which may weigh it.
-TEXT_WEIGHTS = {"priors": 1.0, "places": 1.0}
+TEXT_WEIGHTS = {"priors": 1.0, "places": 1.0, "dialect": 1.0}
 AUTHOR_WEIGHTS = {"priors": 1.0, "places": 0.0, "residence": 1.0, **shipped_weights().fusion}
 
 
@@ -20,6 +21,7 @@ def shipped_sources(linker: Linker, *, trained: bool) -> list[Source]:
     return [
         Priors(linker.regions, linker.prior),
         Places(with_nearby=trained),
+        Dialect(linker.regions),
         Residence(linker.regions, linker.prior, shipped_weights()),
     ]
 

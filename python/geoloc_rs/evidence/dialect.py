@@ -1,0 +1,145 @@
+"""Dialect: how a text is written tells where its writer is from.
+
+Form `f` has odds `o(f)` that its writer is from its area rather than from anywhere. If people in
+region `r` use it to the degree `u(f, r)`, and `U(f)` is the mean of that over Japan's people, it
+makes the region likelier by the factor
+
+    1 + o(f) · u(f, r) / U(f)
+
+so the probability spreads over the whole area, in proportion to its people. The factors of
+different forms multiply, which finds the place where their areas overlap.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
+from geoloc_rs.places.dialect import builtin_forms
+from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.support.arrays import Doubles, Indices
+
+# Dialect is a finding if the writer is more likely than not from where the forms are used.
+_LEAST_ODDS = 1.0
+# A named place that agrees with the dialect becomes at most this many times likelier.
+_MOST_AGREEMENT = 4.0
+# The more people write, the likelier they are to quote or joke in any dialect. An author of this
+# many texts halves each form's odds.
+_TEXTS_FOR_A_STRAY = 50
+# One dialect shows in many forms, so an author's log factor grows ever more slowly beyond this.
+_SATURATION = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    """Its signal is how much likelier the dialect forms make each region.
+
+    For a text, dialect shares out only the probability that its place names leave open, and
+    settles which of several named places is meant.
+
+    Attributes:
+        regions: The regions to score.
+    """
+
+    regions: RegionSet
+    name = "dialect"
+
+    def read(self, batch: Batch) -> Evidence:
+        """Score each region for each document."""
+        if not len(batch.links.dialect):
+            return self._silence
+        documents, forms, repeats = _distinct_forms(batch)
+        speakers, firsts = np.unique(documents, return_index=True)
+        log_factors = np.add.reduceat(self._log_factors(batch, documents, forms, repeats), firsts)
+
+        # Scaled by the largest, since the product over a book's forms would overflow.
+        largest = log_factors.max(axis=1, keepdims=True)
+        scaled = np.exp(log_factors - largest)
+        mean = (scaled * batch.links.prior).sum(axis=1, keepdims=True)
+        found = np.zeros(len(batch.documents), bool)
+        found[speakers] = (np.log(mean) + largest).ravel() >= np.log1p(_LEAST_ODDS)
+
+        signal = np.zeros((len(found), len(self.regions)), np.float32)
+        if batch.documents.by_author:
+            saturated = _SATURATION * np.log1p(largest / _SATURATION)
+            signal[speakers] = log_factors * saturated / largest.clip(1e-9)
+        else:
+            named = batch.links.posterior[speakers] / batch.links.prior
+            signal[speakers] = _beside_names(named, scaled / mean, log_factors)
+        return Evidence([signal], found)
+
+    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
+        """The forms, which share the dialect's weight by how far each favours `region`."""
+        if not len(batch.links.dialect):
+            return
+        documents, forms, repeats = _distinct_forms(batch)
+        log_factors = self._log_factors(batch, documents, forms, repeats)
+        weight = weigh(self.read(batch).signals).item()
+        favour = log_factors[:, region] - log_factors @ batch.links.prior
+        parts = (favour * np.sign(weight)).clip(0)
+        texts, found = batch.documents.texts, reversed(batch.links.dialect.tolist())
+        written = {form: texts[text][start:end] for text, start, end, form in found}
+        for form, part in zip(forms.tolist(), parts.tolist(), strict=True):
+            if part:
+                yield Reason(written[form], "dialect", weight * part / parts.sum().item())
+
+    def to_state(self) -> None:
+        """Nothing: the table ships with the package."""
+
+    def _log_factors(
+        self, batch: Batch, documents: Indices, forms: Indices, repeats: Indices
+    ) -> Doubles:
+        """For each distinct form of each document, the log of its factor in each region."""
+        table = builtin_forms()
+        odds, relative_usage = table.odds[forms, None], self._relative_usage[table.areas[forms]]
+        if not batch.documents.by_author:
+            return np.asarray(np.log1p(odds * relative_usage))
+        odds = odds / (1 + batch.documents.sizes[documents, None] / _TEXTS_FOR_A_STRAY)
+        return np.asarray(np.log2(1 + repeats[:, None]) * np.log1p(odds * relative_usage))
+
+    @cached_property
+    def _relative_usage(self) -> Doubles:
+        """For each area of the table, `u / U` in each region."""
+        usage, people = builtin_forms().usage, prefectures().weights
+        national = usage @ people / people.sum()
+        return np.asarray(usage @ _make_up(self.regions).T / national[:, None])
+
+    @cached_property
+    def _silence(self) -> Evidence:
+        return Evidence([np.zeros((1, len(self.regions)), np.float32)])
+
+
+def _distinct_forms(batch: Batch) -> tuple[Indices, Indices, Indices]:
+    """Each document's distinct forms, in order: the document, the form, and its number of uses."""
+    found, documents, count = batch.links.dialect, batch.documents, len(builtin_forms().odds)
+    owners = documents.owners[found["text"]] if documents.by_author else found["text"]
+    pairs, repeats = np.unique(owners.astype(np.intp) * count + found["form"], return_counts=True)
+    return pairs // count, pairs % count, repeats
+
+
+def _beside_names(named: Doubles, spoken: Doubles, log_factors: Doubles) -> Doubles:
+    """What to add to the names' log lift, so that dialect takes only what they leave open.
+
+    A lift is a region's probability over its prior: `named` by the names, `spoken` by dialect.
+    """
+    # The least lift is that of an unnamed region: the probability that no name is to the point.
+    named = named.clip(1e-30)
+    left_open = named.min(axis=1, keepdims=True)
+    agreement = np.exp(np.minimum(log_factors, np.log(_MOST_AGREEMENT)))
+    lift = (named - left_open) * agreement + left_open * spoken.clip(1e-9)
+    return np.asarray(np.log(lift / named))
+
+
+def _make_up(regions: RegionSet) -> Doubles:
+    """For each region, the share of its people from each prefecture; none for a region abroad."""
+    japan, positions = prefectures(), np.arange(len(regions))[:, None]
+    if regions.of_prefecture is None:
+        # Those whose offices lie in the region, and the one in which the region's centre lies.
+        holds = regions.at(japan.lat, japan.lon) == positions
+        holds |= japan.at(regions.lat, regions.lon)[:, None] == np.arange(len(japan))
+    else:
+        holds = regions.of_prefecture == positions
+    people = holds * japan.weights
+    return np.asarray(people / people.sum(axis=1, keepdims=True).clip(1))
