@@ -11,6 +11,7 @@ DATA holds `corpora/` and `mentions/`; only their training parts are read. The s
 """
 
 import argparse
+import csv
 import json
 import tomllib
 import zlib
@@ -33,13 +34,15 @@ from geoloc_rs.places.weights import BUILTIN, Weights
 ROOT = Path(__file__).parents[1]
 CORPORA = ("monuments", "buildings", "foundations")
 POSTS = ("valid.jsonl", "fresh-valid.jsonl")
+# Posts that test which spans are found, and not how they are weighed.
+MATCHING_KINDS = ("address", "code")
 PLACES = {"地名", "施設名", "GPE", "LOC", "FAC"}
 PEOPLE = {"人名", "PERSON"}
 QUESTIONS = ("place", "setting", "foreign")
 # The rows that each source counts as, and the prior's standard deviation. The real text is formal
 # prose and users bring posts, so the prior is firm.
-ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 700, 1500, 1500
-DEVIATION = 0.2
+ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1000, 2500, 2000
+DEVIATION = 0.25
 
 Row = dict[str, Any]
 Parameters = dict[str, Tensor]
@@ -182,19 +185,28 @@ def is_for_training(sentence: Row) -> bool:
     return bool(sentence.get("split", by_article) == "train")
 
 
+def posts() -> list[Row]:
+    """The model-written posts: those made for fitting, and the benchmarks' validation parts."""
+    rows = [row for name in POSTS for row in records(ROOT / "benches" / "posts" / name)]
+    with (ROOT / "data" / "linker-posts.csv").open(encoding="utf-8", newline="") as file:
+        for text, setting in list(csv.reader(file))[1:]:
+            accept = [] if setting in ("", "abroad") else [setting]
+            rows.append({"text": text, "accept": accept, "status": setting})
+    return [row for row in rows if "near" not in row and row.get("kind") not in MATCHING_KINDS]
+
+
 def fit(start: Weights, data: Path, corpora: Sequence[str] = CORPORA) -> Weights:
     """`start` with its weights fitted to the labelled texts."""
-    posts = [row for name in POSTS for row in records(ROOT / "benches" / "posts" / name)]
     sentences = [row for path in sorted(data.glob("mentions/*.gz")) for row in records(path)]
     sources: list[tuple[Settings | Sentences, int]] = [
         (Settings(start, records(data / "corpora" / name / "train.jsonl.gz")), ROWS_PER_CORPUS)
         for name in corpora
     ]
-    sources.append((Settings(start, [row for row in posts if "near" not in row]), ROWS_OF_POSTS))
+    sources.append((Settings(start, posts()), ROWS_OF_POSTS))
     sources.append((Sentences(start, list(filter(is_for_training, sentences))), ROWS_OF_SENTENCES))
     means = parameters_of(unfitted())
     parameters = {question: mean.clone().requires_grad_() for question, mean in means.items()}
-    optimizer = torch.optim.LBFGS(parameters.values(), max_iter=25, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS(parameters.values(), max_iter=60, line_search_fn="strong_wolfe")
 
     def objective() -> Tensor:
         optimizer.zero_grad()

@@ -36,7 +36,9 @@ SMOOTHING = 3.0
 MIN_WRITERS = 3
 USES_PER_WRITER = 2
 DEVIATION = 1.5
-OFFSETS = np.arange(-7, 1.6, 0.5)
+# The two sides of a use are not independent, so their log ratios count for only this much.
+TRUST_IN_NEIGHBOURS = 0.6
+OFFSETS = np.arange(-7, 1.1, 0.5)
 # Kinds that point to a place without being one, and so are not used as places are.
 THINGS = ("dish", "product", "team", "company", "media", "event", "festival")
 # The features that differ from one use of a spelling to the next.
@@ -205,7 +207,7 @@ def _uses(linker: Linker, weights: Weights, links: Links, corpus: Corpus) -> Ite
     matches, gazetteer = links.matches, linker.gazetteer
     by_feature = {name: _has(links, name) * weights.place.get(name, 0) for name in _core.FEATURES}
     evidence = sum(by_feature.pop(feature) for feature in OF_THE_USE) / 2
-    evidence += weights.place["neighbours"] * matches["neighbours"]
+    evidence += TRUST_IN_NEIGHBOURS * matches["neighbours"] / 2
     priors = _log_odds_by_name(linker, weights).take(matches["name"], mode="clip")
     priors += sum(by_feature.values())
     for at, (text, first, last) in enumerate(matches[["text", "first", "last"]].tolist()):

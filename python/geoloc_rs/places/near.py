@@ -13,7 +13,7 @@ from geoloc_rs.support.checks import listing
 Near = str | Iterable[str] | None
 
 # How much likelier a candidate becomes in a region that the user expects, and next door to one.
-_INSIDE, _NEXT_DOOR = 100.0, 5.0
+_INSIDE, _NEXT_DOOR = 300.0, 5.0
 _AREA_NAMES = {"関西": "近畿", "首都圏": "関東"}
 
 

@@ -32,8 +32,8 @@ _FAMILIES = {
 }
 _HAVE_SHORT_FORMS = ("prefecture", "municipality", "former", "town", "station")
 _TYPICAL_PROMINENCE = 3
-# `near` does not lift a place below the first above a namesake that reaches the second.
-_KNOWN_LOCALLY, _KNOWN_NATIONALLY = 2.5, 4.0
+# `near` does not favour a place this many steps of prominence behind a nationally known namesake.
+_FAR_BEHIND, _KNOWN_NATIONALLY = 2.8, 3.8
 
 
 def entity_features(gazetteer: Gazetteer) -> Features:
@@ -51,6 +51,7 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     return {
         "alias": gazetteer.forms == Form.ALIAS,
         "reading": gazetteer.forms == Form.READING,
+        "behind": _best_known(gazetteer) - gazetteer.prominence[gazetteer.owners],
         "also_surname": also(gazetteer, "surname")[names],
         "also_word": also(gazetteer, "not_place")[names],
     } | {
@@ -94,9 +95,9 @@ def also(gazetteer: Gazetteer, kind: str) -> Mask:
 
 def outshone(gazetteer: Gazetteer) -> Mask:
     """Which spellings belong to an obscure place, and also to one that everyone knows."""
-    prominence, names = gazetteer.prominence[gazetteer.owners], gazetteer.index.of_line()
-    known = (prominence >= _KNOWN_NATIONALLY) & (gazetteer.site_counts > 0)[gazetteer.owners]
-    return np.asarray(_any_by_name(gazetteer, known)[names] & (prominence < _KNOWN_LOCALLY))
+    best_known = _best_known(gazetteer)
+    behind = best_known - gazetteer.prominence[gazetteer.owners]
+    return np.asarray((best_known >= _KNOWN_NATIONALLY) & (behind >= _FAR_BEHIND))
 
 
 def inside_namesake(gazetteer: Gazetteer) -> Mask:
@@ -113,6 +114,15 @@ def inside_namesake(gazetteer: Gazetteer) -> Mask:
     inside = np.zeros(len(owners), dtype=bool)
     inside[rows] = np.isin(pairs, pairs[is_prefecture[rows]]) & ~is_prefecture[rows]
     return inside
+
+
+def _best_known(gazetteer: Gazetteer) -> Floats:
+    """For each spelling, the highest prominence among the places of its name."""
+    is_place = (gazetteer.site_counts > 0) | (gazetteer.countries > 0)
+    prominence = (gazetteer.prominence * is_place)[gazetteer.owners]
+    names, highest = gazetteer.index.of_line(), np.zeros(len(gazetteer.by_name[1]) - 1, np.float32)
+    np.maximum.at(highest, names, prominence)
+    return highest[names]
 
 
 def _any_by_name(gazetteer: Gazetteer, spellings: Mask) -> Mask:

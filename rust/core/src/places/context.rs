@@ -71,6 +71,8 @@ features! {
     // Its neighbours.
     /// In katakana, and more katakana touch it.
     InKatakana = "in_katakana",
+    /// In katakana, and joined to more by a dot, as in ジョージ・ワシントン.
+    InForeignName = "in_foreign_name",
     /// In Latin letters among other words in them, as in a title.
     InLatin = "in_latin",
     /// Inside quotation marks that hold more than the name.
@@ -87,6 +89,8 @@ features! {
     UnplacedSurname = "unplaced_surname",
     /// Also a surname, and used as a person.
     PersonalSurname = "personal_surname",
+    /// Also a surname, and before kanji that may be a given name.
+    FullName = "full_name",
     /// Also a word or a brand, with nothing that marks it as a place.
     UnplacedWord = "unplaced_word",
 }

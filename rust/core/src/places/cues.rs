@@ -68,7 +68,7 @@ impl Cues {
         for (Mention { span, name, context, .. }, usage) in mentions.iter_mut().zip(usages) {
             let (before, after) = (&chars[text.start..span.start], &chars[span.end..text.end]);
             let flagged = |flags: &[bool]| flags.get(*name as usize).is_some_and(|&flag| flag);
-            let surname = flagged(&self.surnames);
+            let surname = flagged(&self.surnames) || context.has(Feature::TaggedPerson);
 
             context.bits |= u128::from(usage.cues) << ROLE_CUES;
             for (role, feature) in ROLE_FEATURES {
@@ -87,6 +87,8 @@ impl Cues {
             let unplaced = !placed && !context.has(Feature::Oblique);
             context.set(Feature::UnplacedSurname, surname && unplaced);
             context.set(Feature::PersonalSurname, surname && personal);
+            let before_kanji = matches!(after.first(), Some('一'..='\u{9fff}'));
+            context.set(Feature::FullName, surname && unplaced && before_kanji);
             context.set(Feature::UnplacedWord, flagged(&self.homographs) && !placed);
         }
     }
@@ -170,6 +172,9 @@ fn mark_spelling(before: &[char], name: &[char], after: &[char], context: &mut C
     let touched = (name.first().is_some_and(katakana) && before.last().is_some_and(katakana))
         || (name.last().is_some_and(katakana) && after.first().is_some_and(katakana));
     context.set(Feature::InKatakana, touched && !context.has(Feature::Chained));
+    let dotted = matches!(before, [.., 'ァ'..='ー' | 'a'..='z', '・' | '='])
+        || matches!(after, ['・' | '=', 'ァ'..='ー' | 'a'..='z', ..]);
+    context.set(Feature::InForeignName, dotted && context.has(Feature::Katakana));
     let among_words =
         matches!(before, [.., 'a'..='z', ' ']) || matches!(after, [' ', 'a'..='z', ..]);
     context.set(Feature::InLatin, latin && among_words && !context.has(Feature::Chained));
