@@ -38,7 +38,7 @@ USES_PER_WRITER = 2
 DEVIATION = 1.5
 # The two sides of a use are not independent, so their log ratios count for only this much.
 TRUST_IN_NEIGHBOURS = 0.6
-OFFSETS = np.arange(-7, 1.1, 0.5)
+OFFSETS = np.arange(-7, 0.1, 0.5)
 # Kinds that point to a place without being one, and so are not used as places are.
 THINGS = ("dish", "product", "team", "company", "media", "event", "festival")
 # The features that differ from one use of a spelling to the next.
@@ -118,7 +118,7 @@ def with_neighbours(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
 
 
 def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
-    """Estimate how often each common spelling is a place, as an offset to its log odds."""
+    """Estimate how much less often than it seems each common spelling is a place."""
     linker, uses = Linker(weights=weights), defaultdict[int, list[Use]](list)
     spelled = {}
     for corpus in corpora:
@@ -128,14 +128,17 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
             uses[name].append(use)
             spelled[name] = corpus.texts[text][start:end]
     gazetteer, offsets = linker.gazetteer, {}
-    is_thing = gazetteer.is_kind(*THINGS)
+    is_thing, is_homograph = gazetteer.is_kind(*THINGS), odds.also(gazetteer, "not_place")
     for name, spelling in spelled.items():
         writers = {use.writer for use in uses[name]}
         if len(writers) >= MIN_WRITERS and gazetteer.index.find(spelling) == name:
             owners = gazetteer.owners[gazetteer.rows_of(name)]
             owners = owners[(gazetteer.site_counts[owners] > 0) | (gazetteer.countries[owners] > 0)]
             best = owners[gazetteer.prominence[owners].argmax()]
-            if not is_thing[best] and (offset := _offset(uses[name], gazetteer.prominence[best])):
+            prominence = gazetteer.prominence[best]
+            # A long name of a well-known place is no word, even where it is used like one.
+            is_doubtful = prominence < 2.5 or len(spelling) < 3 or is_homograph[name]
+            if is_doubtful and not is_thing[best] and (offset := _offset(uses[name], prominence)):
                 offsets[spelling] = offset
     return replace(weights, spellings=dict(sorted(offsets.items())))
 

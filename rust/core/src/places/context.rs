@@ -69,6 +69,10 @@ features! {
     BeforeNoun = "before_noun",
 
     // Its neighbours.
+    /// In a text of more than a few sentences, which names obscure places more often than a post.
+    InLongText = "in_long_text",
+    /// The first half of a compound that no cue explains, as in 宇治抹茶.
+    InCompound = "in_compound",
     /// In katakana, and more katakana touch it.
     InKatakana = "in_katakana",
     /// In katakana, and joined to more by a dot, as in ジョージ・ワシントン.
@@ -93,6 +97,8 @@ features! {
     FullName = "full_name",
     /// Also a word or a brand, with nothing that marks it as a place.
     UnplacedWord = "unplaced_word",
+    /// Also a word or a brand, but used as a place.
+    PlacedWord = "placed_word",
 }
 
 /// The bit of the first of the cues behind roles, which are features too.
@@ -110,6 +116,11 @@ pub(super) struct Context {
 impl Context {
     pub fn set(&mut self, feature: Feature, on: bool) {
         self.bits |= u128::from(on) << feature as u32;
+    }
+
+    pub fn replace(&mut self, old: Feature, new: Feature) {
+        self.bits &= !(1 << old as u32);
+        self.set(new, true);
     }
 
     pub fn has(self, feature: Feature) -> bool {

@@ -10,6 +10,8 @@ use super::names::Names;
 use super::roles::{Role, Roles};
 use super::tags::{Tag, Token, word_across};
 
+/// The characters from which a text counts as long.
+const LONG_TEXT: usize = 70;
 /// How far from a mention the marks around a title are looked for.
 const TITLE_REACH: usize = 12;
 
@@ -68,6 +70,7 @@ impl Cues {
         for (Mention { span, name, context, .. }, usage) in mentions.iter_mut().zip(usages) {
             let (before, after) = (&chars[text.start..span.start], &chars[span.end..text.end]);
             let flagged = |flags: &[bool]| flags.get(*name as usize).is_some_and(|&flag| flag);
+            let homograph = flagged(&self.homographs);
             let surname = flagged(&self.surnames) || context.has(Feature::TaggedPerson);
 
             context.bits |= u128::from(usage.cues) << ROLE_CUES;
@@ -78,6 +81,12 @@ impl Cues {
             self.mark_words(before, after, context, |length| {
                 is_title(word_across(span.end + length, tokens), surname)
             });
+            // MeCab takes 大分 for an adverb even before a particle, which no adverb has.
+            if context.has(Feature::TaggedOther)
+                && after.first().is_some_and(|&c| "はがをにでのへ".contains(c))
+            {
+                context.replace(Feature::TaggedOther, Feature::TaggedProperNoun);
+            }
             let [left, right] = &self.neighbours;
             let scores = [left.find(fold(before).rev()), right.find(fold(after))];
             context.neighbours = scores.iter().flatten().fold(0, |sum, s| sum.saturating_add(s.1));
@@ -89,7 +98,9 @@ impl Cues {
             context.set(Feature::PersonalSurname, surname && personal);
             let before_kanji = matches!(after.first(), Some('一'..='\u{9fff}'));
             context.set(Feature::FullName, surname && unplaced && before_kanji);
-            context.set(Feature::UnplacedWord, flagged(&self.homographs) && !placed);
+            context.set(Feature::UnplacedWord, homograph && unplaced);
+            context.set(Feature::PlacedWord, homograph && placed);
+            context.set(Feature::InLongText, text.len() >= LONG_TEXT);
         }
     }
 
@@ -106,7 +117,11 @@ impl Cues {
             context.bits |= 1 << (feature & 63);
         }
         let apart = after.first() == Some(&' ');
-        if let Some((length, feature)) = right.find(fold(after).skip(apart.into())) {
+        let cue = right.find(fold(after).skip(apart.into()));
+        let goes_on = matches!(after.first(), Some('ァ'..='ヺ' | '一'..='\u{9fff}'));
+        let is_explained = cue.is_some() || context.has_any(&[Feature::Chained, Feature::Clipped]);
+        context.set(Feature::InCompound, goes_on && !is_explained && !is_predicate(after));
+        if let Some((length, feature)) = cue {
             // After a space, 先生 or 時代 is a word of its own and no suffix.
             let counts = match feature {
                 _ if apart => feature <= Feature::Oblique as i8,
@@ -130,6 +145,14 @@ const ROLE_FEATURES: [(Role, Feature); 5] = [
 pub(super) fn role(context: Context) -> Role {
     let found = ROLE_FEATURES.iter().find(|(_, feature)| context.has(*feature));
     found.map_or(Role::Other, |&(role, _)| role)
+}
+
+/// Whether kanji that follow a name are a verb or an adjective, as in 札幌寒い.
+fn is_predicate(after: &[char]) -> bool {
+    let is_kanji = |c: &char| ('一'..='\u{9fff}').contains(c);
+    let stem = after.iter().take(3).take_while(|c| is_kanji(c)).count();
+    let is_ending = |c: &char| ('ぁ'..='ん').contains(c) && !"のはがをにでともへや".contains(*c);
+    (1..=2).contains(&stem) && after.get(stem).is_some_and(is_ending)
 }
 
 /// Whether さん or ちゃん is a title, given the longer word that MeCab took it to begin.

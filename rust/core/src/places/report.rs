@@ -212,9 +212,15 @@ impl<'a> Reporter<'a> {
             relevance += beside * lift;
             self.rates.add(outcome, beside / self.knowledge.prior_of(outcome));
         }
+        // A name that loses the text to another is no less of a place for that.
+        let whole = 1.0 + readings.iter().map(|reading| reading.odds).sum::<f64>();
+        let beside = (1.0 - relevance).min(1.0 / whole);
+        let lost = 1.0 - relevance - beside;
         self.beliefs.clear();
         self.beliefs.extend(readings.iter().map(|reading| {
-            reading.odds * self.rates.get(reading.region) + reading.passing * (1.0 - relevance)
+            let by_itself = (reading.odds + reading.passing) / whole;
+            let pointing = reading.odds * self.rates.get(reading.region);
+            pointing + reading.passing * beside + by_itself * lost
         }));
         relevance
     }
