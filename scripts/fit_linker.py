@@ -41,7 +41,7 @@ PEOPLE = {"人名", "PERSON"}
 QUESTIONS = ("place", "setting", "foreign")
 # The rows that each source counts as, and the prior's standard deviation. The real text is formal
 # prose and users bring posts, so the prior is firm.
-ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1000, 2500, 2000
+ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1500, 2500, 2000
 DEVIATION = 0.25
 
 Row = dict[str, Any]
@@ -81,6 +81,7 @@ class Batch:
         for feature, bit in knowledge.context_bits().items():
             field = "features" if bit < _core.ROLE_CUES else "cues"
             context[feature] = matches[field] >> bit % _core.ROLE_CUES & 1
+        context |= {f"long_{name}": on * context["in_long_text"] for name, on in context.items()}
         entity_columns = {name: values[entity] for name, values in of_entities.items()}
         # An address or a code has no spelling, and its odds come from its context alone.
         listed = {name: values[spelling] for name, values in of_spellings.items()} | entity_columns
@@ -99,6 +100,8 @@ class Batch:
         }
         learned = odds.learned_by_name(gazetteer, weights)[gazetteer.index.of_line()[spelling]]
         self.fixed_odds = torch.tensor(factor * np.exp(learned * is_listed))
+        self.is_thing = torch.tensor(odds.is_thing(gazetteer)[entity])
+        self.of_context = torch.tensor([name in context for name in weights.setting])
         self.can_be_setting = torch.tensor(~odds.is_japan(gazetteer)[entity])
 
         # A cell is one outcome of one name.
@@ -120,8 +123,11 @@ class Batch:
     def log_weights(self, parameters: Parameters) -> Tensor:
         """For each text and outcome, the log of its probability before that is scaled to 1."""
         place = self.place_odds(parameters)
-        setting_log_odds = sum(self.designs[q] @ parameters[q] for q in ("setting", "foreign"))
-        setting = torch.sigmoid(setting_log_odds) * self.can_be_setting
+        of_entity = self.designs["setting"] @ (parameters["setting"] * ~self.of_context)
+        of_context = self.designs["setting"] @ (parameters["setting"] * self.of_context)
+        of_context = of_context + self.designs["foreign"] @ parameters["foreign"]
+        of_context = torch.where(self.is_thing, of_context.clamp(max=0), of_context)
+        setting = torch.sigmoid(of_entity + of_context) * self.can_be_setting
         beside = 1 + _sums(self.name, place * (1 - setting), len(self.names))
         pointing = place * setting / beside[self.name]
         lift = _sums(self.cell, pointing / self.prior_of_reading, len(self.slot))

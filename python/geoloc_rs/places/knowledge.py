@@ -43,6 +43,7 @@ def core_linker(
         "odds": place_odds[rows],
         "outshone": odds.outshone(gazetteer)[rows],
         "entity_bounds": bounds_of(site_counts).astype(np.uint32),
+        "things": odds.is_thing(gazetteer),
         "setting_odds": setting_odds,
         "outcomes": placed.regions.astype(np.uint16),
         "municipalities": placed.municipalities,
@@ -97,11 +98,12 @@ def context_bits() -> dict[str, int]:
 def _context_tables(weights: Weights) -> Tables:
     bits = context_bits()
 
-    def by_bit(by_feature: Mapping[str, float]) -> tuple[list[float], float]:
-        values = [0.0] * _CONTEXT_BITS
-        for feature in by_feature.keys() & bits.keys():
-            values[bits[feature]] = by_feature[feature]
-        return values, by_feature.get("neighbours", 0)
+    def by_bit(by_feature: Mapping[str, float]) -> tuple[list[float], list[float], float]:
+        short, long = [0.0] * _CONTEXT_BITS, [0.0] * _CONTEXT_BITS
+        for feature, bit in bits.items():
+            short[bit] = by_feature.get(feature, 0)
+            long[bit] = short[bit] + by_feature.get(f"long_{feature}", 0)
+        return short, long, by_feature.get("neighbours", 0)
 
     def by_word(words: Mapping[str, list[str]]) -> dict[str, int]:
         return {word: bits[feature] for feature in words for word in words[feature]}

@@ -51,7 +51,7 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     return {
         "alias": gazetteer.forms == Form.ALIAS,
         "reading": gazetteer.forms == Form.READING,
-        "behind": _best_known(gazetteer) - gazetteer.prominence[gazetteer.owners],
+        "behind": (_best_known(gazetteer) - gazetteer.prominence[gazetteer.owners]).clip(0),
         "also_surname": also(gazetteer, "surname")[names],
         "also_word": also(gazetteer, "not_place")[names],
     } | {
@@ -69,6 +69,11 @@ def odds(gazetteer: Gazetteer, weights: Weights) -> tuple[Floats, Floats]:
     setting = np.exp(_weighed(of_entities, weights.setting))
     setting[is_japan(gazetteer)] = 0
     return np.exp(place), setting
+
+
+def is_thing(gazetteer: Gazetteer) -> Mask:
+    """Which entities point to a place without being one, as a dish or a team does."""
+    return gazetteer.is_kind(*_FAMILIES["goods"], *_FAMILIES["company"], *_FAMILIES["team"])
 
 
 def is_japan(gazetteer: Gazetteer) -> Mask:
@@ -117,9 +122,10 @@ def inside_namesake(gazetteer: Gazetteer) -> Mask:
 
 
 def _best_known(gazetteer: Gazetteer) -> Floats:
-    """For each spelling, the highest prominence among the places of its name."""
+    """For each spelling, the highest prominence among the places that are written so."""
     is_place = (gazetteer.site_counts > 0) | (gazetteer.countries > 0)
-    prominence = (gazetteer.prominence * is_place)[gazetteer.owners]
+    is_written_so = (gazetteer.forms != Form.READING) & (gazetteer.forms != Form.LOCAL)
+    prominence = (gazetteer.prominence * is_place)[gazetteer.owners] * is_written_so
     names, highest = gazetteer.index.of_line(), np.zeros(len(gazetteer.by_name[1]) - 1, np.float32)
     np.maximum.at(highest, names, prominence)
     return highest[names]

@@ -36,8 +36,8 @@ impl Linker {
             Ok(item(name)?.extract::<Sides>()?.map(|(lines, values)| Phrases::new(&lines, &values)))
         };
         let weights = |name| -> PyResult<_> {
-            let (bits, neighbours) = item(name)?.extract()?;
-            Ok(Weights { bits, neighbours })
+            let (short, long, neighbours) = item(name)?.extract()?;
+            Ok(Weights { short, long, neighbours })
         };
         let finder = Finder::new(atlas.0.clone(), column(tables, "places")?, tags).or_raise()?;
         let cues = Cues {
@@ -53,6 +53,7 @@ impl Linker {
             odds: column(tables, "odds")?,
             outshone: column(tables, "outshone")?,
             entity_bounds: column(tables, "entity_bounds")?,
+            things: column(tables, "things")?,
             setting_odds: column(tables, "setting_odds")?,
             outcomes: column(tables, "outcomes")?,
             municipalities: column(tables, "municipalities")?,

@@ -69,7 +69,7 @@ features! {
     BeforeNoun = "before_noun",
 
     // Its neighbours.
-    /// In a text of more than a few sentences, which names obscure places more often than a post.
+    /// In a text of several sentences.
     InLongText = "in_long_text",
     /// The first half of a compound that no cue explains, as in 宇治抹茶.
     InCompound = "in_compound",
@@ -134,9 +134,10 @@ impl Context {
     /// The odds that these features give.
     pub fn odds(self, weights: &Weights) -> f64 {
         let mut sum = weights.neighbours * f32::from(self.neighbours);
+        let by_bit = if self.has(Feature::InLongText) { &weights.long } else { &weights.short };
         let mut bits = self.bits;
         while bits != 0 {
-            sum += weights.bits[bits.trailing_zeros() as usize];
+            sum += by_bit[bits.trailing_zeros() as usize];
             bits &= bits - 1;
         }
         f64::from(sum.clamp(-30.0, 30.0)).exp()
@@ -145,8 +146,10 @@ impl Context {
 
 /// The log odds that each part of a context adds.
 pub struct Weights {
-    /// For each of its bits.
-    pub bits: [f32; 128],
+    /// For each of its bits, in a post or a sentence.
+    pub short: [f32; 128],
+    /// The same in a long text, whose writer is seldom the subject.
+    pub long: [f32; 128],
     /// For each unit of its neighbours' score.
     pub neighbours: f32,
 }

@@ -227,7 +227,9 @@ impl Evidence {
                 1.0 => at_home,
                 closeness => at_home * f64::from(closeness).powf(FAVOUR_TO_SETTING),
             };
-            let setting = context * f64::from(k.setting_odds[reading.entity as usize]);
+            let entity = reading.entity as usize;
+            let context = if k.things[entity] { context.min(1.0) } else { context };
+            let setting = context * f64::from(k.setting_odds[entity]);
             reading.passing = place * reading.odds / (1.0 + setting);
             reading.odds = reading.passing * setting;
             beside += reading.passing;

@@ -22,6 +22,8 @@ pub struct Knowledge {
     pub entity_bounds: Vec<u32>,
     /// The odds that a text which names each entity is set there, before the context is known.
     pub setting_odds: Vec<f32>,
+    /// Whether each entity is a dish, a team or the like, where nobody can arrive or be.
+    pub things: Vec<bool>,
     /// Each site's outcome.
     pub outcomes: Vec<u16>,
     /// Each site's municipality code, or 0.
@@ -57,15 +59,16 @@ impl Knowledge {
         };
         let usable = |values: &[f32]| values.iter().all(|value| (0.0..1e20).contains(value));
         let (candidates, sites) = (self.entities.len(), self.outcomes.len());
-        let weights = [&self.place, &self.setting, &self.foreign]
-            .into_iter()
-            .flat_map(|weights| weights.bits.iter().chain([&weights.neighbours]));
+        let weights = [&self.place, &self.setting, &self.foreign].into_iter().flat_map(|weights| {
+            weights.short.iter().chain(&weights.long).chain([&weights.neighbours])
+        });
         ensure!(
             covers(&self.name_bounds, names, candidates)
                 && covers(&self.entity_bounds, entities, sites)
                 && [self.odds.len(), self.outshone.len()] == [candidates; 2]
                 && [self.municipalities.len(), self.shares.len()] == [sites; 2]
                 && self.setting_odds.len() == entities
+                && self.things.len() == entities
                 && self.entities.iter().all(|&entity| (entity as usize) < entities)
                 && self.outcomes.iter().all(|&outcome| usize::from(outcome) < self.closeness.len())
                 && weights.chain([&self.repetition, &self.crowded]).all(|w| w.abs() < 20.0)
