@@ -124,7 +124,9 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
     for corpus in corpora:
         links = linker.link(corpus.texts)
         found = links.matches[["name", "text", "start", "end"]].tolist()
-        for (name, text, start, end), use in zip(found, _uses(linker, weights, links, corpus), strict=True):
+        for (name, text, start, end), use in zip(
+            found, _uses(linker, weights, links, corpus), strict=True
+        ):
             uses[name].append(use)
             spelled[name] = corpus.texts[text][start:end]
     gazetteer, offsets = linker.gazetteer, {}
@@ -157,7 +159,9 @@ def _sure_places(links: Links) -> Iterator[Span]:
     sure = matches[is_known[matches["entity"]] & read_as_place & is_plain]
     # No one name may set the pattern for all.
     so_far = Counter[int]()
-    for name, text, start, end in np.random.default_rng(0).permutation(sure)[["name", "text", "start", "end"]].tolist():
+    for name, text, start, end in (
+        np.random.default_rng(0).permutation(sure)[["name", "text", "start", "end"]].tolist()
+    ):
         so_far[name] += 1
         if so_far[name] <= 300:
             yield links.texts[text], start, end
