@@ -140,6 +140,8 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
             prominence = gazetteer.prominence[best]
             # A long name of a well-known place is no word, even where it is used like one.
             is_doubtful = prominence < 2.5 or len(spelling) < 3 or is_homograph[name]
+            # Nobody's fame explains all the uses of one character, such as 港 for 港区.
+            prominence = min(prominence, 2) if len(spelling) == 1 else prominence
             if is_doubtful and not is_thing[best] and (offset := _offset(uses[name], prominence)):
                 offsets[spelling] = offset
     return replace(weights, spellings=dict(sorted(offsets.items())))

@@ -43,6 +43,8 @@ features! {
     Hiragana = "hiragana",
     Katakana = "katakana",
     Latin = "latin",
+    /// It ends as no person's name does: 市, 区, 駅.
+    Suffixed = "suffixed",
     /// A whole address.
     Address = "address",
     /// A postal code, an area code or coordinates.
@@ -118,9 +120,8 @@ impl Context {
         self.bits |= u128::from(on) << feature as u32;
     }
 
-    pub fn replace(&mut self, old: Feature, new: Feature) {
-        self.bits &= !(1 << old as u32);
-        self.set(new, true);
+    pub fn clear(&mut self, feature: Feature) {
+        self.bits &= !(1 << feature as u32);
     }
 
     pub fn has(self, feature: Feature) -> bool {

@@ -81,12 +81,7 @@ impl Cues {
             self.mark_words(before, after, context, |length| {
                 is_title(word_across(span.end + length, tokens), surname)
             });
-            // MeCab takes 大分 for an adverb even before a particle, which no adverb has.
-            if context.has(Feature::TaggedOther)
-                && after.first().is_some_and(|&c| "はがをにでのへ".contains(c))
-            {
-                context.replace(Feature::TaggedOther, Feature::TaggedProperNoun);
-            }
+            correct_tags(after, context);
             let [left, right] = &self.neighbours;
             let scores = [left.find(fold(before).rev()), right.find(fold(after))];
             context.neighbours = scores.iter().flatten().fold(0, |sum, s| sum.saturating_add(s.1));
@@ -147,6 +142,20 @@ pub(super) fn role(context: Context) -> Role {
     found.map_or(Role::Other, |&(role, _)| role)
 }
 
+/// Undoes the readings of MeCab's that grammar rules out.
+fn correct_tags(after: &[char], context: &mut Context) {
+    // It takes 大分 for an adverb even before a particle.
+    let before_particle = after.first().is_some_and(|&c| "はがをにでのへ".contains(c));
+    if context.has(Feature::TaggedOther) && before_particle {
+        context.clear(Feature::TaggedOther);
+        context.set(Feature::TaggedProperNoun, true);
+    }
+    // It takes an unknown hamlet after 姶良市 for a person.
+    if context.has(Feature::Suffixed) {
+        context.clear(Feature::BeforePerson);
+    }
+}
+
 /// Whether kanji that follow a name are a verb or an adjective, as in 札幌寒い.
 fn is_predicate(after: &[char]) -> bool {
     let is_kanji = |c: &char| ('一'..='\u{9fff}').contains(c);
@@ -189,6 +198,8 @@ fn mark_spelling(before: &[char], name: &[char], after: &[char], context: &mut C
     context.set(Feature::TwoCharacters, length == 2);
     context.set(Feature::ThreeCharacters, length == 3);
     context.set(Feature::Latin, latin);
+    let suffixed = matches!(name, [_, .., _, '県' | '郡' | '市' | '区' | '町' | '村' | '駅']);
+    context.set(Feature::Suffixed, suffixed);
     context.set(Feature::Hiragana, name.iter().all(|c| matches!(c, 'ぁ'..='ゖ')));
     context.set(Feature::Katakana, name.iter().all(katakana));
 
