@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 
 import geoloc_rs as gl
+from geoloc_rs.evaluation import author_methods as methods
 from geoloc_rs.evaluation import authors
 from geoloc_rs.training.examples import Examples
 
@@ -37,15 +38,23 @@ def comparison():
 def quick(monkeypatch):
     """Training five locators takes most of the time, so let them answer the first region."""
     monkeypatch.setattr(
-        authors._Fold, "locator", lambda fold, *_: [fold._trial({}, np.zeros_like(fold.held))]
+        methods.Fold, "trained", lambda fold, *_: [fold.trial({}, np.zeros_like(fold.held))]
     )
 
 
 def test_every_method_finds_a_plain_signal(comparison):
-    assert list(comparison.choices) == ["MNB", "MPA", "DSMPA-Adj", "DSMPA-Area", "Locator"]
-    for method in comparison.choices:
+    learners = ["MNB", "MPA", "DSMPA-Adj", "DSMPA-Area", "Locator"]
+    assert list(comparison.choices) == [*learners, "Built-in"]
+    for method in learners:
         assert comparison.summary(method, "Acc") == (1, 0)
         assert comparison.summary(method, "Dist Loss") == (0, 0)
+
+
+def test_the_built_in_row_tells_where_authors_live(quick):
+    homes = {"北海道": "那覇に行きたい。札幌在住です", "沖縄県": "札幌に行きたい。那覇に住んでます"}
+    texts, labels, by = posts(homes)
+    comparison = authors.compare(texts, labels, by=by, min_posts=2, **SMALL)
+    assert comparison.summary("Built-in", "Acc") == (1, 0)
 
 
 def test_the_table_has_the_papers_columns_and_the_departures(comparison):
@@ -60,10 +69,10 @@ def test_the_table_has_the_papers_columns_and_the_departures(comparison):
 
 def test_each_metric_chooses_on_the_validation_fold(quick, monkeypatch):
     trials = [
-        authors.Trial({"alpha": 1}, {"Acc": 0.9, "AdjAcc": 0.1}, {"Acc": 0.2, "AdjAcc": 0.8}),
-        authors.Trial({"alpha": 2}, {"Acc": 0.1, "AdjAcc": 0.9}, {"Acc": 0.7, "AdjAcc": 0.3}),
+        methods.Trial({"alpha": 1}, {"Acc": 0.9, "AdjAcc": 0.1}, {"Acc": 0.2, "AdjAcc": 0.8}),
+        methods.Trial({"alpha": 2}, {"Acc": 0.1, "AdjAcc": 0.9}, {"Acc": 0.7, "AdjAcc": 0.3}),
     ]
-    monkeypatch.setattr(authors._Fold, "naive_bayes", lambda *_: trials)
+    monkeypatch.setattr(methods.Fold, "naive_bayes", lambda *_: trials)
     choices = authors.compare(*posts(DIALECTS)[:2], **SMALL).choices["MNB"]
     assert choices == {"Acc": [({"alpha": 1}, 0.2)] * 5, "AdjAcc": [({"alpha": 2}, 0.3)] * 5}
 
@@ -72,7 +81,7 @@ def test_each_metric_chooses_on_the_validation_fold(quick, monkeypatch):
 def test_folds_keep_groups_apart_and_test_each_row_once(seed):
     texts, labels, groups = posts(DIALECTS)
     examples = Examples.of(texts, labels, gl.prefectures(), groups)
-    folds = authors._folds(examples, gl.prefectures(), seed)
+    folds = methods.split(examples, gl.prefectures(), seed)
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(len(texts)))
     for fold in folds:
         parts = [set(examples.groups[rows]) for rows in (fold.train, fold.valid, fold.test)]
@@ -83,7 +92,7 @@ def test_folds_keep_groups_apart_and_test_each_row_once(seed):
 def test_words_are_cut_by_the_training_rows_alone():
     users = np.array([4, 5, 18, 19, 20])
     counts = np.vstack([np.arange(20)[:, None] < users, np.ones((4, 5))]) * users
-    fold = authors._Fold(None, None, *np.split(np.arange(24), [20, 22]))
+    fold = methods.Fold(None, None, *np.split(np.arange(24), [20, 22]))
     assert fold.bags(sparse.csr_matrix(counts))[1].toarray().tolist() == [[5, 18]] * 4
 
 

@@ -6,29 +6,23 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.naive_bayes import MultinomialNB
 
+from geoloc_rs.evaluation.author_methods import FEWEST_USERS, Fold, Grid, Trial, split
 from geoloc_rs.evaluation.markdown import markdown_table
 from geoloc_rs.linear.dsmpa import check_settings
-from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.search import PAPER_C, PAPER_STEPS
-from geoloc_rs.linear.sweep import sweep
-from geoloc_rs.linear.weights import Stream
 from geoloc_rs.locator import Locator
-from geoloc_rs.model.metrics import evaluate
+from geoloc_rs.model.model import Model
+from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.regions import RegionSet, costs, prefectures
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Doubles, Indices
+from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Column, Texts
 from geoloc_rs.text.vectorizer import Vectorizer
 from geoloc_rs.training.examples import Examples
-from geoloc_rs.training.folds import FOLDS, folds_of, independent_groups
+from geoloc_rs.training.folds import FOLDS
 
-PAPER_ALPHAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
 PAPER_MIN_POSTS = 50
-_FEWEST_USERS, _MOST_USERS = 5, 0.95
-
-Scores = dict[str, float]
 
 
 class Choice(NamedTuple):
@@ -36,14 +30,6 @@ class Choice(NamedTuple):
 
     setting: dict[str, float]
     score: float
-
-
-class Trial(NamedTuple):
-    """One setting's scores on one fold."""
-
-    setting: dict[str, float]
-    valid: Scores
-    test: Scores
 
 
 @dataclass(frozen=True)
@@ -63,7 +49,15 @@ class Comparison:
     differences: list[str]
 
     def summary(self, method: str, metric: str) -> tuple[float, float]:
-        """The mean of the test folds' scores, and their standard deviation."""
+        """One cell of the table. `compare` has an example.
+
+        Args:
+            method: Its row, such as "DSMPA-Adj".
+            metric: Its column, such as "Acc".
+
+        Returns:
+            The mean of the test folds' scores, and their standard deviation.
+        """
         scores = [choice.score for choice in self.choices[method][metric]]
         return float(np.mean(scores)), float(np.std(scores, ddof=1))
 
@@ -74,7 +68,8 @@ class Comparison:
             mean, spread = self.summary(method, metric)
             folds = [choice._asdict() for choice in self.choices[method][metric]]
             table[method][metric] = {"mean": mean, "sd": spread, "folds": folds}
-        return {"table": table} | {k: v for k, v in vars(self).items() if k != "choices"}
+        notes = {"skipped": self.skipped, "differences": self.differences}
+        return {"table": table, "documents": self.documents, **notes}
 
     def __str__(self) -> str:
         def cell(method: str, metric: str) -> str:
@@ -121,157 +116,64 @@ def compare(
         n_steps: The numbers of steps to try.
         seed: Seeds the folds and the learners.
         n_jobs: The cores to use. They never change a result.
+
+    Returns:
+        The scores of the paper's four methods, of a trained `Locator` and of the built-in one.
+
+    Example:
+        >>> from geoloc_rs.evaluation.authors import compare
+        >>> texts = [f"{word} {n}" for word in ("なまら", "泡盛") for n in range(15)]
+        >>> labels = ["北海道"] * 15 + ["沖縄県"] * 15
+        >>> compare(texts, labels, C=[1], n_steps=[100]).summary("DSMPA-Adj", "Acc")
+        (1.0, 0.0)
     """
     if not (len(C) and len(n_steps)):
-        raise ValueError("C and n_steps each need at least one value")
+        raise ValueError("`C` and `n_steps` each need at least one value")
     for setting in product(C, n_steps):
         check_settings(*setting)
-    regions = regions or prefectures()
-    everyone = Examples.of(texts, labels, regions, groups, by)
-    examples = (
-        everyone
-        if by is None
-        else everyone.take(np.flatnonzero(everyone.documents.sizes >= min_posts))
-    )
-    if len(examples) < len(everyone) and len(examples) < 2 * FOLDS:
-        raise ValueError(
-            f"only {len(examples)} of {len(everyone):,} authors have {min_posts:,} posts or more; "
-            "lower --min-posts"
-        )
-    folds = _folds(examples, regions, seed)
-    matrices, skipped = _costs(regions, folds)
+    linker = Locator(regions).make_linker()
+    everyone = Examples.of(texts, labels, linker.regions, groups, by)
+    examples = everyone if by is None else _active_authors(everyone, min_posts)
+    folds = split(examples, linker.regions, seed)
+    usable_costs, skipped = _costs(linker.regions, folds)
+    grid = Grid(usable_costs, C, n_steps)
     with progress.task("Counting words"):
-        counter = Vectorizer("word", weighting="count", min_df=_FEWEST_USERS, n_jobs=n_jobs)
+        counter = Vectorizer("word", weighting="count", min_df=FEWEST_USERS, n_jobs=n_jobs)
         counts = counter.fit_transform(examples.texts)
+    builtin = Predictor(Model.builtin(linker), n_jobs=n_jobs).locate_documents(examples.documents)
 
-    choices: dict[str, dict[str, list[Choice]]] = {}
+    trials: dict[str, list[list[Trial]]] = {}
     with progress.task("Folds", FOLDS) as advance:
         for fold in folds:
             X_train, X_held = fold.bags(counts)
-            trials = {
+            by_method = {
                 "MNB": fold.naive_bayes(X_train, X_held),
-                **fold.passive_aggressive(X_train, X_held, matrices, C, n_steps, seed, n_jobs),
-                "Locator": fold.locator(seed, n_jobs),
+                **fold.passive_aggressive(X_train, X_held, grid, seed, n_jobs),
+                "Locator": fold.trained(linker, seed, n_jobs),
+                "Built-in": [fold.trial({}, builtin.guesses[fold.held])],
             }
-            for method, tried in trials.items():
-                for metric in tried[0].valid:
-                    best = tried[np.argmax([trial.valid[metric] for trial in tried])]
-                    chosen = choices.setdefault(method, {}).setdefault(metric, [])
-                    chosen.append(Choice(best.setting, best.test[metric]))
+            for method, tried in by_method.items():
+                trials.setdefault(method, []).append(tried)
             advance(1)
-    left_out = None if by is None else len(everyone) - len(examples)
-    differences = _differences(len(examples), left_out, min_posts, regions, C, n_steps)
-    return Comparison(choices, len(examples), skipped, differences)
+    choices = {method: _choices(by_fold) for method, by_fold in trials.items()}
+    data = f"{len(examples):,} single texts"
+    if by is not None:
+        fewer = len(everyone) - len(examples)
+        data = f"{len(examples):,} authors with {min_posts:,} posts or more ({fewer:,} have fewer)"
+    return Comparison(choices, len(examples), skipped, _differences(data, linker.regions, grid))
 
 
-@dataclass(frozen=True)
-class _Fold:
-    """One split. Each method answers the rows of `valid` followed by those of `test`."""
-
-    examples: Examples
-    regions: RegionSet
-    train: Indices
-    valid: Indices
-    test: Indices
-
-    @property
-    def classes(self) -> Indices:
-        return np.unique(self.examples.y[self.train])
-
-    @property
-    def held(self) -> Indices:
-        return np.concatenate([self.valid, self.test])
-
-    def bags(self, counts: Matrix) -> tuple[Matrix, Matrix]:
-        """The training and held-out rows, cut to the words that the training rows alone allow."""
-        users = np.bincount(counts[self.train].indices, minlength=counts.shape[1])
-        kept = (users >= _FEWEST_USERS) & (users < _MOST_USERS * len(self.train))
-        if not kept.any():
-            raise ValueError(
-                f"no word is used by {_FEWEST_USERS} or more, yet under {_MOST_USERS:.0%}, of a "
-                f"fold's {len(self.train):,} training documents; the experiment needs more texts"
-            )
-        return counts[self.train][:, kept], counts[self.held][:, kept]
-
-    def naive_bayes(self, X_train: Matrix, X_held: Matrix) -> list[Trial]:
-        y, trials = self.examples.y[self.train], []
-        for alpha in reversed(PAPER_ALPHAS):
-            guesses = MultinomialNB(alpha=alpha).fit(X_train, y).predict(X_held)
-            trials.append(self._trial({"alpha": alpha}, guesses))
-        return trials
-
-    def passive_aggressive(
-        self,
-        X_train: Matrix,
-        X_held: Matrix,
-        matrices: dict[str, Doubles],
-        C: Sequence[float],
-        n_steps: Sequence[int],
-        seed: int,
-        n_jobs: int | None,
-    ) -> dict[str, list[Trial]]:
-        classes, held = self.classes, as_rows(X_held)
-        codes = classes.searchsorted(self.examples.y[self.train]).astype(np.uint16)
-        answers = sweep(
-            as_rows(X_train, canonical=True),
-            Stream(codes, "balanced", seed),
-            [matrix[np.ix_(classes, classes)] for matrix in matrices.values()],
-            sorted(C, reverse=True),
-            sorted(map(int, n_steps)),
-            lambda weights, _: classes[weights.score(held).argmax(axis=1)],
-            n_jobs,
+def _active_authors(authors: Examples, min_posts: int) -> Examples:
+    active = authors.take(np.flatnonzero(authors.documents.sizes >= min_posts))
+    if len(active) < min(len(authors), 2 * FOLDS):
+        raise ValueError(
+            f"only {len(active)} of {len(authors):,} authors have {min_posts:,} posts or more; "
+            "lower `min_posts`"
         )
-        trials: dict[str, list[Trial]] = {method: [] for method in matrices}
-        for (cost, cap, steps), guesses in answers.items():
-            trials[list(matrices)[cost]].append(self._trial({"C": cap, "T": steps}, guesses))
-        return trials
-
-    def locator(self, seed: int, n_jobs: int | None) -> list[Trial]:
-        train, valid = self.examples.take(self.train), self.examples.take(self.valid)
-        locator = Locator(self.regions, random_state=seed, n_jobs=n_jobs).fit(
-            train.texts,
-            self._names(train.y),
-            groups=train.groups,
-            valid=(valid.texts, self._names(valid.y)),
-        )
-        return [self._trial({}, locator.locate(self.examples.take(self.held).texts).guesses)]
-
-    def _trial(self, setting: dict[str, float], guesses: Indices) -> Trial:
-        valid, test = np.split(guesses, [len(self.valid)])
-        return Trial(setting, self._scores(self.valid, valid), self._scores(self.test, test))
-
-    def _scores(self, rows: Indices, guesses: Indices) -> Scores:
-        """The paper's metrics, each higher for better."""
-        truth = self._names(self.examples.y[rows])
-        metrics = evaluate(truth, self._names(guesses), regions=self.regions)
-        scores = {
-            "Acc": metrics.accuracy,
-            "AdjAcc": metrics.adjacent_accuracy,
-            "AreaAcc": metrics.area_accuracy,
-            **{f"Acc@{km:g}": share for km, share in metrics.within_km.items()},
-            "Dist Loss": 0 - metrics.mean_km,
-        }
-        return {name: score for name, score in scores.items() if score is not None}
-
-    def _names(self, codes: Indices) -> Column:
-        return np.array(self.regions.names, object)[codes]
+    return active
 
 
-def _folds(examples: Examples, regions: RegionSet, seed: int) -> list[_Fold]:
-    numbers, folds = folds_of(independent_groups(examples), seed), []
-    if len(np.unique(numbers)) < FOLDS:
-        raise ValueError(f"{FOLDS} folds need at least {FOLDS} different authors, groups or texts")
-    for fold in range(FOLDS):
-        part = (numbers - fold) % FOLDS
-        folds.append(
-            _Fold(examples, regions, *map(np.flatnonzero, (part > 1, part == 1, part == 0)))
-        )
-    if any(len(fold.classes) < 2 for fold in folds):
-        raise ValueError("a fold has one region to learn from; the experiment needs more regions")
-    return folds
-
-
-def _costs(regions: RegionSet, folds: list[_Fold]) -> tuple[dict[str, Doubles], dict[str, str]]:
+def _costs(regions: RegionSet, folds: list[Fold]) -> tuple[dict[str, Doubles], dict[str, str]]:
     """Each method's cost, and why a method has none that could learn."""
     matrices = {"MPA": 1 - np.eye(len(regions)), "DSMPA-Adj": costs.adjacency(regions).matrix}
     skipped = {}
@@ -285,25 +187,33 @@ def _costs(regions: RegionSet, folds: list[_Fold]) -> tuple[dict[str, Doubles], 
     return {method: cost for method, cost in matrices.items() if method not in skipped}, skipped
 
 
-def _differences(
-    documents: int,
-    left_out: int | None,
-    min_posts: int,
-    regions: RegionSet,
-    C: Sequence[float],
-    n_steps: Sequence[int],
-) -> list[str]:
-    data = f"{documents:,} single texts"
-    if left_out is not None:
-        data = f"{documents:,} authors with {min_posts:,} posts or more ({left_out:,} have fewer)"
-    found = [
+def _choices(trials_by_fold: list[list[Trial]]) -> dict[str, list[Choice]]:
+    """For each metric and fold, the trial that the validation rows prefer; the first on a tie."""
+
+    def choose(trials: list[Trial], metric: str) -> Choice:
+        best = max(trials, key=lambda trial: trial.valid[metric])
+        return Choice(best.setting, best.test[metric])
+
+    metrics = trials_by_fold[0][0].valid
+    return {metric: [choose(trials, metric) for trials in trials_by_fold] for metric in metrics}
+
+
+def _differences(data: str, regions: RegionSet, grid: Grid) -> list[str]:
+    differences = [
         f"Data: {data}, not its 114,522 Twitter users with {PAPER_MIN_POSTS} posts or more.",
-        regions.names != prefectures().names and f"Regions: {len(regions):,}, not the prefectures.",
         "Words: counts of MeCab's, not JTAG's, cut by their use in the training folds.",
         "The update is the max-loss PA-I that it intends, since its printed formulas do not learn.",
         "MPA's cost is 1 for every mistake; with the printed 0 it never updates.",
-        set(C) != set(PAPER_C) and f"C: {list(C)}, not 1e-5 to 10 by decades.",
-        set(n_steps) != set(PAPER_STEPS) and f"T: {list(n_steps)}, not {list(PAPER_STEPS)}.",
-        "Locator is not in the paper. It has its own features, and one setting for all metrics.",
     ]
-    return [difference for difference in found if isinstance(difference, str)]
+    if regions.names != prefectures().names:
+        differences.append(f"Regions: {len(regions):,}, not the prefectures.")
+    if set(grid.C) != set(PAPER_C):
+        differences.append(f"C: {list(grid.C)}, not 1e-5 to 10 by decades.")
+    if set(grid.n_steps) != set(PAPER_STEPS):
+        differences.append(f"T: {list(grid.n_steps)}, not {list(PAPER_STEPS)}.")
+    return [
+        *differences,
+        "Locator is not in the paper. It has its own features, and one setting for all metrics.",
+        "Built-in is not in the paper, and learns nothing here. For authors, both start from "
+        "weights that were fitted on RealPersonaChat, which is therefore no fair test of them.",
+    ]

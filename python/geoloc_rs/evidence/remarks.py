@@ -84,6 +84,11 @@ class Remarks:
         """The linker's record of each."""
         return self.links.matches[self.rows]
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text that each stands in."""
+        return [self.links.texts[text] for text in self.matches["text"].tolist()]
+
     @property
     def confidence(self) -> Floats:
         """The probability that each is a place, and the one that the linker chose."""
@@ -102,15 +107,13 @@ class Remarks:
         matches, gazetteer = self.matches, self.links.gazetteer
         entities, here = matches["entity"], self.has_role("here")
         in_role = self.authors * len(roles.ROLES) + matches["role"]
-        texts = [self.links.texts[text] for text in matches["text"].tolist()]
-        wordings = number(texts, "texts")
-        in_text = _equals(matches["text"])
+        wordings, in_text = number(self.texts, "texts"), _equals(matches["text"])
         return {
             **{role: self.has_role(role) for role in roles.ROLES if role != "other"},
             **{name: self.meets(*conditions) for name, conditions in _BY_CUES.items()},
             **{name: here & self.meets(*conditions) for name, conditions in _BY_CUES_HERE.items()},
             **{name: self._is_kind(kinds.split()) for name, kinds in _BY_KIND.items()},
-            "repost": np.array([text.startswith(_REPOST) for text in texts], bool),
+            "repost": np.array([text.startswith(_REPOST) for text in self.texts], bool),
             "obscurity": np.minimum(
                 _MOST_PROMINENT - gazetteer.prominence[entities], _MOST_OBSCURITY
             ),

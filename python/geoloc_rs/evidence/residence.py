@@ -26,6 +26,7 @@ from geoloc_rs.evidence.remarks import Remarks
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
 from geoloc_rs.regions import RegionSet, japan, prefectures, sphere
 from geoloc_rs.support.arrays import Doubles, Floats
+from geoloc_rs.support.columns import number
 
 WEIGHTS = japan.DATA / "residence.json"
 
@@ -89,16 +90,14 @@ class Residence:
         return Evidence([scores], remarks.count(np.ones(len(remarks.rows))) > 0, _abroad(remarks))
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
-        """The author's texts, which share the evidence for `region` by what each says alone."""
+        """The texts that speak for `region`, each with what it would say alone."""
         remarks = Remarks.of(batch)
-        weights = self.weigh(remarks)
-        texts, authors = np.unique(remarks.matches["text"], return_inverse=True)
-        apart = replace(remarks, authors=authors, n_authors=len(texts))
-        for text, weight in zip(
-            texts, weigh([self.scores(self.lifts(apart, weights))]), strict=True
-        ):
+        texts = list(dict.fromkeys(remarks.texts))
+        apart = replace(remarks, authors=number(remarks.texts, "texts"), n_authors=len(texts))
+        log_odds = weigh([self.scores(self.lifts(apart, self.weigh(remarks)))])
+        for text, weight in zip(texts, log_odds.tolist(), strict=True):
             if weight > 0:
-                yield Reason(batch.links.texts[text], "text", float(weight))
+                yield Reason(text, "text", weight)
 
     def to_state(self) -> None:
         """Nothing: the weights ship with the package."""
