@@ -107,5 +107,5 @@ def test_the_entity_experiment_takes_other_linkers(run, write, encoder, rules, f
 def test_the_author_experiment_prints_table_2(run, posts):
     lines = run("experiment", "authors", posts, "--steps", 200, "--cap", 1).out.splitlines()
     methods = [line.split()[1] for line in lines if line.startswith("| ")][2:]
-    assert methods == ["MNB", "MPA", "DSMPA-Adj", "DSMPA-Area", "Locator"]
+    assert methods == ["MNB", "MPA", "DSMPA-Adj", "DSMPA-Area", "Locator", "Built-in"]
     assert "lower --min-posts" in run("experiment", "authors", posts, "--by", "author").error

@@ -80,6 +80,8 @@ def test_each_metric_chooses_on_the_validation_fold(quick, monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_folds_keep_groups_apart_and_test_each_row_once(seed):
     texts, labels, groups = posts(DIALECTS)
+    # A copy would go with its original, whatever its group.
+    texts = [chr(ord("一") + row) for row in range(len(texts))]
     examples = Examples.of(texts, labels, gl.prefectures(), groups)
     folds = methods.split(examples, gl.prefectures(), seed)
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(len(texts)))

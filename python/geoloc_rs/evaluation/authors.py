@@ -109,7 +109,7 @@ def compare(
         texts: The posts.
         labels: Each one's region, in any spelling.
         by: Each one's author. Without authors, each text is a document.
-        groups: Rows of one group lie in one fold.
+        groups: Rows of one group lie in one fold, but a copy of a text goes with the first.
         regions: The regions that the labels name; by default the prefectures.
         min_posts: Authors with fewer posts are left out.
         C: The values to try for MPA and DSMPA.
