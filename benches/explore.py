@@ -3,14 +3,15 @@
     python benches/explore.py [--texts 50000]
 
 The texts are the corpora's real ones that get a location, repeated if there are too few. Each is
-given a random time within a year. A filter is timed from its event to the next painted frame.
+given a random time within a year. A filter is timed from its event to the next painted frame, on
+all Japan and on one prefecture. CPU time is the sum over all of Chromium's processes.
 """
 
 import argparse
 import shutil
-import statistics
 import tempfile
 import time
+from collections import defaultdict
 from itertools import compress, cycle, islice
 from pathlib import Path
 
@@ -48,16 +49,25 @@ def located_texts(count):
 
 
 def measure(browser, path, seconds):
+    session = browser.new_browser_cdp_session()
     page = browser.new_page(offline=True, viewport={"width": 1360, "height": 820})
+
+    def cpu():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return sum(process["cpuTime"] for process in processes)
+
+    page.wait_for_timeout(2000)
+    start = cpu()
     page.goto(path.as_uri())
     page.wait_for_selector("#texts li")
-    seconds.setdefault("open", []).append(page.evaluate(OPEN) / 1000)
-    for view in "all Japan", "one prefecture":
-        page.click("#located" if view == "all Japan" else "#children button")
+    seconds["open"].append((page.evaluate(OPEN) / 1000, cpu() - start))
+    for view in "#located", "#children button":
+        page.click(view)
         page.wait_for_timeout(1000)
         for name, changes in FILTERS.items():
-            taken = [page.evaluate(FILTER, change) / 1000 for change in changes]
-            seconds.setdefault(f"filter by {name}, {view}", []).extend(taken)
+            for change in changes:
+                start = cpu()
+                seconds[name].append((page.evaluate(FILTER, change) / 1000, cpu() - start))
     page.close()
 
 
@@ -67,7 +77,7 @@ def main():
     texts = located_texts(parser.parse_args().texts)
     minutes = np.random.default_rng(0).integers(365 * 24 * 60, size=len(texts))
     times = np.datetime64("2024-01-01T00:00") + minutes
-    seconds = {}
+    seconds = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path, found, start = Path(folder) / "page.html", gl.locate(texts), time.process_time()
         quoted = write_explorer(path, texts, found, times=times)
@@ -76,9 +86,12 @@ def main():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(ROUNDS):
             measure(browser, path, seconds)
-    print("| Step | Median (s) | Worst (s) |\n|---|---|---|")
+    print(
+        "| Step | Median (s) | Worst (s) | Median CPU (s) | Worst CPU (s) |\n|---|---|---|---|---|"
+    )
     for name, taken in seconds.items():
-        print(f"| {name} | {statistics.median(taken):.2f} | {max(taken):.2f} |")
+        median, worst = np.median(taken, axis=0), np.max(taken, axis=0)
+        print(f"| {name} | {median[0]:.2f} | {worst[0]:.2f} | {median[1]:.2f} | {worst[1]:.2f} |")
 
 
 if __name__ == "__main__":

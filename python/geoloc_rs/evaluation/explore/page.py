@@ -39,7 +39,7 @@ Language = Literal["ja", "en"]
 
 MOST_ROWS = 1_000_000
 MOST_QUOTED = 60_000
-MOST_QUOTED_CHARACTERS = 6_000_000
+MOST_QUOTED_CHARACTERS = 10_000_000
 LONGEST_QUOTE = 5_000
 TILES = "https://cyberjapandata.gsi.go.jp/xyz/pale/"
 
@@ -58,7 +58,7 @@ def write_explorer(
 ) -> int:
     """Write one HTML file with a zoomable map of texts, which a browser opens offline.
 
-    The page counts every text. It quotes up to 60,000 of them and 6 million characters, with
+    The page counts every text. It quotes up to 60,000 of them and 10 million characters, with
     contacts masked; past that it quotes a random sample, located texts first, and says so.
 
     Args:
@@ -211,5 +211,5 @@ def _render(title: str, data: dict[str, Any]) -> bytes:
         leaflet_style=Markup((library / "leaflet.css").read_text("utf-8")),
         scripts=list(map(Markup, scripts)),
         script_hashes=[digest.decode() for digest in hashes],
-        data=base64.b64encode(gzip.compress(packed.encode(), compresslevel=6, mtime=0)).decode(),
+        data=base64.b64encode(gzip.compress(packed.encode(), compresslevel=4, mtime=0)).decode(),
     )

@@ -106,6 +106,11 @@ class PlaceTree:
         while (parent := self.nodes[position].parent) is not None:
             yield (position := parent)
 
+    def narrows(self, leaf: int) -> list[int]:
+        """The areas in which a leaf is a finer place than the area itself."""
+        areas = list(self.above(leaf))
+        return areas[1:] if self.nodes[leaf].kind == "coarse" else areas
+
     def opening(self, leaves: list[int]) -> Opening:
         """Where the page opens, given each answer's leaf. A few strays do not widen the view."""
         by_prefecture: dict[int, Counter[int]] = defaultdict(Counter)
@@ -204,11 +209,10 @@ def _place_mentions(mentions: list[dict[str, Any]], tree: PlaceTree) -> list[Pla
         )
         for each in mentions
     ]
-    narrowed = set()
-    for placement in placements:
+    narrowed = {(area, each.role) for each in placements for area in tree.narrows(each.node)}
+
+    def is_superseded(placement: Placement) -> bool:
         leaf = tree.nodes[placement.node]
-        areas = set(tree.above(placement.node)) - (
-            {leaf.parent} if leaf.kind == "coarse" else set()
-        )
-        narrowed |= {(Node("coarse", None, area), placement.role) for area in areas}
-    return [each for each in placements if (tree.nodes[each.node], each.role) not in narrowed]
+        return leaf.kind == "coarse" and (leaf.parent, placement.role) in narrowed
+
+    return [each for each in placements if not is_superseded(each)]

@@ -1,7 +1,14 @@
 // The data that page.py packed, and the counts under the filters.
-const packed = atob(document.getElementById("data").textContent);
-const bytesOf = (binary) => new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
-const unpacked = new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+const $ = (id) => document.getElementById(id);
+
+function fromBase64(text) {
+  const binary = atob(text), bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+const packed = new Response(fromBase64($("data").textContent));
+const unpacked = packed.body.pipeThrough(new DecompressionStream("gzip"));
 const data = await new Response(unpacked).json();
 const { nodes, placements, texts, time } = data;
 
@@ -13,9 +20,9 @@ for (const node of nodes) {
 }
 const [located, abroad, unlocated] = nodes;
 const prefectures = nodes.filter((node) => node.kind === "prefecture");
-const shares = data.shares && bytesOf(atob(data.shares));
+const shares = data.shares && fromBase64(data.shares);
+const quoted = texts.filter((text) => text !== null).length;
 
-const $ = (id) => document.getElementById(id);
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 let folded;
 
@@ -44,7 +51,7 @@ function count(chosen) {
   const anyTime = start === -Infinity && end === Infinity;
   const result = { matching: 0, rows: [], untimed: 0, bars: time?.edges.slice(1).fill(0) };
   result.expected = Boolean(shares) && role === "answer";
-  for (const node of nodes) Object.assign(node, { count: 0, sum: 0, lastRow: -1 });
+  for (const node of nodes) [node.count, node.sum, node.lastRow] = [0, 0, -1];
 
   let next = 0, nextShare = 0;
   for (let row = 0; row < texts.length; row++) {

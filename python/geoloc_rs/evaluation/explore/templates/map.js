@@ -1,6 +1,6 @@
 // The map: areas are coloured by their counts, and finer places are discs that grow with theirs.
 const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9", "#2273b0"];
-const WARM = "#c2571a";
+const WARM = "#e8590c";
 const ZOOM = { prefecture: 6, municipalities: 7.75, discs: 8, streets: 10 };
 // How far from its point a text may really be. Only a true point is drawn solid.
 const METRES = { point: 0, neighborhood: 500, ward: 2500, region: 10000 };
@@ -22,8 +22,6 @@ function clickable(layer, node) {
   const tooltip = () => element("span", `${nameOf(node)}: ${number(node.value)}`);
   return layer.on("click", () => choose(node)).bindTooltip(tooltip, { sticky: true });
 }
-for (const node of areas) node.layer = clickable(L.polygon(node.rings), node);
-for (const node of prefectures) node.layer.addTo(map);
 for (const layer of [highlight.setStyle({ color: "#1f2933", weight: 1.8, fill: false }), discs, labels]) layer.addTo(map);
 
 const byValue = (one, other) => other.value - one.value;
@@ -35,24 +33,29 @@ function drawMap(chosen, expected) {
   const kind = zoom >= (isInside ? ZOOM.prefecture : ZOOM.municipalities) ? "municipality" : "prefecture";
   const coloured = areas.filter((node) => node.kind === kind && node.value >= 0.5).sort(byValue);
   const top = coloured[0]?.value ?? 0;
-  const faint = zoom >= ZOOM.streets || map.hasLayer(tiles);
+  const isDrawn = (node) => zoom >= ZOOM.discs || node.parent === located;
+  const inView = places.filter((node) => node.count && isDrawn(node) && view.contains(node.point)).sort(byValue);
+  // The colours give way to the discs and the tiles.
+  const opacity = zoom >= ZOOM.streets || map.hasLayer(tiles) ? 0.25 : inView.length > 100 ? 0.5 : 0.85;
+  $("scale").style.opacity = opacity;
   for (const node of areas) {
     const isPrefecture = node.kind === "prefecture", hasColour = node.kind === kind && node.value >= 0.5;
+    if (!isPrefecture && !(node.kind === kind && view.intersects(node.parent.layer.getBounds()))) {
+      node.layer?.remove();
+      continue;
+    }
+    node.layer ??= clickable(L.polygon(node.rings), node);
     // A square-root scale keeps the capital from washing out everywhere else.
     const step = Math.round((COLOURS.length - 1) * Math.sqrt(node.value / top));
     const land = isPrefecture && !map.hasLayer(tiles) ? 1 : 0;
     node.layer.setStyle({
-      color: hasColour && !faint && step > 3 ? "#fff" : "#7b8794", weight: isPrefecture && kind !== "prefecture" ? 1.5 : 0.5,
+      color: hasColour && opacity > 0.5 && step > 3 ? "#fff" : "#7b8794", weight: isPrefecture && kind !== "prefecture" ? 1.5 : 0.5,
       fillColor: hasColour ? COLOURS[step] : "#fafbfc",
-      fillOpacity: hasColour ? (faint ? 0.3 : 0.85) : land,
-    });
-    if (isPrefecture || node.kind === kind) node.layer.addTo(map);
-    else node.layer.remove();
+      fillOpacity: hasColour ? opacity : land,
+    }).addTo(map);
   }
   highlight.setLatLngs(chosen.path.findLast((node) => node.rings)?.rings ?? []).bringToFront();
 
-  const isDrawn = (node) => zoom >= ZOOM.discs || node.parent === located;
-  const inView = places.filter((node) => node.count && isDrawn(node) && view.contains(node.point)).sort(byValue);
   discs.clearLayers();
   for (const node of inView.slice(0, MOST_DISCS)) discs.addLayer(disc(node, node === chosen));
   drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
@@ -79,7 +82,7 @@ function radiusOf(node) {
 function disc(node, isChosen) {
   const look = node.kind === "point"
     ? { color: "#fff", fillOpacity: 0.9 }
-    : { color: WARM, dashArray: "3 3", fillOpacity: Math.min(0.12 + 0.05 * Math.sqrt(node.count), 0.5) };
+    : { color: WARM, dashArray: "3 3", fillOpacity: Math.min(0.08 + 0.11 * Math.sqrt(node.count), 0.65) };
   const ring = isChosen ? { color: "#1f2933", weight: 2.5 } : { weight: 1 };
   return clickable(L.circleMarker(node.point, { radius: radiusOf(node), fillColor: WARM, ...look, ...ring }), node);
 }

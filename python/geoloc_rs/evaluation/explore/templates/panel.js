@@ -1,9 +1,9 @@
 // The filters, the list of texts and the bars over time. Text enters the page only as text nodes.
-const TEXTS_AT_ONCE = 50, MOST_CHILDREN = 200;
+const TEXTS_AT_ONCE = 30, MOST_CHILDREN = 200;
 let language = data.language ?? (navigator.language.startsWith("ja") ? "ja" : "en");
 let chosen = nodes[data.opening.node], result;
 
-const number = (value) => Math.round(value).toLocaleString("en");
+const number = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 
 function label(key, ...values) {
   const spelled = values.map((value) => (typeof value === "number" ? number(value) : value));
@@ -46,7 +46,6 @@ function drawPlace() {
     const content = [element("span", nameOf(root)), element("b", number(root.count)), element("span", share)];
     return link(root, content, { id: root.kind, className: chosen.path[0] === root ? "chosen" : "" });
   }));
-  const quoted = texts.reduce((sum, text) => sum + (text !== null), 0);
   const notes = [quoted < texts.length && label("sampled", quoted, texts.length), result.expected && label("expected")];
   $("notes").textContent = notes.filter(Boolean).join(" ");
   $("path").replaceChildren(...chosen.path.slice(0, -1).map((node) => link(node, nameOf(node))));
