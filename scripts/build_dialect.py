@@ -28,6 +28,8 @@ SOURCE = Path(__file__).parents[1] / "data" / "dialect"
 KINDS = ("ending", "grammar", "word", "habit", "shop", "card", "school")
 # For each value of `tells`, the odds that the writer is from the form's area.
 ODDS = (0.05, 0.5, 3.0, 12.0)
+# What the matcher takes in place of `tells` for a guard.
+GUARD = 255
 # How much a prefecture marked with ? uses a form, in tenths.
 PARTLY = 3
 # A form's odds are halved if it is as frequent in everybody's text as it would be if its area's
@@ -37,6 +39,8 @@ LOCAL_RATE = 0.0005
 # A context names each class of characters by one of them.
 BREAK, PAUSE, KANJI, KATAKANA = CLASSES = "。、漢カ"
 ANYTHING = frozenset(map(chr, range(ord("ぁ"), ord("ゖ") + 1))) | set(CLASSES)
+# Elsewhere in a condition, 。 stands for a pause too.
+ONE_CLASS = {"stop": BREAK, "pause": PAUSE}
 SHORTHANDS = {"^": f"[{BREAK}]", "$": f"[{BREAK}]", "<": "[word]", "%": "[stop]"}
 # A spelling this long is no accident, wherever it starts.
 SURE_LENGTH = 5
@@ -93,8 +97,8 @@ def context(condition: str | None, named: dict[str, str]) -> frozenset[str]:
     """The characters that a condition such as `plain+ん` or `!漢` allows."""
     if condition is None:
         return ANYTHING
-    if condition == "stop":
-        return frozenset(BREAK)
+    if condition in ONE_CLASS:
+        return frozenset(ONE_CLASS[condition])
     listed = "".join(named.get(part, part) for part in condition.removeprefix("!").split("+"))
     if unknown := set(listed) - ANYTHING:
         raise ValueError(f"[{condition}] has {''.join(unknown)}, which is no hiragana or class")
@@ -143,19 +147,17 @@ def compiled() -> dict[str, Any]:
     if strange := {row["kind"] for row in forms} - set(KINDS):
         raise ValueError(f"{strange} is not among the kinds, {KINDS}")
 
-    patterns: list[tuple[str, int | None]] = [
-        (row["spellings"], None) for row in rows(SOURCE / "guards.csv")
-    ]
+    patterns = [(row["spellings"], GUARD, 0) for row in rows(SOURCE / "guards.csv")]
     # Where two rows have one spelling, the first is found: the more telling, then the narrower.
     usages = [tuple(usage(row["area"], areas).tolist()) for row in forms]
     order = sorted(range(len(forms)), key=lambda f: (-int(forms[f]["tells"]), sum(usages[f])))
-    patterns += [(forms[form]["spellings"], form) for form in order]
+    patterns += [(forms[form]["spellings"], int(forms[form]["tells"]), form) for form in order]
 
     context_ids: dict[frozenset[str], int] = defaultdict(lambda: len(context_ids))
-    groups: dict[tuple[int, int, int | None], dict[str, None]] = defaultdict(dict)
-    for written, form in patterns:
+    groups: dict[tuple[int, int, int, int], dict[str, None]] = defaultdict(dict)
+    for written, tells, form in patterns:
         for text, before, after in spellings(written, contexts):
-            groups[context_ids[before], context_ids[after], form][text] = None
+            groups[context_ids[before], context_ids[after], tells, form][text] = None
     distinct = list(dict.fromkeys(usages))
     return {
         "contexts": ["".join(sorted(characters)) for characters in context_ids],

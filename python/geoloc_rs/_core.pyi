@@ -124,7 +124,7 @@ class Atlas:
 
 class Dialect:
     def __new__(
-        cls, contexts: list[str], groups: list[tuple[str, int, int, int | None]]
+        cls, contexts: list[str], groups: list[tuple[str, int, int, int, int]]
     ) -> Dialect: ...
     def find(self, texts: list[str], threads: int) -> NDArray[np.uint32]: ...
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geoloc_core::places;
+use geoloc_core::places::{self, Spellings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -14,18 +14,21 @@ use crate::text::with_batch;
 #[pyclass(frozen)]
 pub struct Dialect(pub Arc<places::Dialect>);
 
-/// Spellings with spaces between them, their contexts before and after, and their form.
-type Group = (PyBackedStr, usize, usize, Option<u32>);
+/// The fields of [`Spellings`].
+type Group = (PyBackedStr, usize, usize, u8, u32);
 
 #[pymethods]
 impl Dialect {
     #[new]
     fn new(contexts: Vec<PyBackedStr>, groups: Vec<Group>) -> PyResult<Self> {
         let contexts: Vec<&str> = contexts.iter().map(AsRef::as_ref).collect();
-        let spellings = groups.iter().flat_map(|(spellings, before, after, form)| {
-            spellings.split(' ').map(|spelling| (spelling, *before, *after, *form))
+        let groups = groups.iter().map(|&(ref list, before, after, tells, form)| Spellings {
+            list,
+            contexts: [before, after],
+            tells,
+            form,
         });
-        let dialect = places::Dialect::new(&contexts, &spellings.collect::<Vec<_>>());
+        let dialect = places::Dialect::new(&contexts, &groups.collect::<Vec<_>>());
         Ok(Self(Arc::new(dialect.or_raise()?)))
     }
 

@@ -1,8 +1,10 @@
 //! Finding dialect forms in text.
 //!
 //! Most forms are a few kana that also occur inside standard words, so each spelling says which
-//! characters may stand on either side of it. A spelling without a form is a guard: a standard
-//! word that hides the forms which start inside it.
+//! characters may stand on either side of it. A guard is a standard word: it is never reported,
+//! and hides the forms which start inside it.
+
+use std::iter::successors;
 
 use crate::Result;
 use crate::error::ensure;
@@ -11,14 +13,27 @@ use crate::text::{Batch, Normalized, Trie};
 /// A form in a text: the text's position, the start and end in code points, and the form.
 pub type Found = [u32; 4];
 
-/// One way to write a form: the characters, the contexts before and after them, and the form.
-pub type Spelling<'a> = (&'a str, usize, usize, Option<u32>);
+/// The `tells` of a guard, which outranks every form.
+const GUARD: u8 = u8::MAX;
+
+/// Ways to write one form, in the same contexts.
+pub struct Spellings<'a> {
+    /// The spellings, with spaces between them.
+    pub list: &'a str,
+    /// The contexts before and after a spelling, as positions in the list of contexts.
+    pub contexts: [usize; 2],
+    /// How telling the form is, or 255 for a guard.
+    pub tells: u8,
+    /// The number by which it is reported.
+    pub form: u32,
+}
 
 /// Matches the spellings of dialect forms.
 pub struct Dialect {
     trie: Trie,
-    /// The first of the rules that end at each node.
-    first_rules: Vec<Option<u32>>,
+    /// For each node, the first of the entries with its spelling.
+    first_entries: Vec<Option<u32>>,
+    entries: Vec<Entry>,
     rules: Vec<Rule>,
     /// For each pair of characters, the third ones with which a spelling may start. It turns away
     /// most positions of a text without a walk of the trie.
@@ -28,8 +43,13 @@ pub struct Dialect {
 struct Rule {
     before: Context,
     after: Context,
-    form: Option<u32>,
-    /// The next rule with the same spelling.
+    tells: u8,
+    form: u32,
+}
+
+/// A spelling's rule, and the next entry with the same spelling.
+struct Entry {
+    rule: u32,
     next: Option<u32>,
 }
 
@@ -39,35 +59,49 @@ type Context = u128;
 const KANJI: Context = 1 << 100;
 /// Katakana, Latin letters and digits.
 const KATAKANA: Context = 1 << 101;
-/// A comma or an opening bracket, after which the sentence goes on.
+/// A comma, a space or an opening bracket, after which the sentence may go on.
 const PAUSE: Context = 1 << 102;
-/// Other punctuation, a space, an emoji, or the edge of the text.
+/// Other punctuation, an emoji, or the edge of the text.
 const BREAK: Context = 1 << 103;
 
 impl Dialect {
     /// A context lists its hiragana, and any one kanji, katakana, comma or stop for that whole class.
     /// Of equal spellings, the first whose contexts fit is the one found.
-    pub fn new(contexts: &[&str], spellings: &[Spelling]) -> Result<Self> {
+    pub fn new(contexts: &[&str], groups: &[Spellings]) -> Result<Self> {
         let contexts: Vec<Context> =
             contexts.iter().map(|set| set.chars().fold(0, |bits, c| bits | class(c))).collect();
-        let (mut trie, mut first_rules, mut rules) = (Trie::default(), Vec::new(), Vec::new());
-        let (mut openings, mut chars) = (vec![0; 1 << 14], Vec::new());
-        for &(spelling, before, after, form) in spellings.iter().rev() {
-            ensure!(before.max(after) < contexts.len(), "dialect", "has no context for {spelling}");
-            chars.clear();
-            chars.extend(spelling.chars().map(fold));
-            ensure!(!chars.is_empty(), "dialect", "has an empty spelling");
-            match chars[..] {
-                [a, b, c, ..] => openings[pair(a, b)] |= bit(c),
-                [a, b] => openings[pair(a, b)] = u32::MAX,
-                _ => openings[pair(chars[0], '\0')..][..128].fill(u32::MAX),
+        let mut dialect = Self {
+            trie: Trie::default(),
+            first_entries: Vec::new(),
+            entries: Vec::new(),
+            rules: Vec::new(),
+            openings: vec![0; 1 << 14],
+        };
+        let mut chars = Vec::new();
+        for &Spellings { list, contexts: sides, tells, form } in groups.iter().rev() {
+            let known = sides.iter().all(|&side| side < contexts.len());
+            ensure!(known, "dialect", "has no such context for {list}");
+            let [before, after] = sides.map(|side| contexts[side]);
+            dialect.rules.push(Rule { before, after, tells, form });
+            for spelling in list.split_ascii_whitespace() {
+                chars.clear();
+                chars.extend(spelling.chars().map(fold));
+                dialect.add_to_last_rule(&chars);
             }
-            let node = trie.insert(chars.iter().copied());
-            first_rules.resize(trie.len(), None);
-            let next = first_rules[node as usize].replace(rules.len() as u32);
-            rules.push(Rule { before: contexts[before], after: contexts[after], form, next });
         }
-        Ok(Self { trie, first_rules, rules, openings })
+        Ok(dialect)
+    }
+
+    fn add_to_last_rule(&mut self, spelling: &[char]) {
+        match *spelling {
+            [a, b, c, ..] => self.openings[pair(a, b)] |= bit(c),
+            [a, b] => self.openings[pair(a, b)] = u32::MAX,
+            _ => self.openings[pair(spelling[0], '\0')..][..128].fill(u32::MAX),
+        }
+        let node = self.trie.insert(spelling.iter().copied());
+        self.first_entries.resize(self.trie.len(), None);
+        let next = self.first_entries[node as usize].replace(self.entries.len() as u32);
+        self.entries.push(Entry { rule: self.rules.len() as u32 - 1, next });
     }
 
     /// The forms of each text. The linker finds the same ones while it looks for names.
@@ -82,30 +116,36 @@ impl Dialect {
         runs.concat()
     }
 
-    /// Appends the forms of one text, leaving out those that lie inside a longer spelling.
+    /// Appends the forms of one text. Of forms that overlap, only the more telling one is kept.
     pub(super) fn find(&self, text: &Normalized, index: usize, found: &mut Vec<Found>) {
         let mut folded = text.chars.iter().copied().map(fold).chain([' ', ' ']);
         let (Some(mut a), Some(mut b)) = (folded.next(), folded.next()) else { return };
-        let (mut covered, mut guarded) = (0, 0);
+        let (mut last_end, mut last_tells) = (0, 0);
         for (start, c) in folded.enumerate() {
-            if self.openings[pair(a, b)] & bit(c) != 0
-                && start >= guarded
-                && let Some((end, rule)) = self.longest(&text.chars, start)
-                && end > covered
-            {
-                covered = end;
-                let origin = text.origin(start..end);
-                match rule.form {
-                    Some(form) => found.push([index as u32, origin.start, origin.end, form]),
-                    None => guarded = end,
-                }
-            }
+            let may_start = self.openings[pair(a, b)] & bit(c) != 0;
             (a, b) = (b, c);
+            let Some((end, rule)) = may_start.then(|| self.best(&text.chars, start)).flatten()
+            else {
+                continue;
+            };
+            // Two forms may share one character, as an ending does with its verb.
+            let shared = usize::from(last_tells != GUARD && end > last_end);
+            if start + shared < last_end {
+                if rule.tells <= last_tells || rule.tells == GUARD {
+                    continue;
+                }
+                found.pop();
+            }
+            (last_end, last_tells) = (end, rule.tells);
+            if rule.tells != GUARD {
+                let origin = text.origin(start..end);
+                found.push([index as u32, origin.start, origin.end, rule.form]);
+            }
         }
     }
 
-    /// The end and the rule of the longest spelling that starts here and fits its contexts.
-    fn longest(&self, chars: &[char], start: usize) -> Option<(usize, &Rule)> {
+    /// The end and the rule of the most telling spelling that fits here, and then the longest.
+    fn best(&self, chars: &[char], start: usize) -> Option<(usize, &Rule)> {
         let before = chars[..start].last().map_or(BREAK, |&c| class(fold(c)));
         let nodes = self.trie.walk(chars[start..].iter().copied().map(fold));
         let fitting = (start + 1..).zip(nodes).filter_map(|(end, node)| {
@@ -114,12 +154,13 @@ impl Dialect {
             };
             Some((end, self.rules_at(node).find(fits)?))
         });
-        fitting.last()
+        fitting.max_by_key(|&(end, rule)| (rule.tells, end))
     }
 
     fn rules_at(&self, node: u32) -> impl Iterator<Item = &Rule> {
-        let rule = |index: Option<u32>| index.map(|index| &self.rules[index as usize]);
-        std::iter::successors(rule(self.first_rules[node as usize]), move |last| rule(last.next))
+        let entry = |index: Option<u32>| index.map(|index| &self.entries[index as usize]);
+        successors(entry(self.first_entries[node as usize]), move |last| entry(last.next))
+            .map(|entry| &self.rules[entry.rule as usize])
     }
 }
 
@@ -134,7 +175,7 @@ fn class(c: char) -> Context {
         'ぁ'..='ゖ' => 1 << (c as u32 - 'ぁ' as u32),
         '一'..='\u{9fff}' | '々' => KANJI,
         'ァ'..='ヺ' | 'ー' | 'a'..='z' | '0'..='9' => KATAKANA,
-        '、' | ',' | '・' | '「' | '『' | '(' | '【' | '“' => PAUSE,
+        ' ' | '、' | ',' | '・' | '「' | '『' | '(' | '【' | '“' => PAUSE,
         _ => BREAK,
     }
 }
@@ -145,7 +186,9 @@ fn class_after(rest: &[char]) -> Context {
     const LONGEST_VOWEL: usize = 16;
     let drawn_out = rest.iter().take(LONGEST_VOWEL).take_while(|&&c| fold(c) == 'ー').count();
     match rest[drawn_out..] {
-        [] | ['っ'] | ['笑' | '泣' | '汗' | 'w' | 'ー', ..] => BREAK,
+        [] | ['っ' | ' '] | ['笑' | 'ー', ..] => BREAK,
+        ['w', next, ..] if next != 'w' && class(next) == KATAKANA => KATAKANA,
+        ['w', ..] => BREAK,
         ['っ', next, ..] if class(next) >= PAUSE => BREAK,
         [next, ..] => class(next),
     }
@@ -168,19 +211,23 @@ mod tests {
 
     use super::*;
 
-    const CONTEXTS: [&str; 3] = ["。漢カいるやけんねかー", "るい", "。"];
-    const SPELLINGS: [Spelling; 6] = [
-        ("けん", 1, 0, Some(0)),
-        ("やん", 0, 2, Some(1)),
-        ("やん", 0, 0, Some(2)),
-        ("やんか", 0, 0, None),
-        ("かね", 0, 0, None),
-        ("ねーや", 0, 0, Some(3)),
+    const CONTEXTS: [&str; 3] = ["。、漢カいるやけんねかて", "るい", "。"];
+    /// Each form's spelling, contexts and `tells`.
+    const FORMS: [(&str, [usize; 2], u8); 6] = [
+        ("けん", [1, 0], 3),
+        ("やん", [0, 2], 2),
+        ("やん", [0, 0], 1),
+        ("かね", [0, 0], GUARD),
+        ("ねーや", [0, 0], 2),
+        ("てるけんね", [0, 0], 1),
     ];
 
     fn forms(text: &str) -> Vec<Found> {
+        let groups = (0..).zip(FORMS);
+        let groups =
+            groups.map(|(form, (list, contexts, tells))| Spellings { list, contexts, tells, form });
+        let dialect = Dialect::new(&CONTEXTS, &groups.collect::<Vec<_>>()).unwrap();
         let mut found = Vec::new();
-        let dialect = Dialect::new(&CONTEXTS, &SPELLINGS).unwrap();
         dialect.find(Normalized::default().read(text.chars()), 7, &mut found);
         found
     }
@@ -197,29 +244,38 @@ mod tests {
         {
             assert_eq!(forms(text), [[7, 1, 3, 1]], "{text}");
         }
-        assert_eq!(forms("雨やんね"), [[7, 1, 3, 2]]);
+        for text in ["雨やんね", "雨やん、", "雨やんweb"] {
+            assert_eq!(forms(text), [[7, 1, 3, 2]], "{text}");
+        }
     }
 
     #[test]
     fn a_guard_hides_what_starts_inside_it() {
-        assert!(forms("雨やんか").is_empty());
-        assert!(forms("かねーや").is_empty());
+        assert_eq!(forms("ねぇや"), [[7, 0, 3, 4]]);
+        assert!(forms("かねぇや").is_empty());
     }
 
     #[test]
-    fn refuses_what_it_cannot_match() {
-        assert!(Dialect::new(&CONTEXTS, &[("", 0, 0, None)]).is_err());
-        assert!(Dialect::new(&CONTEXTS, &[("やん", 0, 3, None)]).is_err());
+    fn the_more_telling_of_two_overlapping_forms_is_kept() {
+        assert_eq!(forms("見てるけんね"), [[7, 3, 5, 0]]);
+    }
+
+    #[test]
+    fn refuses_a_context_that_does_not_exist() {
+        let spellings = Spellings { list: "やん", contexts: [0, 3], tells: 1, form: 0 };
+        assert!(Dialect::new(&CONTEXTS, &[spellings]).is_err());
     }
 
     proptest! {
         #[test]
-        fn each_span_spells_its_form(text in "[いるやけんねかぇ〜。雨]{0,24}") {
+        fn spans_spell_their_forms_and_share_a_character_at_most(text in "[いるやけんねかてぇ〜。雨]{0,24}") {
             let chars: Vec<char> = text.chars().map(fold).collect();
-            for [_, start, end, form] in forms(&text) {
+            let found = forms(&text);
+            for &[_, start, end, form] in &found {
                 let spelled: String = chars[start as usize..end as usize].iter().collect();
-                prop_assert!(SPELLINGS.iter().any(|s| s.0 == spelled && s.3 == Some(form)));
+                prop_assert_eq!(spelled, FORMS[form as usize].0);
             }
+            prop_assert!(found.windows(2).all(|two| two[0][2] <= two[1][1] + 1));
         }
     }
 }

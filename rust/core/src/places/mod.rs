@@ -42,7 +42,7 @@ mod tally;
 pub use atlas::{Atlas, LEVELS, Tables};
 pub use context::{FEATURES, ROLE_CUES, Weights};
 pub use cues::{Cues, Phrases};
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Spellings};
 pub use finder::{Finder, Scan};
 pub use fold::folded;
 pub use knowledge::{COUNTRY_PRIOR, Knowledge};
