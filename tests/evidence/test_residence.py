@@ -34,6 +34,29 @@ def test_a_home_beats_other_places(texts, home):
     assert author(texts + SMALL_TALK).region == home
 
 
+def test_dialect_outweighs_a_trip():
+    texts = [
+        "ほんまにあかんわ",
+        "何してんねん",
+        "そんなん知らへんで",
+        "東京に来てんねん",
+        "ええんちゃう",
+    ]
+    where = author(texts)
+    assert where.region in ("大阪府", "兵庫県", "京都府")
+    assert "dialect" in {reason.kind for reason in where.reasons}
+
+
+def test_a_trained_model_starts_from_the_built_in_answer():
+    homes = {"北海道": "札幌", "沖縄県": "那覇", "愛知県": "名古屋"}
+    rows = [
+        (f"{city}在住{n}年目", home, f"{home}{n}") for home, city in homes.items() for n in range(5)
+    ]
+    texts, labels, by = zip(*rows, strict=True)
+    trained = gl.Locator().fit(texts, labels, by=by)
+    assert author(["高知に住んでます", "札幌に行きたい"], trained).region == "高知県"
+
+
 def test_one_trip_does_not_outweigh_posts_from_home(shared):
     with (shared / "faults/files/by_trip.csv").open(encoding="utf-8") as file:
         where = author([row["text"] for row in csv.DictReader(file)])

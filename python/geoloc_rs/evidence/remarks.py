@@ -18,7 +18,7 @@ from geoloc_rs.support.columns import number
 _BY_CUES = {
     "bare": ["bare -echo -someone"],
     "answer": ["bare start -echo -someone"],
-    "writer": ["writer -someone"],
+    "writer": ["writer -someone", "likewise"],
     "lives": ["lives", "named_home"],
     "now": ["now"],
     "welcome": ["welcome"],
@@ -26,7 +26,7 @@ _BY_CUES = {
     "errand": ["errand", "habit"],
     "weather": ["weather"],
     "someone": ["someone", "their_place"],
-    "question": ["echo", "question", "honorific"],
+    "question": ["echo -likewise -myself", "question", "honorific"],
     "reported": ["reported"],
     "negated": ["negated", "denied"],
     "past": ["past", "earlier"],

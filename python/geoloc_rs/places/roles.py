@@ -12,7 +12,9 @@ from geoloc_rs.regions import japan
 ROLES: tuple[str, ...] = tuple(_core.ROLES)
 
 _SIDES = "before", "after", "verb", "ending"
-_NOTHING = r"[a&&b]"
+_MOST_CUES = 64
+# A pattern that never matches, for a side that does not list a cue.
+_NOTHING = "[a&&b]"
 
 Pattern = str | list[str]
 
@@ -31,7 +33,11 @@ def reader() -> _core.Roles:
 @cache
 def cues() -> tuple[str, ...]:
     """The names of the cues, in the order of their bits."""
-    return tuple(dict.fromkeys(cue for side in _SIDES for cue in _table()[side]))
+    # Verbs come first, since their order settles which of two stems is found.
+    names = tuple(dict.fromkeys(cue for side in ("verb", *_SIDES) for cue in _table()[side]))
+    if len(names) > _MOST_CUES:
+        raise ValueError(f"there are {len(names)} cues, and room for {_MOST_CUES}")
+    return names
 
 
 @cache
