@@ -38,7 +38,8 @@ _BY_CUES = {
 # The same, for mentions whose role is "here".
 _BY_CUES_HERE = {
     "doing": ["site errand -topic", "site acts -topic", "site ongoing -topic"],
-    "present": ["checked_in", "stays -past", "comes target -hearsay"],
+    "present": ["checked_in", "stays -past"],
+    "arrived": ["comes target -hearsay"],
     "today": ["today"],
 }
 _BY_KIND = {
