@@ -27,7 +27,7 @@ _LEAST_ODDS = 1.0
 _MOST_AGREEMENT = 4.0
 # The more people write, the likelier they are to quote or joke in any dialect. An author of this
 # many texts halves each form's odds.
-_TEXTS_FOR_A_STRAY = 50
+_TEXTS_FOR_A_STRAY = 4
 # One dialect shows in many forms, so an author's log factor grows ever more slowly beyond this.
 _SATURATION = 4.0
 
