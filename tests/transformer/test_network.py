@@ -16,7 +16,7 @@ from transformers import (
     TrainingArguments,
 )
 
-from geoloc_rs.transformer import EntityTransformer, batches, int8, pretrained
+from geoloc_rs.transformer import EntityTransformer, batches, hardware
 from geoloc_rs.transformer.sequences import Encoded
 
 SMALL = {"vocab_size": 40, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 4}
@@ -67,31 +67,15 @@ def test_other_architectures_learn_and_reload(kind, tokenizer, posts, make, tmp_
     assert again.predict(posts.texts, mentions=mentions).tolist() == posts.labels
 
 
-@pytest.fixture
-def encoder(tiny):
-    encoder, _ = pretrained.load(tiny, None)
-    if not int8.pays(encoder, torch.device("cpu")):
+def test_int8_is_close_and_the_same_in_any_company(make, posts, monkeypatch):
+    monkeypatch.setattr(hardware, "has_bfloat16", lambda _: False)
+    if not hardware.prefers_int8(torch.device("cpu")):
         pytest.skip("needs AVX2")
-    return encoder
-
-
-@pytest.mark.usefixtures("encoder")
-def test_int8_is_close_and_treats_each_token_alone():
-    torch.manual_seed(0)
-    layer, x = torch.nn.Linear(64, 48), torch.randn(20, 64)
-    x[0], x[1] = 0, 1000 * x[1].sign()
-    quantized = int8.Int8Linear(layer)
-    assert ((quantized(x) - layer(x)).norm(dim=1) <= 0.03 * layer(x).norm(dim=1)).all()
-    torch.testing.assert_close(quantized(x)[5:9], quantized(x[5:9]))
-
-
-def test_the_int8_encoder_is_close_and_copies_no_weights(encoder):
-    ids = torch.arange(24).view(2, 12)
-    with torch.inference_mode():
-        quantized = int8.quantized(encoder)
-        exact, rough = encoder(ids).last_hidden_state, quantized(ids).last_hidden_state
-    assert 0 < (rough - exact).norm() < 0.03 * exact.norm()
-    assert set(quantized.parameters()) < set(encoder.parameters())
+    model = make(epochs=4).fit(*posts[:2])
+    rough = model.predict_proba(posts.texts)
+    np.testing.assert_array_equal(model.predict_proba(posts.texts[5:7]), rough[5:7])
+    exact = model.set_params(precision="float32").predict_proba(posts.texts)
+    assert 1e-5 < np.abs(rough - exact).max() < 0.05
 
 
 @given(lengths=st.lists(st.integers(1, 30), max_size=80), size=st.integers(1, 9))

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles
-from geoloc_rs.transformer import hardware, int8
+from geoloc_rs.transformer import hardware
 from geoloc_rs.transformer.batches import Batch, by_length
 from geoloc_rs.transformer.pretrained import Encoder, is_bert
 from geoloc_rs.transformer.sequences import VECTOR, Encoded
@@ -104,14 +104,16 @@ class Network(nn.Module):
     ) -> Doubles:
         """Each sequence's log-probabilities. Ask for `in_bytes` only once training is over."""
         self.eval()
-        in_bytes = in_bytes and int8.pays(self.encoder, self.device)
+        in_bytes = in_bytes and is_bert(self.encoder) and hardware.prefers_int8(self.device)
+        # In bytes a batch shares one scale, so an answer would depend on the other texts.
+        batches = by_length(sequences, 1 if in_bytes else batch_size)
         result = np.empty((len(sequences), self.head.out_features))
         with (
             torch.inference_mode(),
-            hardware.mixed_precision(self.device, mixed and not in_bytes),
+            hardware.mixed_precision(self.device, mixed),
             progress.task("Reading with the transformer", len(sequences)) as advance,
         ):
-            for rows in by_length(sequences, batch_size):
+            for rows in batches:
                 scores = self(Batch.of(sequences, rows, self.device), in_bytes=in_bytes)
                 result[rows] = scores.cpu().double().log_softmax(1).numpy()
                 advance(len(rows))
@@ -130,7 +132,7 @@ class Network(nn.Module):
     @cached_property
     def _int8_encoder(self) -> Encoder:
         """Made on first use. A cached property is no submodule, so it is never saved."""
-        return int8.quantized(self.encoder)
+        return hardware.quantized(self.encoder)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_int8_encoder"}
