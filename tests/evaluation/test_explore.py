@@ -189,7 +189,8 @@ def test_the_users_own_regions_are_areas_and_their_names_stay_text(visit, tmp_pa
 
 
 def test_languages(visit, tmp_path):
-    page = visit(write(tmp_path / "page.html", language="ja"))
+    page = visit(write(tmp_path / "page.html", language="ja", row_numbers=range(11, 19)))
+    assert page.inner_text("#texts li >> nth=0").endswith("11行目")
     assert page.inner_text("#unlocated span >> nth=0") == "場所不明"
     assert not page.is_visible("#timeline")
     page.click("#language")

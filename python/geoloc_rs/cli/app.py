@@ -10,6 +10,7 @@ import click
 import geoloc_rs
 from geoloc_rs.cli.evaluate import evaluate
 from geoloc_rs.cli.experiment import experiment
+from geoloc_rs.cli.explore import explore
 from geoloc_rs.cli.gazetteer import gazetteer
 from geoloc_rs.cli.locate import locate
 from geoloc_rs.cli.predict import predict
@@ -19,7 +20,7 @@ from geoloc_rs.cli.words import words
 
 
 @click.group(
-    commands=[locate, predict, train, evaluate, words, experiment, gazetteer],
+    commands=[locate, predict, explore, train, evaluate, words, experiment, gazetteer],
     help=geoloc_rs.__doc__,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -68,6 +68,7 @@ tables = _all(
     _reading("--header-row", metavar="N", type=int, help="The row of column names; 0 for none."),
 )
 by = _column("--by", help="Read each author's texts as one document.")
+time = _column("--time-column", "time", help="When each text was written; else a usual name.")
 labels = _all(
     _column("--label-column", "label", help="Labels from regions' names."),
     _column("--lat-column", "lat", help="Labels from these latitudes..."),

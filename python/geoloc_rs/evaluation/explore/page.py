@@ -52,6 +52,7 @@ def write_explorer(
     found: Locations,
     *,
     times: Iterable[object] | None = None,
+    row_numbers: Iterable[int] | None = None,
     title: str = "geoloc_rs",
     language: Language | None = None,
     expected: bool = False,
@@ -66,6 +67,7 @@ def write_explorer(
         texts: The texts, at most a million.
         found: Their answers.
         times: Each text's time, for counts over time and a filter.
+        row_numbers: The row that the page gives for each text; by default they count from 1.
         title: The page's heading.
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
         expected: Colour the prefectures by sums of probabilities, as a trained model needs.
@@ -81,6 +83,9 @@ def write_explorer(
     texts = as_texts(texts)
     check_explorer(path, len(texts))
     check_length(texts, "texts", len(found), "answers")
+    numbers = None if row_numbers is None else list(map(int, row_numbers))
+    if numbers is not None:
+        check_length(numbers, "row numbers", len(texts))
     if found.by_author:
         raise ValueError("the page would show authors' texts at their homes; leave out `by`")
     if language not in (None, "ja", "en"):
@@ -101,6 +106,7 @@ def write_explorer(
         "placements": _placements_json(placements),
         "shares": _shares(found) if expected else None,
         "texts": quotes,
+        "rowNumbers": numbers,
         "marks": _marks(mentions, quotes),
         "time": None if times is None else _time_json(times, len(texts)),
     }

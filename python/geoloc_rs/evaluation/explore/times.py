@@ -5,16 +5,25 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from typing import TYPE_CHECKING
 
 import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
+from geoloc_rs.io.headers import matching
 from geoloc_rs.support.checks import listing
 from geoloc_rs.support.columns import as_list, is_missing
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Times = NDArray[np.datetime64]
 
+_USUAL_NAMES = (
+    "created_at posted_at published_at published timestamp datetime date time "
+    "日時 投稿日時 作成日時 回答日時 発生日時 目撃日時 年月日 日付 投稿日 回答日 発生日 目撃日"
+)
 _JAPAN_TIME = timezone(timedelta(hours=9))
 _YEARS = range(1000, 2200)
 _YEAR_BEFORE_ERA = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "S": 1925}
@@ -25,6 +34,14 @@ _MOST_BARS = 200
 _BAR_WIDTHS = {"minute": "m", "hour": "h", "day": "D", "week": "W", "month": "M", "year": "Y"}
 # NumPy's weeks begin on Thursdays, as 1970 did.
 _MONDAY_TO_THURSDAY = np.timedelta64(3, "D")
+
+
+def find_time_column(rows: "pl.DataFrame") -> str | None:
+    """The first column that has a usual name for times, and a time among its first cells."""
+    for name in matching(rows.columns, *_USUAL_NAMES.split()):
+        if any(_read(_as_text(cell)) for cell in rows[name].drop_nulls().head(100)):
+            return name
+    return None
 
 
 def read_times(cells: Iterable[object]) -> Times:

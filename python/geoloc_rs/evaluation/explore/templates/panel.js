@@ -95,7 +95,7 @@ function quote([row, placement]) {
   }
   const minute = time?.minutes[row] ?? null;
   if (minute !== null) facts.push(`${stamp(minute, 16).replace("T00:00", "").replace("T", " ")} · `);
-  facts.push(label("row", row + 1));
+  facts.push(label("row", data.rowNumbers?.[row] ?? row + 1));
   return element("li", [element("p", pieces, { className: "text" }), element("p", facts, { className: "muted" })]);
 }
 
