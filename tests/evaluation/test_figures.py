@@ -126,11 +126,12 @@ def test_a_refused_map_leaves_the_old_file(tmp_path, name, counts, per_head, mes
 
 def test_the_users_settings_stay_and_a_later_save_keeps_our_font():
     code = """
-import io, matplotlib
+import io, warnings, matplotlib.figure
+warnings.simplefilter("error", UserWarning)  # An old Matplotlib warns while it is imported.
 before = matplotlib.rcParams.copy()
 from geoloc_rs.evaluation.maps import count_map
 count_map(range(47)).savefig(io.BytesIO())
 print([key for key in before if key != "backend" and before[key] != matplotlib.rcParams[key]])
 """
-    command = [sys.executable, "-W", "error::UserWarning", "-c", code]
+    command = [sys.executable, "-c", code]
     assert subprocess.check_output(command, text=True).strip() == "[]"

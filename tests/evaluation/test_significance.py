@@ -17,7 +17,10 @@ def test_sign_test_ignores_ties():
 @pytest.mark.parametrize("decimals", [0, 6])
 def test_interval_agrees_with_scipy(decimals):
     values = np.random.default_rng(0).exponential(size=300).round(decimals)
-    expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    random = np.random.default_rng(0)
+    expected = bootstrap(
+        [values], np.mean, method="percentile", random_state=random
+    ).confidence_interval
     assert interval(values) == pytest.approx(expected, abs=0.01)
 
 

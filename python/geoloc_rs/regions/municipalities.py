@@ -49,6 +49,6 @@ def as_regions(members: list[Municipality]) -> RegionSet:
         lat,
         lon,
         weights=np.ones(len(members)),
-        neighbours=shapely.intersects(outlines[:, None], outlines),
+        neighbours=shapely.intersects(outlines[:, None], outlines[None, :]),
         outlines=pack(outlines),
     )
