@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,7 @@ from xstatic.pkg import leaflet
 from geoloc_rs.evaluation.drawing.page import render_page, showable
 from geoloc_rs.evaluation.explore.places import (
     ANSWER,
+    FIRST_PREFECTURE,
     Node,
     Placement,
     PlaceTree,
@@ -71,6 +73,7 @@ def write_explorer(
         title: The page's heading.
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
         expected: Colour the prefectures by sums of probabilities, as a trained model needs.
+            It has no effect if the answers are other regions than the prefectures.
 
     Returns:
         The number of texts that the page quotes.
@@ -93,7 +96,12 @@ def write_explorer(
 
     tree, mentions = PlaceTree(), list(records(found.mention_columns()))
     placements = place_all(found, mentions, tree)
-    answers = [each.node for each in placements if each.role == ANSWER]
+    expected = expected and found.regions.names == prefectures().names
+    if expected:
+        counts = found.expected_counts(found.answered).round().astype(int).tolist()
+        texts_at = dict(enumerate(counts, FIRST_PREFECTURE))
+    else:
+        texts_at = Counter(each.node for each in placements if each.role == ANSWER)
     quoted = _choose_quoted(texts, found.answered | found.abroad)
     quotes = _quotes(texts, quoted)
     labels = tomllib.loads((_TEMPLATES / "labels.toml").read_text("utf-8"))
@@ -102,7 +110,7 @@ def write_explorer(
         "labels": labels,
         "tiles": TILES,
         "nodes": list(map(_node_json, tree.nodes)),
-        "opening": tree.opening(answers)._asdict(),
+        "opening": tree.opening(texts_at)._asdict(),
         "placements": _placements_json(placements),
         "shares": _shares(found) if expected else None,
         "texts": quotes,
@@ -174,10 +182,8 @@ def _placements_json(placements: list[Placement]) -> dict[str, list[Any]]:
     }
 
 
-def _shares(found: Locations) -> str | None:
+def _shares(found: Locations) -> str:
     """Each located text's probability for each prefecture in turn, as a byte, in Base64."""
-    if found.regions.names != prefectures().names:
-        return None
     # Rounding at random keeps the many small probabilities from all falling to zero.
     scaled = 255 * found.probabilities[found.answered]
     rounded = np.floor(scaled + np.random.default_rng(0).random(scaled.shape, np.float32))

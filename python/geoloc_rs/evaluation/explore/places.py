@@ -1,7 +1,7 @@
 """The tree of places that the page shows, and where in it each text and mention belongs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -111,13 +111,13 @@ class PlaceTree:
         areas = list(self.above(leaf))
         return areas[1:] if self.nodes[leaf].kind == "coarse" else areas
 
-    def opening(self, leaves: list[int]) -> Opening:
-        """Where the page opens, given each answer's leaf. A few strays do not widen the view."""
+    def opening(self, texts_at: Mapping[int, int]) -> Opening:
+        """Where the page opens, given the texts at some nodes. Strays do not widen the view."""
         by_prefecture: dict[int, Counter[int]] = defaultdict(Counter)
-        for leaf, texts in Counter(leaves).items():
-            *_, prefecture, root = leaf, *self.above(leaf)
-            if root == LOCATED:
-                by_prefecture[prefecture][leaf] = texts
+        for node, texts in texts_at.items():
+            *_, prefecture, root = node, *self.above(node)
+            if root == LOCATED and texts:
+                by_prefecture[prefecture][node] = texts
         if not by_prefecture:
             return Opening(LOCATED, self._box(self._prefectures.values()))
         ranked = sorted(by_prefecture, key=lambda each: -by_prefecture[each].total())
@@ -126,7 +126,7 @@ class PlaceTree:
         if shares[0] >= _SHARE_OF_ONE:
             return Opening(ranked[0], self._box(by_prefecture[ranked[0]]))
         in_view = ranked[: shares.searchsorted(_SHARE_IN_VIEW) + 1]
-        return Opening(LOCATED, self._box(leaf for each in in_view for leaf in by_prefecture[each]))
+        return Opening(LOCATED, self._box(node for each in in_view for node in by_prefecture[each]))
 
     def _box(self, positions: Iterable[int]) -> list[list[float]]:
         return corners(shapely.GeometryCollection(list(map(self._footprint, positions))))

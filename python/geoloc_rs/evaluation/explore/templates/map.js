@@ -1,7 +1,7 @@
 // The map: areas are coloured by their counts, and finer places are discs that grow with theirs.
 const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9", "#2273b0"];
 const WARM = "#e8590c";
-const ZOOM = { prefecture: 6, municipalities: 7.75, discs: 8, streets: 10 };
+const ZOOM = { prefecture: 6, municipalities: 8.5, discs: 8, streets: 10 };
 // How far from its point a text may really be. Only a true point is drawn solid.
 const METRES = { point: 0, neighborhood: 500, ward: 2500, region: 10000 };
 const MOST_DISCS = 1500, MOST_LABELS = 40;
@@ -33,7 +33,7 @@ function drawMap(chosen, expected) {
   const kind = zoom >= (isInside ? ZOOM.prefecture : ZOOM.municipalities) ? "municipality" : "prefecture";
   const coloured = areas.filter((node) => node.kind === kind && node.value >= 0.5).sort(byValue);
   const top = coloured[0]?.value ?? 0;
-  const isDrawn = (node) => zoom >= ZOOM.discs || node.parent === located;
+  const isDrawn = (node) => (kind === "municipality" && zoom >= ZOOM.discs) || node.parent === located;
   const inView = places.filter((node) => node.count && isDrawn(node) && view.contains(node.point)).sort(byValue);
   // The colours give way to the discs and the tiles.
   const opacity = zoom >= ZOOM.streets || map.hasLayer(tiles) ? 0.25 : inView.length > 100 ? 0.5 : 0.85;

@@ -50,7 +50,8 @@ function drawPlace() {
   $("notes").textContent = notes.filter(Boolean).join(" ");
   $("path").replaceChildren(...chosen.path.slice(0, -1).map((node) => link(node, nameOf(node))));
   $("place").textContent = nameOf(chosen);
-  $("count").textContent = label(chosen.count === 1 ? "texts_one" : "texts", chosen.count);
+  const wording = chosen.value !== chosen.count ? "texts_expected" : chosen.count === 1 ? "texts_one" : "texts";
+  $("count").textContent = label(wording, chosen.count, chosen.value);
 
   const children = chosen.children.filter((node) => node.value >= 0.5).sort(byValue);
   $("children").replaceChildren(...children.slice(0, MOST_CHILDREN).map((node) => {
