@@ -105,7 +105,7 @@ def rate(work, texts, repeats=3):
 
 
 def ours(texts):
-    return gl.locate(texts, n_jobs=1).columns()
+    return gl.locate(texts).columns()
 
 
 def race(name, texts, peer):

@@ -45,7 +45,7 @@ def stations(units: Units, outlines: Outlines) -> Iterator[Entity]:
             lines = len({line for *_, line in stops})
             prominence = min(round(0.4 + 0.35 * city + 0.8 * math.log(lines), 1), 5)
             yield Entity(
-                name.removesuffix("駅") + "駅",
+                name + "駅",
                 "station",
                 {code: 1},
                 prominence,
@@ -59,7 +59,7 @@ def _grouped_stops(units: Units) -> list[tuple[str, list[Stop]]]:
     groups: dict[str, list[list[Stop]]] = defaultdict(list)
     for row in units.sources.stops:
         point = float(row["latitude"]), float(row["longitude"])
-        namesakes = groups[row["body"]]
+        namesakes = groups[row["body"].removesuffix("駅")]
         group = next((g for g in namesakes if math.dist(g[0][:2], point) < SAME_STATION), None)
         if group is None:
             namesakes.append(group := [])

@@ -83,11 +83,12 @@ class Units:
         members = defaultdict(set)
         for row in self.sources.addresses:
             if (county := COUNTY.fullmatch(row["city"])) and county[1].endswith("郡"):
-                members[row["prefecture"], county[1]].add(int(row["jisx0402"]))
+                code = int(row["jisx0402"])
+                members[codes.whole_prefecture(code), county[1]].add(code)
         for row in self.sources.municipal_history:
-            key = row["prefname"], row["countyname"]
-            if key[1].endswith("郡") and not members[key]:
-                members[key].add(codes.of_prefecture(int(row["entry_id"][:2]) - 1))
+            if (name := row["countyname"]).endswith("郡"):
+                prefecture = codes.of_prefecture(int(row["entry_id"][:2]) - 1)
+                members.setdefault((prefecture, name), {prefecture})
         for (_, name), sites in members.items():
             still_exists = codes.is_municipality(min(sites))
             short = [Spelling(name[:-1], Form.SHORT)]

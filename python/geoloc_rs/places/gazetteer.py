@@ -141,11 +141,20 @@ class Gazetteer(Columns):
             Each entity that `text` is a spelling of, with that spelling.
 
         Example:
-            >>> [entity.name for entity, _ in gl.Gazetteer.builtin().lookup("廣島縣")]
-            ['広島県']
+            >>> [entity.name for entity, _ in gl.Gazetteer.builtin().lookup("鹿兒島縣")]
+            ['鹿児島県']
         """
         rows = [] if (number := self.index.find(text)) is None else self.rows_of(number).tolist()
         return [(self[int(self.owners[row])], self._spelling(row)) for row in rows]
+
+    def towns_called(self, text: str, municipality: int) -> list[Entity]:
+        """The towns of one municipality that `text` is a spelling of."""
+        if (number := self.index.find(text)) is None:
+            return []
+        owners = self.owners[self.rows_of(number)]
+        owners = owners[self.site_counts[owners] == 1]
+        inside = owners[self.site_codes[self.site_bounds[owners]] == municipality].tolist()
+        return [entity for at in inside if (entity := self[at]).kind == "town"]
 
     def id_of(self, entity: int) -> str:
         """What identifies an entity in every release: its kind, where it is, and its name."""

@@ -46,15 +46,23 @@ def current_state(state: State) -> State:
         return old.by_column()
     first_own = built_in.count(b"\n")
     own = current_columns(_entities_from(old, first_own))
-    # A spelling that no built-in entity had, or had any longer, meant only the user's entities.
-    spellings = np.array(split_lines(old.spelling_lines), dtype=object)
-    still_built_in = _core.Names(join_lines(spellings[old.owners < first_own]).decode())
-    texts = split_lines(own["spelling_lines"])
-    return {"own": own, "overridden": [text for text in texts if still_built_in.find(text) is None]}
+    return {"own": own, "overridden": _overridden(old, first_own)}
 
 
 def _is_format_1(state: State) -> bool:
     return "kinds" in state and "countries" not in state
+
+
+def _overridden(old: Columns, first_own: int) -> list[str]:
+    """The user's spellings that no built-in entity had, or had any longer.
+
+    Entities with links came from Wikipedia, and those were only ever added.
+    """
+    spellings = np.array(split_lines(old.spelling_lines), dtype=object)
+    is_own = old.owners >= first_own
+    from_table = is_own & ~np.isin(old.owners, old.owners[old.links > 0])
+    built_in = _core.Names(join_lines(spellings[~is_own]).decode())
+    return [text for text in spellings[from_table] if built_in.find(text) is None]
 
 
 def _entities_from(old: Columns, first: int) -> State:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.regions import prefectures
+from geoloc_rs.regions import codes, prefectures
 
 COLUMNS = {
     "name": ("name", "名前", "名称", "地名"),
@@ -23,20 +23,23 @@ COLUMNS = {
 _USERS_PROMINENCE = 5.0
 _ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
 _COUNTY = re.compile(r"^.{1,5}?郡")
+_OAZA = re.compile("大字|^字")
+_LONGEST_TOWN = 16
 
 
 class PlaceTable:
     """Turns rows into entities, checking their locations against the known municipalities."""
 
-    def __init__(self, administration: Iterable[Entity]) -> None:
-        """Take the entities of kind "municipality" and "ward"."""
+    def __init__(self, administration: Iterable[Entity], towns: Gazetteer | None = None) -> None:
+        """Take the entities of kind "municipality" and "ward", and any gazetteer of their towns."""
+        self._towns = towns
         administration = list(administration)
         cities = {min(e.sites): e.name for e in administration if e.kind == "municipality"}
         self._places: dict[tuple[int, str], Entity] = {}
         for entity in administration:
             code = min(entity.sites)
             name = cities[code] + entity.name if entity.kind == "ward" else entity.name
-            self._places[code // 1000, _plain(name)] = entity
+            self._places[codes.prefecture_index(code), _plain(name)] = entity
 
     def entity(self, row: Mapping[str, str | None]) -> Entity:
         """The entity of one row, whose keys are those of `COLUMNS`."""
@@ -54,10 +57,13 @@ class PlaceTable:
             entity.sites[code] = entity.sites.get(code, 0) + _number(
                 weight or 1, "weight", 1e-6, 1e9
             )
+        if len(places) == 1:
+            entity.ward = places[0].ward
+            entity.town = places[0].name if places[0].kind == "town" else ""
         if cell["lat"] or cell["lon"]:
             lat, lon = _number(cell["lat"], "lat", -90, 90), _number(cell["lon"], "lon", -180, 180)
             if not places and (prefecture := int(prefectures().at([lat], [lon])[0])) >= 0:
-                entity.sites[(prefecture + 1) * 1000] = 1
+                entity.sites[codes.of_prefecture(prefecture)] = 1
             return replace(entity, lat=lat, lon=lon, precision=Precision.POINT)
         if not places and entity.kind not in LOOK_ALIKES:
             raise ValueError(
@@ -65,9 +71,8 @@ class PlaceTable:
                 "to stop it being taken for a place, give it the kind not_place"
             )
         if len(places) == 1:
-            return replace(
-                entity, lat=places[0].lat, lon=places[0].lon, precision=places[0].precision
-            )
+            (place,) = places
+            entity.lat, entity.lon, entity.precision = place.lat, place.lon, place.precision
         return entity
 
     def _find(self, address: str) -> Entity:
@@ -76,12 +81,23 @@ class PlaceTable:
         if (prefecture := prefectures().find(name)) is None:
             raise ValueError(f"the location {address!r} must start with a prefecture")
         if not rest:
-            return Entity(name, "prefecture", {(prefecture + 1) * 1000: 1})
+            return Entity(name, "prefecture", {codes.of_prefecture(prefecture): 1})
         for text in rest, _COUNTY.sub("", rest):
             for end in range(len(text), 1, -1):
-                if place := self._places.get((prefecture + 1, text[:end])):
-                    return place
+                if place := self._places.get((prefecture, text[:end])):
+                    return self._town(place, text[end:]) or place
         raise ValueError(f"{name} has no municipality {rest!r} today")
+
+    def _town(self, unit: Entity, rest: str) -> Entity | None:
+        """The town in a municipality or ward that the rest of an address starts with."""
+        if self._towns is None:
+            return None
+        rest = _OAZA.sub("", rest)[:_LONGEST_TOWN]
+        for end in range(len(rest), 0, -1):
+            for entity in self._towns.towns_called(rest[:end], min(unit.sites)):
+                if unit.ward in (0, entity.ward):
+                    return entity
+        return None
 
 
 def read_places(path: StrPath) -> Gazetteer:
@@ -90,7 +106,7 @@ def read_places(path: StrPath) -> Gazetteer:
 
     builtin = Gazetteer.builtin()
     administration = builtin.is_kind("municipality", "ward").nonzero()[0].tolist()
-    places = PlaceTable(builtin[index] for index in administration)
+    places = PlaceTable((builtin[index] for index in administration), builtin)
     with open_tables([path]) as table:
         headers = {header.strip().casefold(): header for header in table.columns}
         found = {

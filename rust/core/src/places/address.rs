@@ -75,8 +75,10 @@ impl<'a> Address<'a> {
             return None;
         }
         let governments = atlas.spelled(head.name).filter(|&(e, _)| atlas.level(e).is_government());
-        let whole =
-            governments.clone().filter(|&(_, form)| form < form::LOCAL && form != form::SHORT);
+        let whole = governments.clone().filter(|&(entity, form)| match form {
+            form::LOCAL => atlas.level(entity) == Level::Prefecture,
+            form => form != form::SHORT,
+        });
         let mut entities: Vec<u32> = whole.map(|(entity, _)| entity).collect();
         if entities.is_empty() {
             // 東京港区 is an address, but 山口大和 may be a person.

@@ -26,6 +26,8 @@ const LEND_NAMES: [Level; 6] = [
     Level::Station,
     Level::Town,
 ];
+/// Words for a part of any city.
+const QUARTERS: &[&str] = &["中央", "東部", "西部", "南部", "北部", "東", "西", "南", "北", "中"];
 /// The prominence of a city of some size.
 const CITY: f32 = 3.0;
 /// The longest that a school's own name may be, between its place and its kind.
@@ -85,7 +87,7 @@ pub(super) fn owned_by(atlas: &Atlas, owners: &[u32], text: &[char]) -> Option<M
     let mut hits = Vec::new();
     atlas.names.hits(text, &mut hits);
     // 東小学校 is in the east of its city, and not in 東町.
-    hits.retain(|stem| stem.length > 1 || !"東西南北中".contains(text[0]));
+    hits.retain(|stem| starts_with_any(text, QUARTERS) != Some(stem.length));
     let is_owned = |&entity: &u32| owners.iter().any(|&owner| atlas.is_inside(entity, owner));
     let owned = |stem: Hit| atlas.spelled(stem.name).map(|(entity, _)| entity).filter(is_owned);
     let named_after = |stem: Hit, ending: Option<usize>| {

@@ -28,8 +28,9 @@ pub(super) struct Hit {
 impl Names {
     /// Takes one name a line.
     pub fn new(lines: &str) -> Self {
-        let mut names =
-            Self { trie: Trie::default(), numbers: vec![None], of_line: Vec::new(), count: 0 };
+        // Place names share so many beginnings that ten bytes of them make about one node.
+        let trie = Trie::with_capacity(lines.len() / 10);
+        let mut names = Self { trie, numbers: vec![None], of_line: Vec::new(), count: 0 };
         let mut text = Normalized::default();
         for line in lines.split_terminator('\n') {
             let node = names.trie.insert(fold(&text.read(line.chars()).chars));

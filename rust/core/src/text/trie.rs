@@ -25,6 +25,14 @@ impl Default for Trie {
 }
 
 impl Trie {
+    /// An empty trie with room for so many nodes.
+    pub fn with_capacity(nodes: usize) -> Self {
+        let mut trie = Self::default();
+        trie.children.reserve(nodes);
+        trie.edges.reserve(nodes);
+        trie
+    }
+
     /// The number of nodes, the root included.
     pub fn len(&self) -> usize {
         self.edges.len()
