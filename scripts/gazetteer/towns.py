@@ -14,6 +14,7 @@ from geoloc_rs import _core
 from geoloc_rs.places.entity import Entity, Form, Part, Precision, Spelling
 
 CHOME = re.compile("(.+?)([二三四五六七八九]?十[一二三四五六七八九]?|[一二三四五六七八九])丁目")
+GRID = re.compile(r"[東西南北]\d+条[東西南北]")
 SAKAI = 27140
 NOT_A_TOWN = re.compile("[、〜～]|場合|一円")
 # About 7 m. A power of two leaves the low bits of each float zero, which compresses well.
@@ -131,6 +132,8 @@ def _spellings(name: str, is_listed: bool, old_municipalities: set[str]) -> list
     local = bare | {text.removesuffix("町") for text in bare | {name}}
     local.add(re.sub("(?<=[一-鿿])[ノの之ケヶが](?=[一-鿿])", "", name))
     variants = numerals.in_digits(name) | {re.sub("(?<=[一-鿿])[ツッ](?=[一-鿿])", "つ", name)}
+    # Hokkaido's 南三条西 is 南3西 before its 丁目.
+    local |= {text.replace("条", "") for text in variants if GRID.fullmatch(text)}
     forms = dict.fromkeys(local, Form.LOCAL)
     if is_listed or len(name) >= SHORTEST_UNLISTED:
         forms |= dict.fromkeys(shorts, Form.SHORT) | dict.fromkeys(variants, Form.NAME)

@@ -74,7 +74,7 @@ class Units:
                 ward_name = rows[code]["city"].removeprefix(name)
                 ward = Entity(ward_name, "ward", {city: 1}, _fame(offices[code]) - 0.5, ward=code)
                 ward.spellings = _full_readings(rows[code]["city_kana"].removeprefix(kana))
-                ward.spellings += [Spelling(ward_name[:-1], Form.SHORT)] * (len(ward_name) > 2)
+                ward.spellings += _short(ward_name) * (len(ward_name) > 2)
                 ward.lat, ward.lon = halls.get(code, halls[city])
                 ward.precision = Precision.WARD if code in halls else Precision.MUNICIPALITY
                 yield code, ward
@@ -114,7 +114,7 @@ def _prefectures() -> Iterator[Entity]:
 
 
 def _municipality(name: str, kana: str, code: int, offices: int, hall: Point) -> Entity:
-    spellings = [Spelling(name[:-1], Form.SHORT), *_full_readings(kana)]
+    spellings = [*_short(name), *_full_readings(kana)]
     is_city = name[-1] in "市区"
     if is_city:
         reading = jaconv.kata2hira(KANA_SUFFIX.sub("", kana))
@@ -125,6 +125,11 @@ def _municipality(name: str, kana: str, code: int, offices: int, hall: Point) ->
     return Entity(
         name, "municipality", {code: 1}, prominence, spellings, *hall, Precision.MUNICIPALITY
     )
+
+
+def _short(name: str) -> list[Spelling]:
+    # Every city has a 中央 of some kind.
+    return [Spelling(name[:-1], Form.SHORT)] * (name[:-1] != "中央")
 
 
 def _readings(hiragana: str) -> list[Spelling]:

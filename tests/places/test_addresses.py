@@ -32,9 +32,17 @@ def is_unlocated(where):
         ("上高井郡小布施町", "上高井郡小布施町", "小布施町", None, None),
         ("北区北１８条西５丁目", "北区北１８条西５丁目", "札幌市", "北区", "北十八条西"),
         ("銀座4丁目で飲む", "銀座4丁目", "中央区", None, "銀座"),
+        ("札幌市中央区南3西4で飲む", "札幌市中央区南3西4", "札幌市", "中央区", "南三条西"),
+        ("金沢市 広坂 1 丁目", "金沢市 広坂 1 丁目", "金沢市", None, "広坂"),
         ("西区24軒2条4丁目", "西区24軒2条4丁目", "札幌市", "西区", "二十四軒二条"),
         ("西新宿2-8-1", "西新宿", "新宿区", None, "西新宿"),
-        ("中京区寺町通御池上る上本能寺前町", "中京区寺町通御池上る上本能寺前町", "京都市", "中京区", "上本能寺前町"),
+        (
+            "中京区寺町通御池上る上本能寺前町",
+            "中京区寺町通御池上る上本能寺前町",
+            "京都市",
+            "中京区",
+            "上本能寺前町",
+        ),
         ("室町通三条下ル", "室町通三条下ル", "京都市", None, None),
         ("靜岡縣濱松市", "靜岡縣濱松市", "浜松市", None, None),
         ("讃岐市の海", "讃岐市", "さぬき市", None, None),
@@ -73,7 +81,8 @@ def test_the_last_step_gives_the_point(text, lat, lon):
 
 
 @pytest.mark.parametrize(
-    "text", ["福岡市西部で停電", "金沢市内で雪", "横浜市中央図書館", "仙台市中心部", "松山市長が会見"]
+    "text",
+    ["福岡市西部で停電", "金沢市内で雪", "横浜市中央図書館", "京都市南部", "松山市長が会見"],
 )
 def test_a_word_after_a_municipality_is_no_town(text):
     where = gl.locate(text)
@@ -125,6 +134,7 @@ def test_a_code_is_evidence(text, region, municipality):
         "1234-0985-00-0000",
         "平均は35.68, 139.76でした",
         "気温は35度、湿度は80度",
+        "観光地内の山村集落",
         "試合は中央3-1で勝った",
     ],
 )
@@ -190,7 +200,11 @@ def test_a_gazetteer_of_ones_own_has_addresses_too():
     town.parts = [Part("二丁目", 36.5, 138.5)]
     own = gl.Gazetteer.from_entities([city, town])
     found = gl.locate(["星見市森2丁目", "〒390-0001", "森に来た"], gazetteer=own)
-    assert [(where.town, where.lat) for where in found] == [("森", 36.5), ("森", 36.25), (None, None)]
+    assert [(where.town, where.lat) for where in found] == [
+        ("森", 36.5),
+        ("森", 36.25),
+        (None, None),
+    ]
     assert (own[1].parts, own[1].postal_codes) == (town.parts, town.postal_codes)
 
 

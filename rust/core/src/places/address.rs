@@ -4,20 +4,24 @@
 //! in 横浜 though each name alone has namesakes. Any step may be left out.
 
 use super::atlas::{Atlas, Level, Point, form};
+use super::facility::QUARTERS;
 use super::meaning::{Match, Pattern};
 use super::names::Hit;
-use super::script::{digits, is_dash, is_kana, is_kanji, starts_with_any};
+use super::script::{digits, is_dash, is_kana, is_kanji, is_one_of, starts_with_any};
 use super::{facility, kyoto, part};
 
 /// Words that mark what follows as a town or a part of one.
-pub(super) const OAZA: &[&str] = &["大字", "小字", "字"];
+const OAZA: &[&str] = &["大字", "小字", "字"];
 /// Words that only a town comes before.
 const AFTER_TOWN_ONLY: &[&str] = &["地内", "地先", "集落", "町内会", "町会"];
+/// Words that make a kind of land with 地.
+const LANDS: &[&str] =
+    &["屋敷", "観光", "市街", "住宅", "緑", "田", "山", "平", "用", "基", "墓", "農"];
 /// Words that may follow a town without making a longer word of it.
 const AFTER_TOWN: &[&str] =
     &["字", "大字", "町", "地区", "付近", "附近", "周辺", "方面", "近く", "在住", "地域", "一帯"];
 /// Characters that make an everyday word with the 市 or 町 before them.
-const NOT_TOWNS: &str = "東西南北中内外上下民長立営道政議街";
+const NOT_TOWNS: &str = "内外上下民長立営道政議街";
 /// A town is no farther than this from the town hall of the former municipality that it is in.
 const FORMER_KM: f32 = 12.0;
 /// A town in Kyoto is no farther than this from the crossing that its address names.
@@ -205,7 +209,7 @@ impl<'a> Address<'a> {
             (length, entities.iter().map(|&entity| (entity, atlas.point(entity))).collect())
         };
         let (length, mut places) =
-            part::refined(atlas, &entities, &text[end..]).unwrap_or_else(unrefined);
+            part::refined(atlas, &entities, text.split_at(end)).unwrap_or_else(unrefined);
         if let Some(crossing) = crossing.filter(|crossing| crossing.lat.is_finite()) {
             // Several towns of one ward share a name, so the crossing is the surer point.
             places.iter_mut().for_each(|(_, point)| *point = crossing);
@@ -226,19 +230,24 @@ fn from_crossing(atlas: &Atlas, text: &[char], head: Hit) -> Option<Match> {
 
 /// A town without its municipality, if the words around it show that it is one: 銀座4丁目, 牧地内.
 fn from_town_alone(atlas: &Atlas, before: &[char], text: &[char], hit: Hit) -> Option<Match> {
-    let rest = &text[hit.length..];
+    let (name, rest) = text.split_at(hit.length);
     let is_marked = before.ends_with(&['大', '字']);
-    let is_town = is_marked || starts_with_any(rest, AFTER_TOWN_ONLY).is_some();
-    if !is_town && !part::is_explicit(rest) {
+    // An everyday word is a town in 清水地内, but not in 観光地内 or 山村集落.
+    let is_land = rest.first() == Some(&'地') && !is_one_of(name, LANDS);
+    let may_be_town =
+        is_land || (rest.first() != Some(&'地') && atlas.levels(hit.name).stands_alone());
+    let is_town = is_marked || (may_be_town && starts_with_any(rest, AFTER_TOWN_ONLY).is_some());
+    if !is_town && !part::is_explicit((name, rest)) {
         return None;
     }
     // A short name after a kanji is the end of a longer one that we do not know.
-    if hit.length < 3 && is_kanji(before.last()) && !is_marked {
+    let follows_prefecture = matches!(before.last(), Some('都' | '道' | '府' | '県'));
+    if hit.length < 3 && is_kanji(before.last()) && !is_marked && !follows_prefecture {
         return None;
     }
     let towns = atlas.spelled(hit.name).map(|(entity, _)| entity);
     let towns: Vec<u32> = towns.filter(|&entity| atlas.level(entity) == Level::Town).collect();
-    let (length, places) = part::refined(atlas, &towns, rest)
+    let (length, places) = part::refined(atlas, &towns, (name, rest))
         .or_else(|| is_town.then(|| (0, towns.iter().map(|&e| (e, atlas.point(e))).collect())))?;
     Match::new(atlas, Pattern::Address, hit.length + length, hit.name, places)
 }
@@ -249,13 +258,14 @@ fn ends_well(atlas: &Atlas, text: &[char], hit: Hit, towns: &[u32]) -> bool {
     let is_numbered = digits(rest) > 0 || is_dash(rest.first());
     if is_numbered
         || starts_with_any(rest, AFTER_TOWN_ONLY).is_some()
-        || part::refined(atlas, towns, rest).is_some_and(|(length, _)| length > 1)
+        || part::refined(atlas, towns, (name, rest)).is_some_and(|(length, _)| length > 1)
     {
         return true;
     }
     let ends_word = !is_kanji(rest.first()) || starts_with_any(rest, AFTER_TOWN).is_some();
     let koaza = rest.iter().take(6).take_while(|&c| is_kanji(Some(c))).count();
     match *name {
+        _ if is_one_of(name, QUARTERS) => false,
         [only] => {
             let runs_on = rest.first().is_some_and(|next| ('ァ'..='ヶ').contains(next));
             ends_word && !runs_on && is_kanji(Some(&only)) && !NOT_TOWNS.contains(only)
@@ -267,7 +277,7 @@ fn ends_well(atlas: &Atlas, text: &[char], hit: Hit, towns: &[u32]) -> bool {
 }
 
 /// The length of what may stand between two names, and whether that includes 大字 or 字.
-pub(super) fn separator(text: &[char]) -> (usize, bool) {
+fn separator(text: &[char]) -> (usize, bool) {
     let space = usize::from(text.first() == Some(&' '));
     let oaza = starts_with_any(&text[space..], OAZA);
     (space + oaza.unwrap_or(0), oaza.is_some())

@@ -6,7 +6,7 @@ use super::Names;
 use super::atlas::{Atlas, Level, form, precision};
 use super::meaning::{Match, Pattern};
 use super::names::Hit;
-use super::script::{is_kana, is_kanji, starts_with_any};
+use super::script::{is_kana, is_kanji, is_one_of, starts_with_any};
 
 const SCHOOLS: &str =
     "小学校 中学校 小中学校 高等学校 高校 中等教育学校 義務教育学校 支援学校 特別支援学校 分校";
@@ -27,7 +27,8 @@ const LEND_NAMES: [Level; 6] = [
     Level::Town,
 ];
 /// Words for a part of any city.
-const QUARTERS: &[&str] = &["中央", "東部", "西部", "南部", "北部", "東", "西", "南", "北", "中"];
+pub(super) const QUARTERS: &[&str] =
+    &["中央", "東部", "西部", "南部", "北部", "東", "西", "南", "北", "中"];
 /// The prominence of a city of some size.
 const CITY: f32 = 3.0;
 /// The longest that a school's own name may be, between its place and its kind.
@@ -57,7 +58,7 @@ pub(super) fn unowned(atlas: &Atlas, text: &[char], stem: Hit) -> Option<Match> 
     // 田中病院 is named after its doctor, and さくら保育園 and 昭和小学校 after no place at all.
     let is_personal = levels.has(Level::Surname) && kind == ['病', '院'];
     let is_word = levels.has(Level::NotPlace) || !name.iter().any(|c| is_kanji(Some(c)));
-    if is_personal || is_word || stem.gaps > 0 {
+    if is_personal || is_word || is_one_of(name, QUARTERS) || stem.gaps > 0 {
         return None;
     }
     // A private school takes the name of a city or of an ideal, and hardly that of a hamlet.
@@ -87,7 +88,7 @@ pub(super) fn owned_by(atlas: &Atlas, owners: &[u32], text: &[char]) -> Option<M
     let mut hits = Vec::new();
     atlas.names.hits(text, &mut hits);
     // 東小学校 is in the east of its city, and not in 東町.
-    hits.retain(|stem| starts_with_any(text, QUARTERS) != Some(stem.length));
+    hits.retain(|stem| !is_one_of(&text[..stem.length], QUARTERS));
     let is_owned = |&entity: &u32| owners.iter().any(|&owner| atlas.is_inside(entity, owner));
     let owned = |stem: Hit| atlas.spelled(stem.name).map(|(entity, _)| entity).filter(is_owned);
     let named_after = |stem: Hit, ending: Option<usize>| {

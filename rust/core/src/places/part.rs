@@ -10,25 +10,29 @@ const LONGEST_KOAZA: usize = 6;
 const KANJI_NUMERALS: &str = "一二三四五六七八九十";
 
 /// Those of `towns` that have the part that `text` starts with, each at that part's point.
+/// `before` ends with their name.
 ///
 /// Also gives the part's length, which is 0 for the 3 of 3-1-2: house numbers stay out of mentions.
 pub(super) fn refined(
     atlas: &Atlas,
     towns: &[u32],
-    text: &[char],
+    (before, text): (&[char], &[char]),
 ) -> Option<(usize, Vec<(u32, Point)>)> {
     let skipped = starts_with_any(text, &["町字", "小字", "字", " 字", " "]).unwrap_or(0);
     let text = &text[skipped..text.len().min(skipped + LONGEST)];
     let mut spelled = in_kanji(text);
+    spelled.retain(|&(c, end)| c != ' ' || text.get(end) != Some(&'丁'));
     let number = spelled.iter().take_while(|(c, _)| KANJI_NUMERALS.contains(*c)).count();
     let mut is_abbreviated = false;
     if number > 0 {
         let end = spelled[number - 1].1;
         is_abbreviated = is_dash(text.get(end)) || text.get(end) == Some(&'ノ');
         let is_sakai = text.get(end) == Some(&'丁') && text.get(end + 1) != Some(&'目');
-        if is_abbreviated || is_sakai {
+        let is_bare = is_grid(before) && !is_kanji(spelled.get(number).map(|(c, _)| c));
+        if is_abbreviated || is_sakai || is_bare {
+            let end = end + usize::from(is_sakai);
             spelled.truncate(number);
-            spelled.extend([('丁', end + 1), ('目', end + 1)]);
+            spelled.extend([('丁', end), ('目', end)]);
         }
     }
     let (mut longest, mut places) = (0, Vec::new());
@@ -38,7 +42,7 @@ pub(super) fn refined(
             if part.chars().map(fold_char).all(|c| written.next() == Some(c)) && !part.is_empty() {
                 let end = spelled[part.chars().count() - 1].1;
                 // A 小字 of one character, such as ロ or 南, needs its mark or its house number.
-                if end == 1 && skipped == 0 && digits(&text[1..]) == 0 {
+                if part.chars().count() == 1 && skipped == 0 && digits(&text[end..]) == 0 {
                     continue;
                 }
                 if end > longest {
@@ -54,8 +58,13 @@ pub(super) fn refined(
     (longest > 0).then_some((if is_abbreviated { 0 } else { skipped + longest }, places))
 }
 
-/// Whether a text starts with what only a town comes before: 3丁目, 3-1-2, or 字 and a name.
-pub(super) fn is_explicit(text: &[char]) -> bool {
+/// Whether a text ends with a row of Hokkaido's grids, whose 丁目 is often a bare number: 南3西4.
+fn is_grid(text: &[char]) -> bool {
+    matches!(text, [.., '0'..='9' | '条', '東' | '西' | '南' | '北'])
+}
+
+/// Whether what follows a name only ever follows a town: 3丁目, 3-1-2, or 字 and a name.
+pub(super) fn is_explicit((name, text): (&[char], &[char])) -> bool {
     let text = text.strip_prefix(&[' ']).unwrap_or(text);
     let in_digits = digits(text);
     let number = match in_digits {
@@ -71,7 +80,9 @@ pub(super) fn is_explicit(text: &[char]) -> bool {
         (length > 0 && is_dash(text.get(length))).then_some(length + 1)
     };
     let third = after_number(text).and_then(|at| Some(at + after_number(&text[at..])?));
-    text[number..].starts_with(&['丁', '目']) || third.is_some_and(|at| digits(&text[at..]) > 0)
+    starts_with_any(&text[number..], &["丁目", " 丁目"]).is_some()
+        || is_grid(name)
+        || third.is_some_and(|at| digits(&text[at..]) > 0)
 }
 
 /// The length of a 小字 that we have no point for, or 0. It would be taken for some other place.

@@ -28,6 +28,11 @@ pub(super) fn starts_with_any(text: &[char], words: &[&str]) -> Option<usize> {
     })
 }
 
+/// Whether a text is one of `words`. They must be in folded form.
+pub(super) fn is_one_of(text: &[char], words: &[&str]) -> bool {
+    words.iter().any(|word| word.chars().eq(text.iter().copied()))
+}
+
 /// The length of the first of `words` that a text ends with. They must be in folded form.
 pub(super) fn ends_with_any(text: &[char], words: &[&str]) -> Option<usize> {
     words.iter().find_map(|word| {
