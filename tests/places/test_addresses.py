@@ -187,6 +187,11 @@ def test_an_address_outranks_a_place_named_in_passing():
     assert (where.town, where.precision) == ("林町", "neighborhood")
 
 
+def test_a_facility_may_follow_an_address():
+    mentions = gl.locate("金沢市田上本町の田上小学校").mentions
+    assert [mention.surface for mention in mentions] == ["金沢市田上本町", "田上小学校"]
+
+
 def test_a_users_address_gets_its_town(tmp_path):
     (tmp_path / "own.csv").write_text("名称,住所\nぽんぽこ荘,石川県金沢市田上本町1-2", "utf-8")
     where = gl.locate("ぽんぽこ荘に泊まる", gazetteer=tmp_path / "own.csv")

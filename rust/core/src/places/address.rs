@@ -14,9 +14,9 @@ use super::{facility, kyoto, part};
 const OAZA: &[&str] = &["大字", "小字", "字"];
 /// Words that only a town comes before.
 const AFTER_TOWN_ONLY: &[&str] = &["地内", "地先", "集落", "町内会", "町会"];
-/// Words that make a kind of land with 地.
+/// Words that make a kind of land with 地, or a kind of hamlet with 集落.
 const LANDS: &[&str] =
-    &["屋敷", "観光", "市街", "住宅", "緑", "田", "山", "平", "用", "基", "墓", "農"];
+    &["山村", "屋敷", "観光", "市街", "住宅", "緑", "田", "山", "平", "用", "基", "墓", "農"];
 /// Words that may follow a town without making a longer word of it.
 const AFTER_TOWN: &[&str] =
     &["字", "大字", "町", "地区", "付近", "附近", "周辺", "方面", "近く", "在住", "地域", "一帯"];
@@ -232,10 +232,9 @@ fn from_crossing(atlas: &Atlas, text: &[char], head: Hit) -> Option<Match> {
 fn from_town_alone(atlas: &Atlas, before: &[char], text: &[char], hit: Hit) -> Option<Match> {
     let (name, rest) = text.split_at(hit.length);
     let is_marked = before.ends_with(&['大', '字']);
-    // An everyday word is a town in 清水地内, but not in 観光地内 or 山村集落.
-    let is_land = rest.first() == Some(&'地') && !is_one_of(name, LANDS);
-    let may_be_town =
-        is_land || (rest.first() != Some(&'地') && atlas.levels(hit.name).stands_alone());
+    // An everyday word is a town in 清水地内, but not in 観光地内 or 山間集落.
+    let is_proper = atlas.levels(hit.name).stands_alone();
+    let may_be_town = !is_one_of(name, LANDS) && (is_proper || rest.first() == Some(&'地'));
     let is_town = is_marked || (may_be_town && starts_with_any(rest, AFTER_TOWN_ONLY).is_some());
     if !is_town && !part::is_explicit((name, rest)) {
         return None;

@@ -172,7 +172,9 @@ impl Finder {
                 if span.end <= covered || !self.is_match(folded, start, hit) {
                     continue;
                 }
-                named = named.max(span.end);
+                if start >= covered {
+                    named = named.max(span.end);
+                }
                 let mut context = Context::default();
                 if self.is_sure(&text.chars[span.clone()], hit) {
                     context.set(Feature::Untagged, true);
