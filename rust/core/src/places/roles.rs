@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use regex::{Regex, RegexSet};
+use regex::{Regex, RegexSet, RegexSetBuilder};
 
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -18,6 +18,8 @@ const PLACE: char = '□';
 /// The bytes of text that the patterns see on each side: about 25 and 40 characters.
 const REACH_BEFORE: usize = 75;
 const REACH_AFTER: usize = 120;
+/// The bytes that a set's automaton may grow to. Varied text overflows the default again and again.
+const AUTOMATON_SIZE: usize = 16 << 20;
 
 /// What a place is to the writer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,7 +99,8 @@ impl Roles {
         };
         let one = |pattern: String| Regex::new(&pattern).map_err(invalid);
         let set = |start: &str, side: &[String], end: &str| {
-            RegexSet::new(side.iter().map(|cue| format!("{start}(?:{cue}){end}"))).map_err(invalid)
+            let anchored = side.iter().map(|cue| format!("{start}(?:{cue}){end}"));
+            RegexSetBuilder::new(anchored).dfa_size_limit(AUTOMATON_SIZE).build().map_err(invalid)
         };
         Ok(Self {
             before: set("", before, "$")?,
