@@ -6,11 +6,15 @@ With `valid`, the sets that are kept for reporting are not read.
 import sys
 import time
 import zlib
+from dataclasses import replace
 
 import numpy as np
 from corpora import POSTS, SHARED, read, records
 
 import geoloc_rs as gl
+from geoloc_rs import _core
+from geoloc_rs.model.model import Model
+from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.dialect import builtin_forms
 from geoloc_rs.places.linker import Linker
 
@@ -43,7 +47,8 @@ def posts(part):
     accepted = [where.region in row["accept"] for row, where in pairs]
     in_area = [AREA_OF.get(where.region) == AREA_OF[row["prefecture"]] for row, where in pairs]
     print(
-        f"dialect posts, {part}, {len(rows)}: where that dialect is spoken {np.mean(accepted):.3f},",
+        f"dialect posts, {part}, {len(rows)}:",
+        f"where that dialect is spoken {np.mean(accepted):.3f},",
         f"there or in the writer's area {np.logical_or(accepted, in_area).mean():.3f},",
         f"the writer's prefecture {np.mean([w.region == r['prefecture'] for r, w in pairs]):.3f},",
         f"no answer {np.mean([where.region is None for _, where in pairs]):.3f}",
@@ -72,8 +77,21 @@ def chats(*, unseen):
     return [row["text"] for row in rows], [row["label"] for row in rows]
 
 
+def corpora(part):
+    """The built-in locator's accuracy with dialect and without it."""
+    model = Model.builtin(Linker())
+    weights = {name: rows for name, rows in model.for_texts.weights.items() if name != "dialect"}
+    names_only = replace(model, for_texts=replace(model.for_texts, weights=weights))
+    for corpus in ("monuments", "buildings", "foundations", "visitors"):
+        texts, labels, _ = read(corpus, part)
+        right, without = (
+            np.mean(Predictor(each).locate(texts).labels == labels) for each in (model, names_only)
+        )
+        print(f"{corpus}, {part}: accuracy {right:.4f}, without dialect {without:.4f}")
+
+
 def cost(texts):
-    """The matcher's own time is its pass less the normalising, which the linker does anyway."""
+    """Matching is timed against an empty table, since the linker normalises each text anyway."""
 
     def seconds(run):
         times = []
@@ -84,7 +102,7 @@ def cost(texts):
         return min(times)
 
     forms, linker = builtin_forms(), Linker()
-    no_forms = type(forms.matcher)([], [])
+    no_forms = _core.Dialect([], [])
     matching = seconds(lambda: forms.find(texts)) - seconds(lambda: no_forms.find(texts, 1))
     print(f"matching: {matching / seconds(lambda: linker.link(texts, 1)):.1%} of the linker's time")
     print(f"loading the table: {1000 * seconds(builtin_forms.__wrapped__):.1f} ms")
@@ -101,4 +119,5 @@ if __name__ == "__main__":
     everybody("chats, unseen half" if reporting else "chats, studied half", messages, homes)
     everybody(f"visitors, {part}", *read("visitors", part)[:2])
     everybody(f"watchers, {part}", read("watchers", part).texts)
+    corpora(part)
     cost(messages)

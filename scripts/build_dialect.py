@@ -35,6 +35,8 @@ PARTLY = 3
 # A form's odds are halved if it is as frequent in everybody's text as it would be if its area's
 # people put it in this share of their texts.
 LOCAL_RATE = 0.0005
+# Forms with lower odds change no answer, and are common enough to cost time. They are not matched.
+LEAST_ODDS = 0.03
 
 # A context names each class of characters by one of them.
 BREAK, PAUSE, KANJI, KATAKANA = CLASSES = "。、漢カ"
@@ -59,6 +61,16 @@ class Spelling(NamedTuple):
     text: str
     before: frozenset[str]
     after: frozenset[str]
+
+
+class Group(NamedTuple):
+    """A form's spellings that share their contexts, as the matcher takes them."""
+
+    spellings: str
+    before: int
+    after: int
+    tells: int
+    form: int
 
 
 class Sample(NamedTuple):
@@ -111,7 +123,9 @@ def spellings(patterns: str, named: dict[str, str]) -> Iterator[Spelling]:
     for pattern in patterns.split():
         for choice in alternatives(pattern):
             # A choice that ends its clause needs no other condition.
-            choice = re.sub(r"([$%])(\$|\[.*\])$", r"\1", choice).translate(str.maketrans(SHORTHANDS))
+            choice = re.sub(r"([$%])(\$|\[.*\])$", r"\1", choice).translate(
+                str.maketrans(SHORTHANDS)
+            )
             parts = re.fullmatch(r"(?:\[([^]]+)\])?([^][]+)(?:\[([^]]+)\])?", choice)
             if parts is None:
                 raise ValueError(f"{pattern} gives {choice}, which is no spelling")
@@ -161,7 +175,7 @@ def compiled() -> dict[str, Any]:
     distinct = list(dict.fromkeys(usages))
     return {
         "contexts": ["".join(sorted(characters)) for characters in context_ids],
-        "spellings": [[" ".join(texts), *rule] for rule, texts in groups.items()],
+        "spellings": [Group(" ".join(texts), *rule) for rule, texts in groups.items()],
         "odds": [ODDS[int(row["tells"])] for row in forms],
         "areas": list(map(distinct.index, usages)),
         "usage": distinct,
@@ -217,9 +231,12 @@ def main() -> None:
     found = forms.find(sample.texts)
     common = excess(forms, found, sample)
     review(found, sample, common, arguments.review)
-    table["odds"] = (forms.odds / (1 + common)).round(3).tolist()
+    odds = table["odds"] = (forms.odds / (1 + common)).round(3).tolist()
+    table["spellings"] = [
+        g for g in table["spellings"] if g.tells == GUARD or odds[g.form] >= LEAST_ODDS
+    ]
     TABLE.write_text(json.dumps(table, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
-    count = sum(group[0].count(" ") + 1 for group in table["spellings"])
+    count = sum(group.spellings.count(" ") + 1 for group in table["spellings"])
     print(f"{len(forms.odds):,} forms in {count:,} spellings")
 
 

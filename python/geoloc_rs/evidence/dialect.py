@@ -28,6 +28,8 @@ _MOST_AGREEMENT = 4.0
 # The more people write, the likelier they are to quote or joke in any dialect. An author of this
 # many texts halves each form's odds.
 _TEXTS_FOR_A_STRAY = 4
+# However often an author repeats a form, it is worth fewer than this many different ones.
+_MOST_WORTH = 3
 # One dialect shows in many forms, so an author's log factor grows ever more slowly beyond this.
 _SATURATION = 4.0
 
@@ -48,10 +50,11 @@ class Dialect:
 
     def read(self, batch: Batch) -> Evidence:
         """Score each region for each document."""
-        if not len(batch.links.dialect):
+        if not batch.links.has_dialect:
             return self._silence
         documents, forms, repeats = _distinct_forms(batch)
-        speakers, firsts = np.unique(documents, return_index=True)
+        firsts = _firsts(documents)
+        speakers = documents[firsts]
         log_factors = np.add.reduceat(self._log_factors(batch, documents, forms, repeats), firsts)
 
         # Scaled by the largest, since the product over a book's forms would overflow.
@@ -72,7 +75,7 @@ class Dialect:
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
         """The forms, which share the dialect's weight by how far each favours `region`."""
-        if not len(batch.links.dialect):
+        if not batch.links.has_dialect:
             return
         documents, forms, repeats = _distinct_forms(batch)
         log_factors = self._log_factors(batch, documents, forms, repeats)
@@ -97,7 +100,8 @@ class Dialect:
         if not batch.documents.by_author:
             return np.asarray(np.log1p(odds * relative_usage))
         odds = odds / (1 + batch.documents.sizes[documents, None] / _TEXTS_FOR_A_STRAY)
-        return np.asarray(np.log2(1 + repeats[:, None]) * np.log1p(odds * relative_usage))
+        worth = _MOST_WORTH * repeats / (repeats + _MOST_WORTH - 1)
+        return np.asarray(worth[:, None] * np.log1p(odds * relative_usage))
 
     @cached_property
     def _relative_usage(self) -> Doubles:
@@ -115,8 +119,15 @@ def _distinct_forms(batch: Batch) -> tuple[Indices, Indices, Indices]:
     """Each document's distinct forms, in order: the document, the form, and its number of uses."""
     found, documents, count = batch.links.dialect, batch.documents, len(builtin_forms().odds)
     owners = documents.owners[found["text"]] if documents.by_author else found["text"]
-    pairs, repeats = np.unique(owners.astype(np.intp) * count + found["form"], return_counts=True)
-    return pairs // count, pairs % count, repeats
+    pairs = np.sort(owners * np.intp(count) + found["form"])
+    distinct = pairs[_firsts(pairs)]
+    repeats = pairs.searchsorted(distinct, "right") - pairs.searchsorted(distinct)
+    return distinct // count, distinct % count, repeats
+
+
+def _firsts(ordered: Indices) -> Indices:
+    """Where each run of equal values starts. `np.unique` takes as long as locating a text."""
+    return (ordered.searchsorted(ordered) == np.arange(len(ordered))).nonzero()[0]
 
 
 def _beside_names(named: Doubles, spoken: Doubles, log_factors: Doubles) -> Doubles:
@@ -125,10 +136,10 @@ def _beside_names(named: Doubles, spoken: Doubles, log_factors: Doubles) -> Doub
     A lift is a region's probability over its prior: `named` by the names, `spoken` by dialect.
     """
     # The least lift is that of an unnamed region: the probability that no name is to the point.
-    named = named.clip(1e-30)
+    named = np.maximum(named, 1e-30)
     left_open = named.min(axis=1, keepdims=True)
     agreement = np.exp(np.minimum(log_factors, np.log(_MOST_AGREEMENT)))
-    lift = (named - left_open) * agreement + left_open * spoken.clip(1e-9)
+    lift = (named - left_open) * agreement + left_open * np.maximum(spoken, 1e-9)
     return np.asarray(np.log(lift / named))
 
 

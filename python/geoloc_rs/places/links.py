@@ -79,6 +79,11 @@ class Links:
         return self.columns["matches"].view(_MATCH)
 
     @property
+    def has_dialect(self) -> bool:
+        """Whether any text has a dialect form."""
+        return self.columns["dialect"].size > 0
+
+    @property
     def dialect(self) -> NDArray[Any]:
         """A record for each dialect form, in order: its `text`, `start`, `end` and `form`."""
         return self.columns["dialect"].view(FOUND)

@@ -6,6 +6,7 @@
 
 use std::iter::successors;
 
+use super::openings::Openings;
 use crate::Result;
 use crate::error::ensure;
 use crate::text::{Batch, Normalized, Trie};
@@ -35,9 +36,7 @@ pub struct Dialect {
     first_entries: Vec<Option<u32>>,
     entries: Vec<Entry>,
     rules: Vec<Rule>,
-    /// For each pair of characters, the third ones with which a spelling may start. It turns away
-    /// most positions of a text without a walk of the trie.
-    openings: Vec<u32>,
+    openings: Openings,
 }
 
 struct Rule {
@@ -75,7 +74,7 @@ impl Dialect {
             first_entries: Vec::new(),
             entries: Vec::new(),
             rules: Vec::new(),
-            openings: vec![0; 1 << 14],
+            openings: Openings::default(),
         };
         let mut chars = Vec::new();
         for &Spellings { list, contexts: sides, tells, form } in groups.iter().rev() {
@@ -93,11 +92,7 @@ impl Dialect {
     }
 
     fn add_to_last_rule(&mut self, spelling: &[char]) {
-        match *spelling {
-            [a, b, c, ..] => self.openings[pair(a, b)] |= bit(c),
-            [a, b] => self.openings[pair(a, b)] = u32::MAX,
-            _ => self.openings[pair(spelling[0], '\0')..][..128].fill(u32::MAX),
-        }
+        self.openings.add(spelling);
         let node = self.trie.insert(spelling.iter().copied());
         self.first_entries.resize(self.trie.len(), None);
         let next = self.first_entries[node as usize].replace(self.entries.len() as u32);
@@ -118,16 +113,9 @@ impl Dialect {
 
     /// Appends the forms of one text. Of forms that overlap, only the more telling one is kept.
     pub(super) fn find(&self, text: &Normalized, index: usize, found: &mut Vec<Found>) {
-        let mut folded = text.chars.iter().copied().map(fold).chain([' ', ' ']);
-        let (Some(mut a), Some(mut b)) = (folded.next(), folded.next()) else { return };
         let (mut last_end, mut last_tells) = (0, 0);
-        for (start, c) in folded.enumerate() {
-            let may_start = self.openings[pair(a, b)] & bit(c) != 0;
-            (a, b) = (b, c);
-            let Some((end, rule)) = may_start.then(|| self.best(&text.chars, start)).flatten()
-            else {
-                continue;
-            };
+        for start in self.openings.starts(text.chars.iter().copied().map(fold)) {
+            let Some((end, rule)) = self.best(&text.chars, start) else { continue };
             // Two forms may share one character, as an ending does with its verb.
             let shared = usize::from(last_tells != GUARD && end > last_end);
             if start + shared < last_end {
@@ -192,17 +180,6 @@ fn class_after(rest: &[char]) -> Context {
         ['っ', next, ..] if class(next) >= PAUSE => BREAK,
         [next, ..] => class(next),
     }
-}
-
-/// The low seven bits tell all hiragana apart.
-#[inline]
-fn pair(a: char, b: char) -> usize {
-    (a as usize & 127) << 7 | b as usize & 127
-}
-
-#[inline]
-fn bit(c: char) -> u32 {
-    1 << (c as u32 & 31)
 }
 
 #[cfg(test)]

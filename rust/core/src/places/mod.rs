@@ -32,6 +32,7 @@ mod meaning;
 mod municipality;
 mod names;
 mod part;
+mod openings;
 mod posterior;
 mod report;
 mod roles;

@@ -1,0 +1,79 @@
+//! A quick test of where in a text one of many strings may start.
+//!
+//! Dialect is spelled in the commonest kana, so a trie alone would be walked from almost every
+//! character. This looks at the next four characters, and turns away most positions.
+
+const PAIRS: usize = 1 << 14;
+const TRIPLE_BITS: u32 = 15;
+
+/// The first characters of a set of strings.
+pub(super) struct Openings {
+    /// The pairs that start with a whole string of one or two characters.
+    short: Box<[bool; PAIRS]>,
+    /// For the hash of three characters, a bit for each fourth with which a string may go on.
+    long: Box<[u16; 1 << TRIPLE_BITS]>,
+}
+
+impl Default for Openings {
+    fn default() -> Self {
+        Self { short: Box::new([false; PAIRS]), long: Box::new([0; 1 << TRIPLE_BITS]) }
+    }
+}
+
+impl Openings {
+    pub fn add(&mut self, string: &[char]) {
+        match *string {
+            [] => {}
+            [a] => self.short[pair(a, '\0')..=pair(a, '\x7f')].fill(true),
+            [a, b] => self.short[pair(a, b)] = true,
+            [a, b, c] => self.long[triple(a, b, c)] = u16::MAX,
+            [a, b, c, d, ..] => self.long[triple(a, b, c)] |= bit(d),
+        }
+    }
+
+    /// Every position at which a string starts, among a few at which none does.
+    #[inline]
+    pub fn starts(&self, text: impl Iterator<Item = char>) -> impl Iterator<Item = usize> {
+        let mut window = [' '; 4];
+        text.chain([' '; 3]).enumerate().filter_map(move |(last, next)| {
+            window = [window[1], window[2], window[3], next];
+            let [a, b, c, d] = window;
+            let may_start = self.short[pair(a, b)] | (self.long[triple(a, b, c)] & bit(d) != 0);
+            last.checked_sub(3).filter(|_| may_start)
+        })
+    }
+}
+
+/// The low seven bits tell all hiragana apart.
+#[inline]
+fn pair(a: char, b: char) -> usize {
+    (a as usize & 127) << 7 | b as usize & 127
+}
+
+#[inline]
+fn triple(a: char, b: char, c: char) -> usize {
+    let packed = u64::from(a) << 42 | u64::from(b) << 21 | u64::from(c);
+    (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TRIPLE_BITS)) as usize
+}
+
+#[inline]
+fn bit(c: char) -> u16 {
+    1 << (c as u32 & 15)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn misses_no_start(string in "[やねん雨]{1,6}", before in "[やね京 ]{0,5}", after in "\\PC{0,4}") {
+            let mut openings = Openings::default();
+            openings.add(&string.chars().collect::<Vec<_>>());
+            let text = format!("{before}{string}{after}");
+            prop_assert!(openings.starts(text.chars()).any(|at| at == before.chars().count()));
+        }
+    }
+}
