@@ -1,4 +1,4 @@
-"""What only a process of its own can show: peak memory and Ctrl-C."""
+"""What only a process of its own can show: peak memory, Ctrl-C and a lack of cores."""
 
 import json
 import signal
@@ -88,3 +88,22 @@ def test_ctrl_c_stops_a_fit_and_a_search_within_a_second():
             assert child.stdout.readline() == "stopped\n"
             assert time.monotonic() - sent < 1
     assert child.returncode == 0
+
+
+ONE_CORE = """
+import os
+import numpy as np
+from geoloc_rs import DSMPA
+from geoloc_rs.linear.learner import Learner
+
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+Learner.prefers_dual = lambda *_: False
+X, y = np.random.default_rng(0).random((300, 400)), np.arange(300) % 47
+models = [DSMPA(n_steps=100_000, random_state=0, n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 2)]
+print(np.array_equal(models[0].coef_, models[1].coef_))
+"""
+
+
+def test_two_threads_on_one_core_hand_over_to_one_and_give_the_same_model():
+    output = subprocess.check_output([sys.executable, "-c", ONE_CORE], text=True)
+    assert output == "True\n"

@@ -134,3 +134,33 @@ impl Drop for Exchange<'_> {
         self.other.wake();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use super::*;
+
+    #[test]
+    fn a_thread_that_keeps_the_other_waiting_ends_the_exchange_for_both_at_one_step() {
+        let (a, b) = (&Mailbox::new(1), &Mailbox::new(1));
+        let rounds = |own, other, delay| {
+            let mut exchange = Exchange::new(own, other);
+            let swap = |&round: &u16| {
+                thread::sleep(delay);
+                let mut scores = [f32::from(round)];
+                let is_open = exchange.sum(&mut scores);
+                assert!(!is_open || scores == [2.0 * f32::from(round)]);
+                is_open
+            };
+            (0..1000).take_while(swap).count()
+        };
+        let (slow, quick) = thread::scope(|scope| {
+            let slow = scope.spawn(|| rounds(b, a, Duration::from_millis(2)));
+            let quick = rounds(a, b, Duration::ZERO);
+            (slow.join().unwrap(), quick)
+        });
+        assert_eq!(slow, quick);
+        assert!((1..1000).contains(&quick));
+    }
+}
