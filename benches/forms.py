@@ -1,4 +1,4 @@
-"""The processor time of each form of DSMPA, beside the estimates that choose between them."""
+"""The processor time of one fit in each form of DSMPA, beside the estimates that choose one."""
 
 import time
 
@@ -12,14 +12,12 @@ from geoloc_rs.linear.weights import Stream
 
 # Rows, columns, entries a row, classes and steps.
 SHAPES = [
-    (100, 2000, 30, 5, 100_000),
-    (500, 4000, 60, 47, 20_000),
-    (3000, 20_000, 60, 47, 30_000),
-    (1400, 30_000, 300, 47, 20_000),
+    (186, 300_000, 20_000, 30, 20_000),
+    (500, 4000, 60, 47, 1_000_000),
+    (1400, 30_000, 300, 47, 200_000),
+    (7300, 20_000, 250, 800, 73_000),
     (7300, 60_000, 250, 47, 73_000),
-    (7300, 60_000, 250, 12, 73_000),
-    (7300, 20_000, 250, 800, 30_000),
-    (186, 300_000, 20_000, 30, 3000),
+    (3000, 20_000, 60, 12, 300_000),
 ]
 
 
@@ -27,25 +25,26 @@ def seconds(rows, stream, n_classes, work, dual):
     learner, start = Learner(rows), time.process_time()
     learner.prefers_dual = lambda *_: dual
     fit = learner.start(stream, 1 - np.eye(n_classes), 0.3, work, lambda _: None)
-    ready = time.process_time()
     fit.advance(work.steps, lambda _: None)
-    trained = time.process_time()
     fit.weights()
-    return ready - start, trained - ready, time.process_time() - trained
+    return time.process_time() - start
 
 
 def main():
-    print("| Rows | Entries | Classes | Steps | Primal | Estimate | Dual | Estimate | Its parts |")
-    print("|--:" * 9 + "|")
+    print(
+        "| Rows | Entries a row | Classes | Steps | Primal (estimate) | Dual (estimate) | Chosen |"
+    )
+    print("|--:" * 6 + "|---|")
     for height, width, entries, n_classes, steps in SHAPES:
         X, y = documents(height, width, entries, n_classes)
         rows, work = as_rows(normalize(X), canonical=True), Work(steps)
         stream = Stream(y.astype(np.uint16), "uniform", 0)
-        primal, dual = (seconds(rows, stream, n_classes, work, form) for form in (False, True))
-        estimates = [estimate(rows, n_classes, work) / 1e9 for estimate in (primal_time, dual_time)]
-        times = [f"{value:.4f}" for value in (sum(primal), estimates[0], sum(dual), estimates[1])]
-        parts = " + ".join(f"{part:.4f}" for part in dual)
-        print("|", " | ".join(map(str, [height, entries, n_classes, steps, *times, parts])), "|")
+        cells = [f"{number:,}" for number in (height, entries, n_classes, steps)]
+        for dual, estimate in (False, primal_time), (True, dual_time):
+            taken = seconds(rows, stream, n_classes, work, dual)
+            cells.append(f"{taken:.2f} s ({estimate(rows, n_classes, work) / 1e9:.2f})")
+        cells.append("Dual" if Learner(rows).prefers_dual(n_classes, work) else "Primal")
+        print("|", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

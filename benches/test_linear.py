@@ -9,13 +9,14 @@ from peers import passive_aggressive
 from sklearn.preprocessing import normalize
 
 import geoloc_rs as gl
+from geoloc_rs.linear.learner import Learner
 
 STEPS = 10**6
 large = cache(documents)
 
 
-def learner(steps=STEPS, **settings):
-    return gl.DSMPA(n_steps=steps, random_state=0, **settings)
+def learner(steps=STEPS, n_jobs=1):
+    return gl.DSMPA(n_steps=steps, random_state=0, n_jobs=n_jobs)
 
 
 def vowpal_wabbit(X, y, folder):
@@ -103,3 +104,28 @@ def test_shapes(race, name, shape, epochs):
         lambda: learner(epochs * len(y)).fit(X, y),
         sklearn=lambda: passive_aggressive(epochs).fit(X, y),
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "epochs"),
+    [
+        ("186 long rows", {"height": 186, "entries": 20_000, "classes": 30}, 100),
+        ("500 short rows", {"height": 500, "width": 4000, "entries": 60}, 400),
+        ("800 classes", {"height": 3000, "width": 20_000, "entries": 250, "classes": 800}, 10),
+    ],
+)
+def test_dual_form(race, monkeypatch, name, shape, epochs):
+    X, y = documents(**shape)
+    X, steps, peer_epochs = normalize(X), epochs * len(y), epochs // 10
+
+    def primal():
+        monkeypatch.setattr(Learner, "prefers_dual", lambda *_: False)
+        return learner(steps).fit(X, y)
+
+    ours, peers = race(
+        f"dual form, {name}, {steps:,} steps",
+        lambda: learner(steps).fit(X, y),
+        primal=primal,
+        sklearn=(lambda: passive_aggressive(peer_epochs).fit(X, y), epochs / peer_epochs),
+    )
+    assert np.mean(ours.predict(X) == peers["primal"].predict(X)) > 0.99
