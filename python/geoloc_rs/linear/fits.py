@@ -1,6 +1,6 @@
 """One run of DSMPA from zero weights, in the primal or the dual form.
 
-Both forms take the same steps, and their models differ only by rounding.
+Both forms apply one rule, so they take the same steps unless rounding settles a near tie.
 """
 
 from collections.abc import Callable
