@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 
 [ -x .venv/bin/uv ] || { python3 -m venv .venv && .venv/bin/pip install --quiet uv; }
 . .venv/bin/activate
-uv pip install --quiet --system-certs --editable ".[test,lint,transformer,ginza,dask]"
+# One test compares with transformers' Trainer. Its accelerate would bring PyTorch into `test`.
+uv pip install --quiet --system-certs --editable ".[test,lint,transformer,ginza,dask]" accelerate
 
 cargo test --quiet --workspace --exclude geoloc-bindings
 pytest --numprocesses auto --dist loadfile "$@"
