@@ -38,7 +38,7 @@ USES_PER_WRITER = 2
 DEVIATION = 1.5
 # The two sides of a use are not independent, so their log ratios count for only this much.
 TRUST_IN_NEIGHBOURS = 0.6
-OFFSETS = np.arange(-7, 0.1, 0.5)
+OFFSETS = np.arange(-7, 1.6, 0.5)
 # Kinds that point to a place without being one, and so are not used as places are.
 THINGS = ("dish", "product", "team", "company", "media", "event", "festival")
 # The features that differ from one use of a spelling to the next.
@@ -118,7 +118,7 @@ def with_neighbours(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
 
 
 def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
-    """Estimate how much less often than it seems each common spelling is a place."""
+    """Estimate how often each common spelling is a place, as an offset to its log odds."""
     linker, uses = Linker(weights=weights), defaultdict[int, list[Use]](list)
     spelled = {}
     for corpus in corpora:
@@ -130,6 +130,7 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
             uses[name].append(use)
             spelled[name] = corpus.texts[text][start:end]
     gazetteer, offsets = linker.gazetteer, {}
+    is_surname = odds.also(gazetteer, "surname")
     is_thing, is_homograph = gazetteer.is_kind(*THINGS), odds.also(gazetteer, "not_place")
     for name, spelling in spelled.items():
         writers = {use.writer for use in uses[name]}
@@ -142,9 +143,13 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
             is_doubtful = prominence < 2.5 or len(spelling) < 3 or is_homograph[name]
             # Nobody's fame explains all the uses of one character, such as 港 for 港区.
             prominence = min(prominence, 2) if len(spelling) == 1 else prominence
-            if is_doubtful and not is_thing[best] and (offset := _offset(uses[name], prominence)):
-                offsets[spelling] = offset
-    return replace(weights, spellings=dict(sorted(offsets.items())))
+            if is_doubtful and not is_thing[best]:
+                # Words and brands often have the neighbours of places, which proves nothing.
+                can_gain = is_surname[name] and not is_homograph[name] and prominence >= 3
+                offsets[spelling] = min(_offset(uses[name], prominence), np.inf if can_gain else 0)
+    return replace(
+        weights, spellings={text: offsets[text] for text in sorted(offsets) if offsets[text]}
+    )
 
 
 Span = tuple[str, int, int]
@@ -155,7 +160,7 @@ def _sure_places(links: Links) -> Iterator[Span]:
     gazetteer, matches = links.gazetteer, links.matches
     ambiguous = odds.also(gazetteer, "surname") | odds.also(gazetteer, "not_place")
     is_known = (gazetteer.prominence >= 3) & ~gazetteer.is_kind(*THINGS) & ~odds.is_japan(gazetteer)
-    read_as_place = _has(links, "tagged_place") | _has(links, "untagged")
+    read_as_place = _has(links, "tagged_place") | _has(links, "untagged") | _has(links, "evident")
     is_listed = matches["name"] < len(ambiguous)
     is_plain = ~ambiguous[matches["name"] * is_listed] | ~is_listed
     sure = matches[is_known[matches["entity"]] & read_as_place & is_plain]
@@ -235,7 +240,7 @@ def _log_odds_by_name(linker: Linker, weights: Weights) -> Doubles:
     gazetteer = linker.gazetteer
     sites = knowledge.outcome_sites(gazetteer, linker.regions, linker.sites)
     rows = knowledge.candidate_rows(gazetteer, np.bincount(sites.entities, None, len(gazetteer)))
-    place_odds = odds.odds(gazetteer, weights)[0][rows]
+    place_odds = odds.odds(gazetteer, weights, odds.learned_by_name(gazetteer, weights))[0][rows]
     return np.log(np.bincount(gazetteer.index.of_line()[rows], place_odds) + 1e-9)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geoloc_rs import _core
 from geoloc_rs.places import odds, roles
@@ -21,6 +20,8 @@ from geoloc_rs.text import mecab
 Tables = dict[str, Any]
 
 _CONTEXT_BITS = 128
+# A spelling that has learned log odds this low is not worth MeCab's time.
+_NEVER_A_PLACE = -5
 
 
 def core_linker(
@@ -30,14 +31,16 @@ def core_linker(
     placed = outcome_sites(gazetteer, regions, at_home)
     site_counts = np.bincount(placed.entities, minlength=len(gazetteer))
     rows = candidate_rows(gazetteer, site_counts)
-    surnames = odds.also(gazetteer, "surname")
+    surnames, homographs = odds.also(gazetteer, "surname"), odds.also(gazetteer, "not_place")
+    learned = odds.learned_by_name(gazetteer, weights)
     counts = np.bincount(gazetteer.index.of_line()[rows], minlength=len(surnames))
-    place_odds, setting_odds = odds.odds(gazetteer, weights)
+    place_odds, setting_odds = odds.odds(gazetteer, weights, learned)
     closeness_abroad = np.ones(len(countries(gazetteer)), np.float32)
     tables = {
-        "places": counts > 0,
+        "places": (counts > 0) & (learned > _NEVER_A_PLACE),
+        "unmistakable": odds.well_known(gazetteer) & ~surnames & ~homographs & (learned >= 0),
         "surnames": surnames,
-        "homographs": odds.also(gazetteer, "not_place"),
+        "homographs": homographs,
         "name_bounds": bounds_of(counts).astype(np.uint32),
         "entities": gazetteer.owners[rows],
         "odds": place_odds[rows],
@@ -63,9 +66,9 @@ def prior(regions: RegionSet) -> Doubles:
     return np.asarray(people / people.sum())
 
 
-def countries(gazetteer: Gazetteer) -> NDArray[np.uint16]:
+def countries(gazetteer: Gazetteer) -> Indices:
     """The gazetteer's countries, in the order of their outcomes, which follow the regions'."""
-    return np.unique(gazetteer.countries[gazetteer.countries > 0])
+    return np.flatnonzero(np.bincount(gazetteer.countries[gazetteer.countries > 0]))
 
 
 def outcome_sites(gazetteer: Gazetteer, regions: RegionSet, at_home: Sites) -> Sites:

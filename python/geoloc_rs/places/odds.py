@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.places.entity import Form
+from geoloc_rs.places.entity import LOOK_ALIKES, Form
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.weights import Weights
 from geoloc_rs.regions import codes
@@ -60,12 +60,12 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     }
 
 
-def odds(gazetteer: Gazetteer, weights: Weights) -> tuple[Floats, Floats]:
+def odds(gazetteer: Gazetteer, weights: Weights, learned: Floats) -> tuple[Floats, Floats]:
     """The odds that each spelling means its entity, and that a text is set at each entity."""
     of_entities = entity_features(gazetteer)
     place = _weighed(of_entities, weights.place)[gazetteer.owners]
     place += _weighed(spelling_features(gazetteer, of_entities), weights.place)
-    place += learned_by_name(gazetteer, weights)[gazetteer.index.of_line()]
+    place += learned[gazetteer.index.of_line()]
     setting = np.exp(_weighed(of_entities, weights.setting))
     setting[is_japan(gazetteer)] = 0
     return np.exp(place), setting
@@ -96,6 +96,12 @@ def learned_by_name(gazetteer: Gazetteer, weights: Weights) -> Floats:
 def also(gazetteer: Gazetteer, kind: str) -> Mask:
     """Which names of the index belong to an entity of this kind."""
     return _any_by_name(gazetteer, gazetteer.is_kind(kind)[gazetteer.owners])
+
+
+def well_known(gazetteer: Gazetteer) -> Mask:
+    """Which names of the index belong to a place that people far from it know."""
+    is_known = (gazetteer.prominence >= _TYPICAL_PROMINENCE) & ~gazetteer.is_kind(*LOOK_ALIKES)
+    return _any_by_name(gazetteer, is_known[gazetteer.owners])
 
 
 def outshone(gazetteer: Gazetteer) -> Mask:

@@ -23,7 +23,7 @@ class Weights:
         preceding: How much more often some characters come before places than before other words,
             in half log odds.
         following: The same for the characters that come after.
-        spellings: What to add to `place` for the spellings that real text shows to be words.
+        spellings: What to add to `place` for some spellings, from how real text uses them.
     """
 
     before: dict[str, list[str]]

@@ -39,7 +39,13 @@ impl Linker {
             let (short, long, neighbours) = item(name)?.extract()?;
             Ok(Weights { short, long, neighbours })
         };
-        let finder = Finder::new(atlas.0.clone(), column(tables, "places")?, tags).or_raise()?;
+        let finder = Finder::new(
+            atlas.0.clone(),
+            column(tables, "places")?,
+            column(tables, "unmistakable")?,
+            tags,
+        )
+        .or_raise()?;
         let cues = Cues {
             words: phrases("words")?,
             neighbours: phrases("neighbours")?,

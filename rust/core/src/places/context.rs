@@ -55,6 +55,8 @@ features! {
     // MeCab's reading.
     /// Long or in Latin letters, and so not tagged.
     Untagged = "untagged",
+    /// Well known and set off by kana, and so not tagged either.
+    Evident = "evident",
     TaggedPlace = "tagged_place",
     TaggedPerson = "tagged_person",
     TaggedProperNoun = "tagged_proper_noun",
@@ -71,6 +73,8 @@ features! {
     BeforeNoun = "before_noun",
 
     // Its neighbours.
+    /// The only word of its text.
+    Alone = "alone",
     /// In a text of several sentences.
     InLongText = "in_long_text",
     /// The first half of a compound that no cue explains, as in 宇治抹茶.

@@ -88,7 +88,9 @@ impl Cues {
 
             let placed = context.has_any(&[Feature::Locative, Feature::Clipped, Feature::Chained]);
             let personal = context.has_any(&[Feature::Personal, Feature::Honorific]);
-            let unplaced = !placed && !context.has(Feature::Oblique);
+            let alone = !after.iter().chain(before.iter().rev()).any(|c| c.is_alphanumeric());
+            let unplaced = !placed && !alone && !context.has(Feature::Oblique);
+            context.set(Feature::Alone, alone);
             context.set(Feature::UnplacedSurname, surname && unplaced);
             context.set(Feature::PersonalSurname, surname && personal);
             let before_kanji = matches!(after.first(), Some('一'..='\u{9fff}'));

@@ -17,7 +17,7 @@ use crate::error::ensure;
 use crate::text::{Batch, Normalized};
 
 /// The characters on each side of a match that MeCab sees, unless a stop comes first.
-const MARGIN: usize = 5;
+const MARGIN: usize = 4;
 /// Overlapping windows are joined up to this length.
 const MAX_WINDOW: usize = 256;
 /// A name this long, unless all kana, is no accident and needs no tagging.
@@ -32,6 +32,8 @@ pub struct Finder {
     pub(super) atlas: Arc<Atlas>,
     /// Whether each name has candidates. One that has none only hides the names inside it.
     places: Vec<bool>,
+    /// Whether each name is well known, and is neither a word nor a surname.
+    unmistakable: Vec<bool>,
     tags: Vec<Tag>,
 }
 
@@ -111,10 +113,24 @@ impl Scan {
 }
 
 impl Finder {
-    /// Takes whether each name has candidates, and a tag for each of MeCab's ids.
-    pub fn new(atlas: Arc<Atlas>, places: Vec<bool>, tags: &[u8]) -> Result<Self> {
-        ensure!(places.len() == atlas.names.count, "each name", "needs its flag");
-        Ok(Self { atlas, places, tags: tags.iter().copied().map(Tag::from_code).collect() })
+    /// Takes two flags for each name, and a tag for each of MeCab's ids.
+    pub fn new(
+        atlas: Arc<Atlas>,
+        places: Vec<bool>,
+        unmistakable: Vec<bool>,
+        tags: &[u8],
+    ) -> Result<Self> {
+        ensure!(
+            [places.len(), unmistakable.len()] == [atlas.names.count; 2],
+            "each name",
+            "needs its flags"
+        );
+        Ok(Self {
+            atlas,
+            places,
+            unmistakable,
+            tags: tags.iter().copied().map(Tag::from_code).collect(),
+        })
     }
 
     /// Finds every match, overlapping ones included. Each thread gives one scan.
@@ -178,6 +194,10 @@ impl Finder {
                 let mut context = Context::default();
                 if self.is_sure(&text.chars[span.clone()], hit) {
                     context.set(Feature::Untagged, true);
+                    covered = span.end;
+                } else if self.unmistakable[hit.name as usize] && stands_apart(&text.chars, &span) {
+                    // MeCab takes half of the linker's time, and would only agree.
+                    context.set(Feature::Evident, true);
                     covered = span.end;
                 } else {
                     let window = window(folded, span.clone());
@@ -264,7 +284,7 @@ impl Finder {
         }
         mentions.clear();
         for found in &scan.matches[matches] {
-            let sure = found.context.has(Feature::Untagged);
+            let sure = found.context.has_any(&[Feature::Untagged, Feature::Evident]);
             let context =
                 if sure { Some(found.context) } else { tags::tagged(&found.span, tokens) };
             let Some(context) = context else { continue };
@@ -277,6 +297,17 @@ impl Finder {
         }
         mentions.retain(|m| !m.meanings.is_empty() || self.places[m.name as usize]);
     }
+}
+
+/// Whether a name in kanji has no kanji, katakana or digit beside it to make another word with.
+fn stands_apart(chars: &[char], span: &Range<usize>) -> bool {
+    let joins =
+        |c: Option<&char>| c.is_some_and(|c| c.is_alphanumeric() && !('ぁ'..='ん').contains(c));
+    chars[span.clone()].iter().all(|c| is_kanji(Some(c)))
+        && !joins(chars.get(span.start.wrapping_sub(1)))
+        && chars
+            .get(span.end)
+            .is_none_or(|&c| !c.is_alphanumeric() || "でにのはをへとがもかなや".contains(c))
 }
 
 /// A match with enough of its clause for MeCab to read it well.
