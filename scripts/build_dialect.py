@@ -31,7 +31,7 @@ ODDS = (0.05, 0.5, 3.0, 12.0)
 # What the matcher takes in place of `tells` for a guard.
 GUARD = 255
 # How much a prefecture marked with ? uses a form, in tenths.
-PARTLY = 3
+PARTLY = 2
 # A form's odds are halved if it is as frequent in everybody's text as it would be if its area's
 # people put it in this share of their texts.
 LOCAL_RATE = 0.0005
