@@ -14,7 +14,7 @@ from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.folds import FOLDS, folds_of, independent_groups
 
 # Folds are held out until they give this many rows, and the fusion gets at most so many scores.
-_ENOUGH_ROWS, _MOST_SCORES = 4000, 750_000
+_ENOUGH_ROWS, _MOST_SCORES = 10_000, 1_500_000
 _FEWEST_FUSION_ROWS = 2000
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,18 +21,13 @@ from geoloc_rs.support.resources import threads
 from geoloc_rs.text.vocabulary import Recipe
 from geoloc_rs.training.holdout import Holdout, Split, stacked
 
-EPOCHS = 10
+# DSMPA's settings. They are not searched: the fusion rescales the scores, and other values change
+# the held-out loss by less than chance does (benches/settings.py).
+COST, C, EPOCHS = "adjacency", 0.3, 10
 # A vocabulary is cut to this many terms, and to this many weights.
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
 # Runs of up to five characters need this much text to recur.
-_ENOUGH_FOR_LONG_RUNS = 2_000_000
-
-
-class Setting(NamedTuple):
-    """The name of DSMPA's cost, and its longest step."""
-
-    cost: str
-    C: float
+_ENOUGH_FOR_LONG_RUNS = 6_000_000
 
 
 @lru_cache(maxsize=8)
@@ -72,16 +67,19 @@ class TermTrainer:
         fits = len(holdout.splits) + 1
         self._problem = Problem(rows, examples.y, len(regions), fits=fits, threads=threads(n_jobs))
 
-    def train(self, setting: Setting) -> tuple[Terms, Signals]:
+    def train(self) -> tuple[Terms, Signals]:
         """The source that has learned from every example, and each split's held-out signals."""
         splits, problem, learned = self._holdout.splits, self._problem, self._holdout.learned
         steps = EPOCHS * sum(len(rows) for rows in [learned, *(split.train for split in splits)])
-        cost, C = cost_matrix(setting.cost, self._regions), setting.C
+        # Adjacency makes mistakes between neighbours free, which must not be most mistakes.
+        present = np.unique(self._holdout.examples.y[learned])
+        name = COST if cost_matrix(COST, self._regions)[np.ix_(present, present)].mean() >= 1 else "distance"
+        cost = cost_matrix(name, self._regions)
 
         def final(report: Report) -> Terms:
             weights = problem.weights(learned, cost, C, EPOCHS * len(learned), self._seed, report)
             return Terms(
-                self._regions, self._vocabulary, *setting, weights, problem.totals(learned)
+                self._regions, self._vocabulary, name, C, weights, problem.totals(learned)
             )
 
         def held_out(split: Split, report: Report) -> Signals:

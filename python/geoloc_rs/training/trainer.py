@@ -21,11 +21,10 @@ from geoloc_rs.training.calibration import HeldOut, single_texts
 from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.fusion import add_source
 from geoloc_rs.training.holdout import Holdout, fusion_rows
-from geoloc_rs.training.terms import Setting, TermTrainer
+from geoloc_rs.training.terms import TermTrainer
 
 # With fewer examples than this share outside the commonest region, there is nothing to contrast.
 _LEAST_CONTRAST = 0.01
-SETTING = Setting("distance", 0.3)
 
 
 class Trainer:
@@ -49,7 +48,7 @@ class Trainer:
         sources: list[Source] = [Priors(self._regions, self._linker.prior, self._counts)]
         signals = {Priors.name: holdout.prior_signals([len(held) for _, held in holdout.splits])}
         for name, trainer in trainers.items():
-            source, signals[name] = trainer.train(SETTING)
+            source, signals[name] = trainer.train()
             sources.append(source)
 
         held_out = HeldOut(holdout.held, self._linker, self._n_jobs)
