@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from geoloc_rs.evidence.source import Reason
-from geoloc_rs.model.decision import decide
+from geoloc_rs.model.decision import SUPPORT_TO_ANSWER, SUPPORT_TO_COUNT, decide
 from geoloc_rs.model.location import Location
 from geoloc_rs.model.model import Model, Reading
 from geoloc_rs.places.directory import Place
@@ -38,10 +38,18 @@ class Answers:
         probabilities, each = reading.probabilities, np.arange(len(reading.found))
         self.guesses: Indices = decide(probabilities, model.linker.regions, decision)
         likeliest = self.guesses if decision == "likeliest" else probabilities.argmax(axis=1)
-        supported = probabilities[each, likeliest] >= model.least_probabilities[likeliest]
+        best = probabilities[each, likeliest]
+        self._support = best / ((1 + 1e-6 - best) * reading.prior_odds[likeliest])
         self.confidence: Doubles = probabilities[each, self.guesses] * (1.0 - reading.abroad)
         self.abroad: Mask = reading.found & (reading.abroad >= max(threshold, 0.5))
-        self.located: Mask = supported & (self.confidence >= np.maximum(reading.abroad, threshold))
+        self.located: Mask = (self._support >= SUPPORT_TO_ANSWER) & (
+            self.confidence >= np.maximum(reading.abroad, threshold)
+        )
+
+    @property
+    def has_evidence(self) -> Mask:
+        """Which documents say something about their region, even if too little for an answer."""
+        return (self._support >= SUPPORT_TO_COUNT) & ~self.abroad
 
     def location(self, document: int) -> Location:
         """One document's answer."""

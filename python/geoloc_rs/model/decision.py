@@ -12,8 +12,12 @@ DECISIONS = ("likeliest", "balanced", "nearest")
 # In a balanced decision, missing by this many times the mean distance between two residents is
 # as bad as the miss itself: about 3,000 km in Japan.
 _MISS_WORTH = 6.5
-# A region is an answer only if the evidence multiplied its odds by at least this.
-_LEAST_SUPPORT = 2.0
+# A document's support is the factor by which its evidence multiplies the odds of its likeliest
+# region. This much makes that region an answer.
+SUPPORT_TO_ANSWER = 2.0
+# This much adds the document to expected counts. Counting only the answers would favour the
+# regions that are easy to tell.
+SUPPORT_TO_COUNT = 1.25
 
 
 def decide(probabilities: Floats, regions: RegionSet, decision: str) -> Indices:
@@ -23,12 +27,6 @@ def decide(probabilities: Floats, regions: RegionSet, decision: str) -> Indices:
     misses = probabilities @ _misses(regions)
     losses = misses if decision == "nearest" else misses / _MISS_WORTH - probabilities
     return np.asarray(losses.argmin(axis=1))
-
-
-def least_probabilities(typical: Doubles) -> Doubles:
-    """What each region must reach to be an answer, given its probability without evidence."""
-    odds = _LEAST_SUPPORT * typical / (1 - typical)
-    return np.asarray(odds / (1 + odds))
 
 
 def check_decision(decision: str, threshold: float) -> None:

@@ -11,7 +11,6 @@ from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.evidence.priors import Priors
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Source
 from geoloc_rs.model.builtin import shipped_fusion, shipped_sources
-from geoloc_rs.model.decision import least_probabilities
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.support.arrays import Doubles, Floats, Mask
@@ -28,12 +27,14 @@ class Reading(NamedTuple):
         probabilities: For each document, each region's probability if it is not set abroad.
         found: The documents in which some source found something.
         abroad: The probability that each is set abroad.
+        prior_odds: Each region's odds without a document's own evidence.
     """
 
     batch: Batch
     probabilities: Floats
     found: Mask
     abroad: Floats
+    prior_odds: Doubles
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +91,6 @@ class Model:
         assert isinstance(priors, Priors)
         return priors
 
-    @cached_property
-    def least_probabilities(self) -> Doubles:
-        """What each region must reach for the evidence to count as an answer."""
-        return least_probabilities(self.priors.typical)
-
     @property
     def is_trained(self) -> bool:
         """Whether it has learned from a user's examples."""
@@ -116,7 +112,7 @@ class Model:
                 lent = self.trust * np.where(unseen & (shipped > self.linker.prior), shipped, 0)
                 rest = (1 - lent.sum(axis=1, keepdims=True)).clip(0)
                 probabilities[rows] = rest * probabilities[rows] + lent
-        return Reading(batch, probabilities, found, abroad)
+        return Reading(batch, probabilities, found, abroad, self._prior_odds[fusion])
 
     def reasons(self, document: Documents, region: int) -> list[Reason]:
         """What did most for or against `region` in one document, strongest first."""
@@ -133,6 +129,17 @@ class Model:
         """What a source's signals add to each region, beyond what they add to a typical one."""
         effect = fusion.effect(source, signals)
         return np.asarray(effect - (effect @ self.priors.typical.astype(np.float32))[:, None])
+
+    @cached_property
+    def _prior_odds(self) -> dict[Fusion, Doubles]:
+        """For each fusion, the greater of a typical text's odds and an empty one's."""
+        priors, odds = self.priors, {}
+        for fusion in self.for_texts, self.for_authors:
+            alone = Fusion({priors.name: fusion.weights[priors.name]}, fusion.bias)
+            empty = alone.probabilities({priors.name: priors.signals}, 1)[0]
+            chance = np.maximum(priors.typical, empty).clip(max=1 - 1e-6)
+            odds[fusion] = chance / (1 - chance)
+        return odds
 
     def _fusion(self, documents: Documents) -> Fusion:
         return self.for_authors if documents.by_author else self.for_texts

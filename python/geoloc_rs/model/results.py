@@ -69,7 +69,7 @@ class Locations(Sequence[Location]):
     @cached_property
     def has_evidence(self) -> Mask:
         """Which rows say something about their region, even if too little for an answer."""
-        return self._by_row(lambda part: part.reading.found) & ~self.abroad
+        return self._by_row(lambda part: part.has_evidence)
 
     def expected_counts(self, rows: Indices | Mask | None = None) -> Doubles:
         """How many texts, or authors, to expect in each region.

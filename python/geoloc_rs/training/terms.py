@@ -73,14 +73,16 @@ class TermTrainer:
         steps = EPOCHS * sum(len(rows) for rows in [learned, *(split.train for split in splits)])
         # Adjacency makes mistakes between neighbours free, which must not be most mistakes.
         present = np.unique(self._holdout.examples.y[learned])
-        name = COST if cost_matrix(COST, self._regions)[np.ix_(present, present)].mean() >= 1 else "distance"
+        name = (
+            COST
+            if cost_matrix(COST, self._regions)[np.ix_(present, present)].mean() >= 1
+            else "distance"
+        )
         cost = cost_matrix(name, self._regions)
 
         def final(report: Report) -> Terms:
             weights = problem.weights(learned, cost, C, EPOCHS * len(learned), self._seed, report)
-            return Terms(
-                self._regions, self._vocabulary, name, C, weights, problem.totals(learned)
-            )
+            return Terms(self._regions, self._vocabulary, name, C, weights, problem.totals(learned))
 
         def held_out(split: Split, report: Report) -> Signals:
             steps = EPOCHS * len(split.train)
