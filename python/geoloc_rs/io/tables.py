@@ -25,6 +25,15 @@ class Table:
 
     Files are parsed once, into a temporary file. So a bad row is found before any work starts,
     the types are settled by all rows and not the first few, and a pipe can be read twice.
+
+    Example:
+        >>> with open("posts.jsonl", "w", encoding="utf-8") as file:
+        ...     print('{"id": 7, "本文": "札幌で雪かき"}', file=file)
+        >>> with open_tables("posts.jsonl") as table:
+        ...     print(table.describe())
+        ...     print(table.columns, [batch.rows() for batch in table.batches()], table.place(0))
+        posts.jsonl: JSON, UTF-8, 1 row
+        ['id', '本文'] [[(7, '札幌で雪かき')]] posts.jsonl, line 1
     """
 
     def __init__(self, spool: IO[bytes]) -> None:
@@ -173,7 +182,15 @@ def open_tables(
 def read_table(
     path: StrPath | Iterable[StrPath], options: ReadOptions | None = None, **fields: Any
 ) -> pl.DataFrame:
-    """Read whole files into one Polars frame. The arguments are those of `open_tables`.
+    """Read whole files into one frame.
+
+    Args:
+        path: A file or several, as for `open_tables`.
+        options: How to read them.
+        **fields: Fields of `ReadOptions`, given directly.
+
+    Returns:
+        Every row, as a Polars frame.
 
     Example:
         >>> with open("video.json", "w", encoding="utf-8") as file:
