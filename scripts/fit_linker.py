@@ -29,7 +29,7 @@ from torch import Tensor
 from geoloc_rs import _core
 from geoloc_rs.places import knowledge, odds
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.places.weights import BUILTIN, Weights
+from geoloc_rs.places.weights import BUILTIN, Register, Weights
 
 ROOT = Path(__file__).parents[1]
 CORPORA = ("monuments", "buildings", "foundations")
@@ -39,10 +39,12 @@ MATCHING_KINDS = ("address", "code")
 PLACES = {"地名", "施設名", "GPE", "LOC", "FAC"}
 PEOPLE = {"人名", "PERSON"}
 QUESTIONS = ("place", "setting", "foreign")
-# The rows that each source counts as, and the prior's standard deviation. The real text is formal
-# prose and users bring posts, so the prior is firm.
+# The rows that each source counts as, and the prior's standard deviation. The posts are few and
+# model-written, so the prior is firm.
 ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1500, 2500, 2000
 DEVIATION = 0.25
+# The same for how far a weight for formal prose lies from that for casual text.
+FORMAL_DEVIATION = 0.4
 
 Row = dict[str, Any]
 Parameters = dict[str, Tensor]
@@ -51,7 +53,15 @@ Parameters = dict[str, Tensor]
 def unfitted() -> Weights:
     """The cues, with each weight at its prior mean and nothing learned."""
     source = tomllib.loads((ROOT / "data" / "linker.toml").read_text(encoding="utf-8"))
-    return Weights(**source, preceding={}, following={}, spellings={})
+    casual, added = {question: source.pop(question) for question in QUESTIONS}, source.pop("formal")
+    formal = {
+        question: {
+            name: mean + added.get(question, {}).get(name, 0) for name, mean in means.items()
+        }
+        for question, means in casual.items()
+    }
+    registers = {"casual": Register(**casual), "formal": Register(**formal)}
+    return Weights(**source, **registers, preceding={}, following={}, spellings={})
 
 
 class Batch:
@@ -81,7 +91,6 @@ class Batch:
         for feature, bit in knowledge.context_bits().items():
             field = "features" if bit < _core.ROLE_CUES else "cues"
             context[feature] = matches[field] >> bit % _core.ROLE_CUES & 1
-        context |= {f"long_{name}": on * context["in_long_text"] for name, on in context.items()}
         entity_columns = {name: values[entity] for name, values in of_entities.items()}
         # An address or a code has no spelling, and its odds come from its context alone.
         listed = {name: values[spelling] for name, values in of_spellings.items()} | entity_columns
@@ -93,15 +102,18 @@ class Batch:
         }
         self.designs = {
             question: torch.tensor(
-                np.column_stack([columns[question][name] for name in getattr(weights, question)]),
-                dtype=torch.float64,
+                np.column_stack(
+                    [columns[question][name] for name in getattr(weights.casual, question)]
+                ),
+                dtype=torch.float32,
             )
             for question in QUESTIONS
         }
         learned = odds.learned_by_name(gazetteer, weights)[gazetteer.index.of_line()[spelling]]
         self.fixed_odds = torch.tensor(factor * np.exp(learned * is_listed))
+        self.register = torch.tensor(context["formal"])[:, None]
         self.is_thing = torch.tensor(odds.is_thing(gazetteer)[entity])
-        self.of_context = torch.tensor([name in context for name in weights.setting])
+        self.of_context = torch.tensor([name in context for name in weights.casual.setting])
         self.can_be_setting = torch.tensor(~odds.is_japan(gazetteer)[entity])
 
         # A cell is one outcome of one name.
@@ -118,14 +130,14 @@ class Batch:
 
     def place_odds(self, parameters: Parameters) -> Tensor:
         """Each reading's odds against its name's being no place."""
-        return self.fixed_odds * torch.exp(self.designs["place"] @ parameters["place"])
+        return self.fixed_odds * torch.exp(self._weighed("place", parameters["place"]))
 
     def log_weights(self, parameters: Parameters) -> Tensor:
         """For each text and outcome, the log of its probability before that is scaled to 1."""
         place = self.place_odds(parameters)
-        of_entity = self.designs["setting"] @ (parameters["setting"] * ~self.of_context)
-        of_context = self.designs["setting"] @ (parameters["setting"] * self.of_context)
-        of_context = of_context + self.designs["foreign"] @ parameters["foreign"]
+        of_entity = self._weighed("setting", parameters["setting"] * ~self.of_context)
+        of_context = self._weighed("setting", parameters["setting"] * self.of_context)
+        of_context = of_context + self._weighed("foreign", parameters["foreign"])
         of_context = torch.where(self.is_thing, of_context.clamp(max=0), of_context)
         setting = torch.sigmoid(of_entity + of_context) * self.can_be_setting
         beside = 1 + _sums(self.name, place * (1 - setting), len(self.names))
@@ -136,6 +148,10 @@ class Batch:
         # A country has only the weight that the names give it: the log of exp(support) - 1.
         abroad = abroad + torch.log(-torch.expm1(-abroad - 1e-30))
         return torch.cat([at_home, abroad], dim=1) + self.prior.log()
+
+    def _weighed(self, question: str, weights: Tensor) -> Tensor:
+        """Each reading's features times the weights of its register."""
+        return (self.designs[question] @ weights.T.float()).gather(1, self.register)[:, 0].double()
 
 
 class Settings(Batch):
@@ -178,9 +194,10 @@ class Sentences(Batch):
 
 
 def parameters_of(weights: Weights) -> Parameters:
-    """The weights of each question as a vector."""
+    """The weights of each question, in a row for casual text and one for formal prose."""
+    registers = asdict(weights.casual), asdict(weights.formal)
     return {
-        question: torch.tensor(list(getattr(weights, question).values()), dtype=torch.float64)
+        question: torch.tensor([list(each[question].values()) for each in registers]).double()
         for question in QUESTIONS
     }
 
@@ -216,15 +233,20 @@ def fit(start: Weights, data: Path, corpora: Sequence[str] = CORPORA) -> Weights
 
     def objective() -> Tensor:
         optimizer.zero_grad()
-        distance = sum((parameters[q] - means[q]).square().sum() for q in QUESTIONS)
-        loss = distance / (2 * DEVIATION**2) + sum(n * s.loss(parameters) for s, n in sources)
+        casual, formal = torch.cat([parameters[q] - means[q] for q in QUESTIONS], dim=1)
+        moves = torch.cat([casual / DEVIATION, (formal - casual) / FORMAL_DEVIATION])
+        loss = moves.square().sum() / 2 + sum(n * s.loss(parameters) for s, n in sources)
         loss.backward()
         return loss
 
     optimizer.step(objective)
-    rounded = {q: parameters[q].detach().numpy().round(2).tolist() for q in QUESTIONS}
-    fitted = {q: dict(zip(getattr(start, q), rounded[q], strict=True)) for q in QUESTIONS}
-    return replace(start, **fitted)
+
+    def register(row: int) -> Register:
+        values = {q: parameters[q][row].detach().numpy().round(2).tolist() for q in QUESTIONS}
+        names = asdict(start.casual)
+        return Register(**{q: dict(zip(names[q], values[q], strict=True)) for q in QUESTIONS})
+
+    return replace(start, casual=register(0), formal=register(1))
 
 
 def _sums(groups: Tensor, values: Tensor, size: int) -> Tensor:

@@ -219,7 +219,9 @@ def _has(links: Links, feature: str) -> Mask:
 def _uses(linker: Linker, weights: Weights, links: Links, corpus: Corpus) -> Iterator[Use]:
     """A use for each match."""
     matches, gazetteer = links.matches, linker.gazetteer
-    by_feature = {name: _has(links, name) * weights.place.get(name, 0) for name in _core.FEATURES}
+    by_feature = {
+        name: _has(links, name) * weights.casual.place.get(name, 0) for name in _core.FEATURES
+    }
     evidence = sum(by_feature.pop(feature) for feature in OF_THE_USE) / 2
     evidence += TRUST_IN_NEIGHBOURS * matches["neighbours"] / 2
     priors = _log_odds_by_name(linker, weights).take(matches["name"], mode="clip")
@@ -240,7 +242,8 @@ def _log_odds_by_name(linker: Linker, weights: Weights) -> Doubles:
     gazetteer = linker.gazetteer
     sites = knowledge.outcome_sites(gazetteer, linker.regions, linker.sites)
     rows = knowledge.candidate_rows(gazetteer, np.bincount(sites.entities, None, len(gazetteer)))
-    place_odds = odds.odds(gazetteer, weights, odds.learned_by_name(gazetteer, weights))[0][rows]
+    learned = odds.learned_by_name(gazetteer, weights)
+    place_odds = odds.odds(gazetteer, [weights.casual], learned)[0][0, rows]
     return np.log(np.bincount(gazetteer.index.of_line()[rows], place_odds) + 1e-9)
 
 

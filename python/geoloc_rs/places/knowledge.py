@@ -12,7 +12,7 @@ from geoloc_rs.places.entity import Form
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.near import Expected
 from geoloc_rs.places.sites import Sites
-from geoloc_rs.places.weights import Weights
+from geoloc_rs.places.weights import Register, Weights
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Indices, bounds_of
 from geoloc_rs.text import mecab
@@ -34,7 +34,8 @@ def core_linker(
     surnames, homographs = odds.also(gazetteer, "surname"), odds.also(gazetteer, "not_place")
     learned = odds.learned_by_name(gazetteer, weights)
     counts = np.bincount(gazetteer.index.of_line()[rows], minlength=len(surnames))
-    place_odds, setting_odds = odds.odds(gazetteer, weights, learned)
+    registers = {"casual": weights.casual, "formal": weights.formal}
+    place_odds, setting_odds = odds.odds(gazetteer, list(registers.values()), learned)
     closeness_abroad = np.ones(len(countries(gazetteer)), np.float32)
     tables = {
         "places": (counts > 0) & (learned > _NEVER_A_PLACE),
@@ -43,19 +44,20 @@ def core_linker(
         "homographs": homographs,
         "name_bounds": bounds_of(counts).astype(np.uint32),
         "entities": gazetteer.owners[rows],
-        "odds": place_odds[rows],
         "outshone": odds.outshone(gazetteer)[rows],
         "entity_bounds": bounds_of(site_counts).astype(np.uint32),
         "things": odds.is_thing(gazetteer),
-        "setting_odds": setting_odds,
         "outcomes": placed.regions.astype(np.uint16),
         "municipalities": placed.municipalities,
         "shares": placed.shares,
         "prior": prior(regions),
         "closeness": np.append(near.closeness(regions), closeness_abroad),
+        "has_near": bool(near.names),
         "near_municipalities": np.array(sorted(near.municipalities), np.uint16),
     }
-    tables |= _context_tables(weights)
+    for name, place, setting in zip(registers, place_odds, setting_odds, strict=True):
+        tables[name] = {"odds": place[rows], "setting_odds": setting} | _by_bit(registers[name])
+    tables |= _cue_tables(weights)
     dialect = builtin_forms().matcher
     return _core.Linker(gazetteer.atlas, roles.reader(), dialect, mecab.tags_by_context(), tables)
 
@@ -98,27 +100,33 @@ def context_bits() -> dict[str, int]:
     return own | {f"cue_{cue}": bit for bit, cue in enumerate(roles.cues(), _core.ROLE_CUES)}
 
 
-def _context_tables(weights: Weights) -> Tables:
+def _by_bit(register: Register) -> Tables:
     bits = context_bits()
 
-    def by_bit(by_feature: Mapping[str, float]) -> tuple[list[float], list[float], float]:
-        short, long = [0.0] * _CONTEXT_BITS, [0.0] * _CONTEXT_BITS
+    def of_context(weights: Mapping[str, float]) -> tuple[list[float], float]:
+        values = [0.0] * _CONTEXT_BITS
         for feature, bit in bits.items():
-            short[bit] = by_feature.get(feature, 0)
-            long[bit] = short[bit] + by_feature.get(f"long_{feature}", 0)
-        return short, long, by_feature.get("neighbours", 0)
-
-    def by_word(words: Mapping[str, list[str]]) -> dict[str, int]:
-        return {word: bits[feature] for feature in words for word in words[feature]}
+            values[bit] = weights.get(feature, 0)
+        return values, weights.get("neighbours", 0)
 
     return {
-        "words": _sides(by_word(weights.before), by_word(weights.after)),
+        "place": of_context(register.place),
+        "setting": of_context(register.setting),
+        "foreign": of_context(register.foreign),
+        "crowded": register.setting["crowded"],
+    }
+
+
+def _cue_tables(weights: Weights) -> Tables:
+    bits = context_bits()
+    before, after = (
+        {word: bits[feature] for feature, words in side.items() for word in words}
+        for side in (weights.before, weights.after)
+    )
+    return {
+        "words": _sides(before, after),
         "neighbours": _sides(weights.preceding, weights.following),
-        "place": by_bit(weights.place),
-        "setting": by_bit(weights.setting),
-        "foreign": by_bit(weights.foreign),
         "repetition": weights.repetition,
-        "crowded": weights.setting["crowded"],
     }
 
 

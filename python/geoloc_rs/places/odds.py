@@ -1,6 +1,6 @@
 """What the gazetteer says about a name, before any context is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from geoloc_rs.places.entity import LOOK_ALIKES, Form
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.weights import Weights
+from geoloc_rs.places.weights import Register, Weights
 from geoloc_rs.regions import codes
 from geoloc_rs.support.arrays import Floats, Mask
 
@@ -60,15 +60,20 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     }
 
 
-def odds(gazetteer: Gazetteer, weights: Weights, learned: Floats) -> tuple[Floats, Floats]:
-    """The odds that each spelling means its entity, and that a text is set at each entity."""
+def odds(
+    gazetteer: Gazetteer, registers: Sequence[Register], learned: Floats
+) -> tuple[Floats, Floats]:
+    """The odds that each spelling means its entity, and that a text is set at each entity.
+
+    Each has a row for each register.
+    """
     of_entities = entity_features(gazetteer)
-    place = _weighed(of_entities, weights.place)[gazetteer.owners]
-    place += _weighed(spelling_features(gazetteer, of_entities), weights.place)
+    place_weights = [register.place for register in registers]
+    place = _weighed(of_entities, place_weights).take(gazetteer.owners, axis=1)
+    place += _weighed(spelling_features(gazetteer, of_entities), place_weights)
     place += learned[gazetteer.index.of_line()]
-    setting = np.exp(_weighed(of_entities, weights.setting))
-    setting[is_japan(gazetteer)] = 0
-    return np.exp(place), setting
+    setting = _weighed(of_entities, [register.setting for register in registers])
+    return np.exp(place), np.exp(setting) * ~is_japan(gazetteer)
 
 
 def is_thing(gazetteer: Gazetteer) -> Mask:
@@ -143,6 +148,6 @@ def _any_by_name(gazetteer: Gazetteer, spellings: Mask) -> Mask:
     return found
 
 
-def _weighed(features: Features, weights: Mapping[str, float]) -> Floats:
-    terms = (np.float32(weights.get(name, 0)) * values for name, values in features.items())
-    return np.asarray(sum(terms), np.float32)
+def _weighed(features: Features, weights: Sequence[Mapping[str, float]]) -> Floats:
+    matrix = np.array([[each.get(name, 0) for name in features] for each in weights], np.float32)
+    return np.einsum("wf,fn->wn", matrix, np.array(list(features.values()), np.float32))

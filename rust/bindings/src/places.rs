@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Scan, Weights};
+use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Register, Scan, Weights};
 use numpy::PyArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -35,10 +35,6 @@ impl Linker {
         let phrases = |name| -> PyResult<_> {
             Ok(item(name)?.extract::<Sides>()?.map(|(lines, values)| Phrases::new(&lines, &values)))
         };
-        let weights = |name| -> PyResult<_> {
-            let (short, long, neighbours) = item(name)?.extract()?;
-            Ok(Weights { short, long, neighbours })
-        };
         let finder = Finder::new(
             atlas.0.clone(),
             column(tables, "places")?,
@@ -56,22 +52,19 @@ impl Linker {
         let knowledge = Knowledge {
             name_bounds: column(tables, "name_bounds")?,
             entities: column(tables, "entities")?,
-            odds: column(tables, "odds")?,
             outshone: column(tables, "outshone")?,
             entity_bounds: column(tables, "entity_bounds")?,
             things: column(tables, "things")?,
-            setting_odds: column(tables, "setting_odds")?,
             outcomes: column(tables, "outcomes")?,
             municipalities: column(tables, "municipalities")?,
             shares: column(tables, "shares")?,
             prior: column(tables, "prior")?,
             closeness: column(tables, "closeness")?,
             near_municipalities: column(tables, "near_municipalities")?,
-            place: weights("place")?,
-            setting: weights("setting")?,
-            foreign: weights("foreign")?,
+            has_near: item("has_near")?.extract()?,
+            casual: register(item("casual")?.cast()?)?,
+            formal: register(item("formal")?.cast()?)?,
             repetition: item("repetition")?.extract()?,
-            crowded: item("crowded")?.extract()?,
         };
         Ok(Self(places::Linker::new(finder, cues, knowledge).or_raise()?, dialect.0.clone()))
     }
@@ -114,4 +107,18 @@ impl Linker {
         }
         Ok(columns)
     }
+}
+
+fn register(tables: &Bound<'_, PyDict>) -> PyResult<Register> {
+    let item = |name| tables.as_any().get_item(name);
+    let weights =
+        |name| item(name)?.extract().map(|(bits, neighbours)| Weights { bits, neighbours });
+    Ok(Register {
+        odds: column(tables, "odds")?,
+        setting_odds: column(tables, "setting_odds")?,
+        place: weights("place")?,
+        setting: weights("setting")?,
+        foreign: weights("foreign")?,
+        crowded: item("crowded")?.extract()?,
+    })
 }

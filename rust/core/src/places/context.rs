@@ -75,8 +75,8 @@ features! {
     // Its neighbours.
     /// The only word of its text.
     Alone = "alone",
-    /// In a text of several sentences.
-    InLongText = "in_long_text",
+    /// In formal prose, such as a report, which has weights of its own.
+    Formal = "formal",
     /// The first half of a compound that no cue explains, as in 宇治抹茶.
     InCompound = "in_compound",
     /// In katakana, and more katakana touch it.
@@ -139,10 +139,9 @@ impl Context {
     /// The odds that these features give.
     pub fn odds(self, weights: &Weights) -> f64 {
         let mut sum = weights.neighbours * f32::from(self.neighbours);
-        let by_bit = if self.has(Feature::InLongText) { &weights.long } else { &weights.short };
         let mut bits = self.bits;
         while bits != 0 {
-            sum += by_bit[bits.trailing_zeros() as usize];
+            sum += weights.bits[bits.trailing_zeros() as usize];
             bits &= bits - 1;
         }
         f64::from(sum.clamp(-30.0, 30.0)).exp()
@@ -151,10 +150,8 @@ impl Context {
 
 /// The log odds that each part of a context adds.
 pub struct Weights {
-    /// For each of its bits, in a post or a sentence.
-    pub short: [f32; 128],
-    /// The same in a long text, whose writer is seldom the subject.
-    pub long: [f32; 128],
+    /// For each of its bits.
+    pub bits: [f32; 128],
     /// For each unit of its neighbours' score.
     pub neighbours: f32,
 }

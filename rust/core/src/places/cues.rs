@@ -8,10 +8,11 @@ use super::finder::Mention;
 use super::fold::fold;
 use super::names::Names;
 use super::roles::{Role, Roles};
+use super::script::is_kanji;
 use super::tags::{Tag, Token, word_across};
 
-/// The characters from which a text counts as long.
-const LONG_TEXT: usize = 70;
+/// Formal prose has at least this many characters, and this share of kanji.
+const FORMAL: (usize, f32) = (45, 0.36);
 /// How far from a mention the marks around a title are looked for.
 const TITLE_REACH: usize = 12;
 
@@ -66,6 +67,7 @@ impl Cues {
             mentions[at].context.set(Feature::Chained, chained);
         }
         let spans = mentions.iter().map(|m| m.span.start - text.start..m.span.end - text.start);
+        let formal = is_formal(&chars[text.clone()]);
         let usages = self.roles.read(&chars[text.clone()], spans);
         for (Mention { span, name, context, .. }, usage) in mentions.iter_mut().zip(usages) {
             let (before, after) = (&chars[text.start..span.start], &chars[span.end..text.end]);
@@ -93,11 +95,10 @@ impl Cues {
             context.set(Feature::Alone, alone);
             context.set(Feature::UnplacedSurname, surname && unplaced);
             context.set(Feature::PersonalSurname, surname && personal);
-            let before_kanji = matches!(after.first(), Some('一'..='\u{9fff}'));
-            context.set(Feature::FullName, surname && unplaced && before_kanji);
+            context.set(Feature::FullName, surname && unplaced && is_kanji(after.first()));
             context.set(Feature::UnplacedWord, homograph && unplaced);
             context.set(Feature::PlacedWord, homograph && placed);
-            context.set(Feature::InLongText, text.len() >= LONG_TEXT);
+            context.set(Feature::Formal, formal);
         }
     }
 
@@ -144,6 +145,12 @@ pub(super) fn role(context: Context) -> Role {
     found.map_or(Role::Other, |&(role, _)| role)
 }
 
+fn is_formal(text: &[char]) -> bool {
+    let (length, share) = FORMAL;
+    let kanji = || text.iter().filter(|c| is_kanji(Some(c))).count();
+    text.len() >= length && kanji() as f32 >= share * text.len() as f32
+}
+
 /// Undoes the readings of MeCab's that grammar rules out.
 fn correct_tags(after: &[char], context: &mut Context) {
     // It takes 大分 for an adverb even before a particle.
@@ -160,8 +167,7 @@ fn correct_tags(after: &[char], context: &mut Context) {
 
 /// Whether kanji that follow a name are a verb or an adjective, as in 札幌寒い.
 fn is_predicate(after: &[char]) -> bool {
-    let is_kanji = |c: &char| ('一'..='\u{9fff}').contains(c);
-    let stem = after.iter().take(3).take_while(|c| is_kanji(c)).count();
+    let stem = after.iter().take(3).take_while(|c| is_kanji(Some(c))).count();
     let is_ending = |c: &char| ('ぁ'..='ん').contains(c) && !"のはがをにでともへや".contains(*c);
     (1..=2).contains(&stem) && after.get(stem).is_some_and(is_ending)
 }

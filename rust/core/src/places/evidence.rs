@@ -24,6 +24,9 @@ const FAVOUR_TO_PLACE: f64 = 0.3;
 /// The same for the odds that the text is set at a candidate that the user expects.
 const FAVOUR_TO_SETTING: f64 = 0.25;
 
+/// A candidate with less than this share of the best one's odds is left out, unless it is favoured.
+const NEGLIGIBLE: f32 = 1e-3;
+
 /// Stands for the candidate behind the meaning of an address or a code.
 const NO_CANDIDATE: u32 = u32::MAX;
 
@@ -91,12 +94,11 @@ impl Evidence {
         self.readings.clear();
         self.lifts.clear();
         self.list_names(chars, mentions);
-        let crowding = (self.names.len() as f64).powf(knowledge.crowded.into());
         for at in 0..self.names.len() {
             self.read_qualifier(at);
             self.list_readings(knowledge, at, &mentions[self.names[at].mention]);
             self.mark_misplaced(knowledge, at);
-            self.weigh(knowledge, at, crowding);
+            self.weigh(knowledge, at);
             self.list_lifts(knowledge, at);
         }
         self.discount_repeats(knowledge);
@@ -155,7 +157,11 @@ impl Evidence {
         let first = self.readings.len();
         let (mut plain, mut favoured) = (0.0, 0.0);
         let listed = if mention.meanings.is_empty() { k.candidates(mention.name) } else { 0..0 };
-        let listed = listed.map(|at| (at as u32, k.entities[at], k.odds[at], k.outshone[at]));
+        let odds = &k.register(mention.context).odds;
+        let best = odds[listed.clone()].iter().fold(0.0, |best, &odds| odds.max(best));
+        let can_favour = k.has_near || self.names[at].qualifier.is_some();
+        let listed = listed.filter(|&at| can_favour || odds[at] >= NEGLIGIBLE * best);
+        let listed = listed.map(|at| (at as u32, k.entities[at], odds[at], k.outshone[at]));
         let read = mention.meanings.iter().map(|m| (NO_CANDIDATE, m.entity, m.share, false));
         for (candidate, entity, odds, outshone) in listed.chain(read) {
             let odds = f64::from(odds);
@@ -213,12 +219,14 @@ impl Evidence {
     }
 
     /// Gives each of a name's readings its `odds` and `passing`, by the formula at the top.
-    fn weigh(&mut self, k: &Knowledge, at: usize, crowding: f64) {
+    fn weigh(&mut self, k: &Knowledge, at: usize) {
         let Name { context, readings, .. } = &self.names[at];
         let readings = &mut self.readings[readings.clone()];
-        let place = context.odds(&k.place);
-        let at_home = crowding * context.odds(&k.setting);
-        let abroad = at_home * context.odds(&k.foreign);
+        let register = k.register(*context);
+        let crowding = (self.names.len() as f64).powf(register.crowded.into());
+        let place = context.odds(&register.place);
+        let at_home = crowding * context.odds(&register.setting);
+        let abroad = at_home * context.odds(&register.foreign);
         // All three of Pᵢ tᵢ, Pᵢ (1 − tᵢ) and B are kept times 1 + Σ a, which cancels.
         let mut beside = 1.0;
         for reading in readings.iter_mut() {
@@ -229,7 +237,7 @@ impl Evidence {
             };
             let entity = reading.entity as usize;
             let context = if k.things[entity] { context.min(1.0) } else { context };
-            let setting = context * f64::from(k.setting_odds[entity]);
+            let setting = context * f64::from(register.setting_odds[entity]);
             reading.passing = place * reading.odds / (1.0 + setting);
             reading.odds = reading.passing * setting;
             beside += reading.passing;

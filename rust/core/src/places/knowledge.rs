@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::context::Weights;
+use super::context::{Context, Feature, Weights};
 use crate::Result;
 use crate::error::ensure;
 
@@ -14,14 +14,10 @@ pub struct Knowledge {
     pub name_bounds: Vec<u32>,
     /// Each candidate's entity.
     pub entities: Vec<u32>,
-    /// The odds that its name means each candidate and not a word, before the context is known.
-    pub odds: Vec<f32>,
     /// Whether each candidate is obscure, and shares its name with a nationally known place.
     pub outshone: Vec<bool>,
     /// The sites of entity `e` are `entity_bounds[e]..entity_bounds[e + 1]`.
     pub entity_bounds: Vec<u32>,
-    /// The odds that a text which names each entity is set there, before the context is known.
-    pub setting_odds: Vec<f32>,
     /// Whether each entity is a dish, a team or the like, where nobody can arrive or be.
     pub things: Vec<bool>,
     /// Each site's outcome.
@@ -34,18 +30,44 @@ pub struct Knowledge {
     pub prior: Vec<f64>,
     /// How many times likelier a candidate is in each outcome, for a user who expects some regions.
     pub closeness: Vec<f32>,
+    /// Whether the user expects any region.
+    pub has_near: bool,
     /// The codes of the municipalities that the user expects, in order.
     pub near_municipalities: Vec<u16>,
+    /// The weights for posts and speech.
+    pub casual: Register,
+    /// The weights for formal prose, which names more obscure places and seldom its writer.
+    pub formal: Register,
+    /// A place that is named `n` times counts as `1 + repetition · ln n` names.
+    pub repetition: f32,
+}
+
+/// The weights for one kind of text.
+pub struct Register {
+    /// The odds that its name means each candidate and not a word, before the context is known.
+    pub odds: Vec<f32>,
+    /// The odds that a text which names each entity is set there, before the context is known.
+    pub setting_odds: Vec<f32>,
     /// How the context changes a candidate's odds.
     pub place: Weights,
     /// How the context changes an entity's setting odds.
     pub setting: Weights,
     /// How it changes them further for an entity abroad.
     pub foreign: Weights,
-    /// A place that is named `n` times counts as `1 + repetition · ln n` names.
-    pub repetition: f32,
     /// The log setting odds that each name gains per unit of `ln(names in the text)`.
     pub crowded: f32,
+}
+
+impl Register {
+    fn fits(&self, candidates: usize, entities: usize) -> bool {
+        let weights = [&self.place, &self.setting, &self.foreign]
+            .into_iter()
+            .flat_map(|weights| weights.bits.iter().chain([&weights.neighbours]));
+        (self.odds.len(), self.setting_odds.len()) == (candidates, entities)
+            && are_usable(&self.odds)
+            && are_usable(&self.setting_odds)
+            && weights.chain([&self.crowded]).all(|weight| weight.abs() < 20.0)
+    }
 }
 
 /// The prior of a foreign country in a text that names a place there, beside 1 for all the regions.
@@ -57,30 +79,29 @@ impl Knowledge {
         let covers = |bounds: &[u32], items: usize, length: usize| {
             bounds.len() == items + 1 && bounds.is_sorted() && bounds[items] as usize == length
         };
-        let usable = |values: &[f32]| values.iter().all(|value| (0.0..1e20).contains(value));
         let (candidates, sites) = (self.entities.len(), self.outcomes.len());
-        let weights = [&self.place, &self.setting, &self.foreign].into_iter().flat_map(|weights| {
-            weights.short.iter().chain(&weights.long).chain([&weights.neighbours])
-        });
         ensure!(
             covers(&self.name_bounds, names, candidates)
                 && covers(&self.entity_bounds, entities, sites)
-                && [self.odds.len(), self.outshone.len()] == [candidates; 2]
+                && (self.outshone.len(), self.things.len()) == (candidates, entities)
                 && [self.municipalities.len(), self.shares.len()] == [sites; 2]
-                && self.setting_odds.len() == entities
-                && self.things.len() == entities
                 && self.entities.iter().all(|&entity| (entity as usize) < entities)
                 && self.outcomes.iter().all(|&outcome| usize::from(outcome) < self.closeness.len())
-                && weights.chain([&self.repetition, &self.crowded]).all(|w| w.abs() < 20.0)
-                && [&self.odds, &self.setting_odds, &self.shares, &self.closeness]
-                    .iter()
-                    .all(|values| usable(values))
+                && self.casual.fits(candidates, entities)
+                && self.formal.fits(candidates, entities)
+                && (0.0..=1.0).contains(&self.repetition)
+                && are_usable(&self.shares)
+                && are_usable(&self.closeness)
                 && (1..=self.closeness.len()).contains(&self.prior.len())
                 && self.prior.iter().all(|p| (1e-12..=1.0).contains(p)),
             "the gazetteer",
             "is damaged: its tables do not fit together"
         );
         Ok(())
+    }
+
+    pub(super) fn register(&self, context: Context) -> &Register {
+        if context.has(Feature::Formal) { &self.formal } else { &self.casual }
     }
 
     pub(super) fn candidates(&self, name: u32) -> Range<usize> {
@@ -98,6 +119,10 @@ impl Knowledge {
     pub(super) fn prior_of(&self, outcome: usize) -> f64 {
         self.prior.get(outcome).copied().unwrap_or(COUNTRY_PRIOR)
     }
+}
+
+fn are_usable(odds: &[f32]) -> bool {
+    odds.iter().all(|value| (0.0..1e20).contains(value))
 }
 
 fn span(bounds: &[u32], index: u32) -> Range<usize> {
