@@ -197,9 +197,9 @@ def compare(
             model = transformer.EntityTransformer.from_paper(
                 *variant, checkpoints=folder, **changes
             )
-            model.set_params(random_state=seed)
+            model.random_state = seed
             if rate is not None:
-                model.set_params(learning_rate=rate)
+                model.learning_rate = rate
             result = _run(model, split, folder)
             advance(1)
             return result

@@ -243,7 +243,7 @@ def _from_frame(frame: Any) -> Cost:
     if matrix.dtype == bool:
         return from_adjacency(truths, matrix)
     # Read as costs, marks of neighbours would silently teach the opposite of what was meant.
-    wrong_answers = matrix[~np.eye(*matrix.shape, dtype=bool)]
+    wrong_answers = matrix[np.eye(len(matrix), matrix.shape[1]) == 0]
     if set(np.unique(wrong_answers).tolist()) == {0, 1}:
         raise ValueError(
             "a data frame of 0 and 1 could mark neighbours or hold costs: for neighbours make it "

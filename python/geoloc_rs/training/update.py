@@ -80,7 +80,7 @@ def _updated(
 
 def _grown(by_term: Rows, n_terms: int) -> Matrix:
     """A matrix of terms by regions, with empty rows for the new terms."""
-    matrix = sparse.csr_array(as_matrix(by_term))
+    matrix: Matrix = sparse.csr_array(as_matrix(by_term))
     matrix.resize(n_terms, by_term.width)
     return matrix
 

@@ -20,7 +20,7 @@ def pick_device(name: str | None) -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the device has instructions for bfloat16, without which it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -47,5 +47,5 @@ def quantized(encoder: nn.Module) -> nn.Module:
     with warnings.catch_warnings(action="ignore"):
         settings = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
         copy = deepcopy(encoder, shared)
-        torch.ao.quantization.quantize_dynamic(copy, settings, inplace=True)
+        torch.ao.quantization.quantize_dynamic(copy, settings, inplace=True)  # type: ignore[no-untyped-call]
     return copy
