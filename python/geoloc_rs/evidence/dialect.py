@@ -23,6 +23,8 @@ from geoloc_rs.support.arrays import Doubles, Indices
 
 # Dialect is a finding if the writer is more likely than not from where the forms are used.
 _LEAST_ODDS = 1.0
+# The share of texts in dialect that are outsiders' quotes and jokes, however many forms they have.
+_IMITATION = 0.3
 # A named place that agrees with the dialect becomes at most this many times likelier.
 _MOST_AGREEMENT = 4.0
 # The more people write, the likelier they are to quote or joke in any dialect. An author of this
@@ -134,12 +136,13 @@ def _beside_names(named: Doubles, spoken: Doubles, log_factors: Doubles) -> Doub
     """What to add to the names' log lift, so that dialect takes only what they leave open.
 
     A lift is a region's probability over its prior: `named` by the names, `spoken` by dialect.
+    Imitators may be from anywhere, so their lift is 1.
     """
     # The least lift is that of an unnamed region: the probability that no name is to the point.
     named = np.maximum(named, 1e-30)
     left_open = named.min(axis=1, keepdims=True)
     agreement = np.exp(np.minimum(log_factors, np.log(_MOST_AGREEMENT)))
-    lift = (named - left_open) * agreement + left_open * np.maximum(spoken, 1e-9)
+    lift = (named - left_open) * agreement + left_open * (_IMITATION + (1 - _IMITATION) * spoken)
     return np.asarray(np.log(lift / named))
 
 
