@@ -31,11 +31,12 @@ def by_dialect_alone(texts):
 
 def kansai():
     rows = records(SHARED / "corpora" / "dialect" / "kansai.jsonl.gz")
-    for name, column in ("Kansai lines", "kansai"), ("their standard twins", "text"):
-        found, alone = by_dialect_alone([row[column] for row in rows])
+    for name, in_dialect in ("Kansai lines", True), ("their standard twins", False):
+        texts = [row["text"] for row in rows if row["kansai"] == in_dialect]
+        found, alone = by_dialect_alone(texts)
         inside = np.array([where.region in KINKI for where in found])
         print(
-            f"{name}, {len(rows)}: in 近畿 {inside.mean():.3f},",
+            f"{name}, {len(texts)}: in 近畿 {inside.mean():.3f},",
             f"by dialect alone {np.mean(inside & alone):.3f},",
             f"elsewhere {np.mean(found.answered & ~inside):.3f}",
         )
@@ -105,6 +106,9 @@ def cost(texts):
     no_forms = _core.Dialect([], [])
     matching = seconds(lambda: forms.find(texts)) - seconds(lambda: no_forms.find(texts, 1))
     print(f"matching: {matching / seconds(lambda: linker.link(texts, 1)):.1%} of the linker's time")
+    for text in "今日は眠いので早く寝ます", "ほんまに眠いわ、あかん":
+        per_call = seconds(lambda text=text: [gl.locate(text) for _ in range(1000)])
+        print(f"one call on {text}: {1000 * per_call:.0f} µs")
     print(f"loading the table: {1000 * seconds(builtin_forms.__wrapped__):.1f} ms")
 
 

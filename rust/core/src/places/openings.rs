@@ -4,19 +4,19 @@
 //! character. This looks at the next four characters, and turns away most positions.
 
 const PAIRS: usize = 1 << 14;
-const TRIPLE_BITS: u32 = 15;
+const TRIPLE_BITS: u32 = 17;
 
 /// The first characters of a set of strings.
 pub(super) struct Openings {
     /// The pairs that start with a whole string of one or two characters.
-    short: Box<[bool; PAIRS]>,
+    short: Vec<bool>,
     /// For the hash of three characters, a bit for each fourth with which a string may go on.
-    long: Box<[u16; 1 << TRIPLE_BITS]>,
+    long: Vec<u16>,
 }
 
 impl Default for Openings {
     fn default() -> Self {
-        Self { short: Box::new([false; PAIRS]), long: Box::new([0; 1 << TRIPLE_BITS]) }
+        Self { short: vec![false; PAIRS], long: vec![0; 1 << TRIPLE_BITS] }
     }
 }
 
