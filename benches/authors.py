@@ -1,7 +1,7 @@
 """Print the tables of docs/authors.md: python benches/authors.py [TABLE...]
 
-The tables are `builtin`, `trained`, `speed` and `memory`. Every author of `chats` is scored by
-weights that were fitted without that author's fold.
+The tables are `builtin`, `trained`, `others`, `dialect`, `speed` and `memory`. Every author of
+`chats` is scored by weights that were fitted without that author's fold.
 """
 
 import resource
@@ -14,7 +14,9 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from corpora import SHARED
+from corpora import POSTS, SHARED, WATCHER_REGIONS, read, records
+from dialect import KINKI
+from scipy.stats import binomtest
 
 import geoloc_rs as gl
 from geoloc_rs.evaluation.markdown import markdown_table
@@ -74,8 +76,6 @@ def cross_validated(locator_for, most=None):
 
 def share(hits):
     """A share with its 95% Wilson interval."""
-    from scipy.stats import binomtest
-
     if not len(hits):
         return "none"
     low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
@@ -126,6 +126,34 @@ def table_trained():
     show(measures_of(*cross_validated(trained)))
 
 
+def table_others():
+    """Writers unlike those of `chats`, to whom nothing was fitted."""
+    body = []
+    for corpus, regions in ("visitors", None), ("watchers", gl.read_regions(WATCHER_REGIONS)):
+        texts, labels, groups = read(corpus, "test")
+        by = groups if corpus == "watchers" else np.arange(len(texts))
+        found = gl.Locator.builtin(regions=regions).locate(texts, by=by)
+        firsts = np.unique(by, return_index=True)[1]
+        answered = firsts[found.answered[firsts]]
+        right = (found.guesses == (regions or gl.prefectures()).indices(labels))[answered]
+        claimed = found.probabilities[answered].max(axis=1)
+        shares = share(found.answered[firsts]), f"{claimed.mean():.2f}", share(right)
+        body.append([corpus, f"{len(firsts):,}", *shares])
+    header = ["Corpus", "Authors", "Answered", "Mean probability", "Right among the answered"]
+    print(markdown_table([header, *body]), end="\n\n")
+
+
+def table_dialect():
+    """Single texts. docs/dialect.md has these figures, and benches/dialect.py more of them."""
+    lessons = records(SHARED / "corpora" / "dialect" / "kansai.jsonl.gz")
+    for name, column in ("Kansai lines", "kansai"), ("Their standard twins", "text"):
+        found = gl.locate([lesson[column] for lesson in lessons])
+        print(f"{name} put in 近畿:", share(np.array([where.region in KINKI for where in found])))
+    posts = records(POSTS / "dialect-test.jsonl")
+    right = [gl.locate(post["text"]).region in post["accept"] for post in posts]
+    print("Dialect posts put where that dialect is spoken:", share(np.array(right)), end="\n\n")
+
+
 def table_speed():
     texts, by = rows(np.arange(len(NAMES)))
     locator = gl.Locator.builtin(n_jobs=1)
@@ -150,5 +178,5 @@ def table_memory(authors=500_000, each=2):
 
 
 if __name__ == "__main__":
-    for table in sys.argv[1:] or ["builtin", "trained", "speed"]:
+    for table in sys.argv[1:] or ["builtin", "trained", "others", "dialect", "speed"]:
         globals()[f"table_{table}"]()
