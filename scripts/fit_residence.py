@@ -93,7 +93,7 @@ class Corpus:
 
         def objective(deviations: Doubles) -> tuple[float, Doubles]:
             loss, gradient = self.loss(weights_at(deviations), worth)
-            return loss + deviations @ deviations / 2, spreads * gradient + deviations
+            return loss + float(deviations @ deviations) / 2, spreads * gradient + deviations
 
         return weights_at(minimize(objective, 0 * spreads, jac=True, method="L-BFGS-B").x)
 
@@ -117,9 +117,9 @@ class Corpus:
             inside = 1 + np.exp(offset) * lifts[name]
             by_lift[name] = by_score * slope * np.exp(offset) / inside
             by_term += [np.sum(by_score * np.log(inside)), np.sum(by_lift[name] * lifts[name])]
-        exact = self._gather(by_lift["exact"] / residence.talk)
+        exact = self._gather(by_lift["exact"] / residence.attention)
         area = self._gather(by_lift["area"] / links.prior)
-        around = self._gather(by_lift["around"] @ self._commuting.T / residence.talk)
+        around = self._gather(by_lift["around"] @ self._commuting.T / residence.attention)
         by_log_weight = remark_weights * np.where(remarks.features["area"], area, exact)
         by_log_weight += np.sqrt(remark_weights) * around / 2
 
@@ -136,9 +136,10 @@ class Corpus:
         """The transpose of `Remarks.totals`."""
         remarks, regions, shares = self.remarks.shares
         parts = by_total[self.remarks.authors[remarks], regions] * shares
-        return np.bincount(remarks, parts, len(self.remarks.rows))
+        return np.asarray(np.bincount(remarks, parts, len(self.remarks.rows)), np.float64)
 
     def _fame(self, training: Mask) -> dict[str, float]:
+        """Each prefecture's share of outsiders' remarks, over its share of the people."""
         links = self.remarks.links
         totals = self.remarks.totals(self.remarks.confidence)
         totals[np.arange(len(totals)), self.homes] = 0

@@ -138,7 +138,7 @@ class Remarks:
         """For each author, the sum of the weights of their remarks."""
         return np.asarray(np.bincount(self.authors, weights, self.n_authors), np.float64)
 
-    def totals(self, weights: Doubles) -> Floats:
+    def totals(self, weights: NDArray[Any]) -> Floats:
         """For each author and region, the sum of the weights of the remarks on it."""
         (remarks, regions, shares), width = self.shares, len(self.links.regions)
         totals = np.zeros(self.n_authors * width, np.float32)

@@ -1,16 +1,17 @@
 """Where an author lives, from what the places that they name are to them.
 
-Each remark `m` on a place has a weight `w = exp(θ · features)`: large for 札幌に住んでます, small
-for a trip or a question. With `s(m, r)` its share in region `r`, and `ρ(r)` the share of
-everybody's remarks that go to `r`, the score of a region is
+Each remark on a place has a weight `w = exp(θ · features)`: large for 札幌に住んでます, small for a
+trip or a question. With `s` its share in a region, `π` the region's share of the people, and `ρ`
+the attention that the region gets from outsiders, the region's score is the sum of three terms:
 
-    a ln(1 + Σ w s / ρ)  +  b ln(1 + Σ w s / π)  +  c ln(1 + Σ √w s / ρ, spread over neighbours)
-        exact places           areas such as 関西         all places
+    exact    a ln(1 + b Σ w s / ρ)      over all remarks but those on areas
+    area     a ln(1 + b Σ w s / π)      over remarks on areas, such as 関西
+    around   a ln(1 + b Σ √w s / ρ)     over all remarks, spread to the regions nearby
 
-The logarithms make repeats count for less and less. Dividing by `ρ` makes 鳥取 say more than 東京,
-and gives nothing to an author who names places as everybody does. An area is divided by the
-population `π`, so it says the same of each of its regions. Its term is apart so that it multiplies
-the others: 関西 and a few words on 奈良 settle 奈良. The last term is for commuters.
+Each term has its own `a` and `b`. The logarithm makes repeats count for less and less. Dividing by
+`ρ` makes 鳥取 say more than 東京, and dividing by `π` makes an area say the same of each of its
+regions. Areas have their own term so that they multiply the rest: 関西 and a few words on 奈良
+settle 奈良. The last term is for commuters.
 """
 
 import json
@@ -38,7 +39,7 @@ _ODDS_ABROAD = 3
 
 
 class Term(NamedTuple):
-    """One term of the score: `slope · ln(1 + exp(offset) · sum)`."""
+    """One term of the score: its `slope` is `a`, and its `offset` is `ln b`."""
 
     slope: float
     offset: float
@@ -87,7 +88,7 @@ class Residence:
         """Score each region for each author."""
         remarks = Remarks.of(batch)
         scores = self.scores(self.lifts(remarks, self.weigh(remarks)))
-        return Evidence([scores], remarks.count(np.ones(len(remarks.rows))) > 0, _abroad(remarks))
+        return Evidence([scores], remarks.count(remarks.confidence) > 0, _abroad(remarks))
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
         """The texts that speak for `region`, each with what it would say alone."""
@@ -111,12 +112,12 @@ class Residence:
 
     def lifts(self, remarks: Remarks, weights: Doubles) -> dict[str, Floats]:
         """The sum inside each term, for each author and region."""
-        wide = remarks.features["area"]
-        return {
-            "exact": remarks.totals(weights * ~wide) / self.talk,
-            "area": remarks.totals(weights * wide) / self.population.astype(np.float32),
-            "around": self._neighbourhoods.spread(remarks.totals(np.sqrt(weights)) / self.talk, 1),
-        }
+        is_area = remarks.features["area"]
+        exact = remarks.totals(weights * ~is_area) / self.attention
+        area = remarks.totals(weights * is_area)
+        area /= self.population.astype(np.float32)
+        around = self._neighbourhoods.spread(remarks.totals(np.sqrt(weights)) / self.attention, 1)
+        return {"exact": exact, "area": area, "around": around}
 
     def scores(self, lifts: dict[str, Floats]) -> Floats:
         """The sum of the terms."""
@@ -126,19 +127,24 @@ class Residence:
         return scores
 
     @cached_property
-    def talk(self) -> Floats:
-        """`ρ`: each region's share of the remarks of people who live elsewhere."""
+    def attention(self) -> Floats:
+        """`ρ`: each region's fame times the root of its population, as a share of the whole.
+
+        With the population itself, one visit to a small region would outweigh a home in Tokyo.
+        """
+        attention = self._fame() * np.sqrt(self.population)
+        return np.asarray(attention / attention.sum(), np.float32)
+
+    def _fame(self) -> Doubles:
+        """Each region's fame: the mean of its prefectures', or that of the nearest one."""
         base, regions = prefectures(), self.regions
         fame = np.array([self.weights.fame[name] for name in base.names])
         if regions.of_prefecture is None:
-            km = sphere.great_circle_km(
-                regions.lat[:, None], regions.lon[:, None], base.lat, base.lon
-            )
-            talk = self.population * fame[km.argmin(axis=1)]
-        else:
-            holds = regions.of_prefecture == np.arange(len(regions))[:, None]
-            talk = holds @ (base.weights * fame)
-        return np.asarray(talk / talk.sum(), np.float32)
+            lat, lon = regions.lat[:, None], regions.lon[:, None]
+            nearest = sphere.great_circle_km(lat, lon, base.lat, base.lon).argmin(axis=1)
+            return np.asarray(fame[nearest])
+        people = (regions.of_prefecture == np.arange(len(regions))[:, None]) * base.weights
+        return np.asarray(people @ fame / people.sum(axis=1))
 
     @cached_property
     def _neighbourhoods(self) -> _core.Neighbourhoods:
