@@ -128,12 +128,11 @@ class Residence:
 
     @cached_property
     def attention(self) -> Floats:
-        """`ρ`: each region's fame times the root of its population, as a share of the whole.
+        """`ρ`: each region's fame times the root of its population.
 
         With the population itself, one visit to a small region would outweigh a home in Tokyo.
         """
-        attention = self._fame() * np.sqrt(self.population)
-        return np.asarray(attention / attention.sum(), np.float32)
+        return np.asarray(self._fame() * np.sqrt(self.population), np.float32)
 
     def _fame(self) -> Doubles:
         """Each region's fame: the mean of its prefectures', or that of the nearest one."""
