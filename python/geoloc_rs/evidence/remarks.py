@@ -104,26 +104,27 @@ class Remarks:
 
     @cached_property
     def features(self) -> dict[str, NDArray[Any]]:
-        """A column for each feature."""
+        """A column for each feature. `data/residence.toml` explains them."""
         matches, gazetteer = self.matches, self.links.gazetteer
         entities, here = matches["entity"], self.has_role("here")
         in_role = self.authors * len(roles.ROLES) + matches["role"]
         wordings, in_text = number(self.texts, "texts"), _equals(matches["text"])
-        return {
+        obscurity = _MOST_PROMINENT - gazetteer.prominence[entities]
+        features: dict[str, NDArray[Any]] = {
             **{role: self.has_role(role) for role in roles.ROLES if role != "other"},
             **{name: self.meets(*conditions) for name, conditions in _BY_CUES.items()},
             **{name: here & self.meets(*conditions) for name, conditions in _BY_CUES_HERE.items()},
             **{name: self._is_kind(kinds.split()) for name, kinds in _BY_KIND.items()},
             "repost": np.array([text.startswith(_REPOST) for text in self.texts], bool),
-            "obscurity": np.minimum(
-                _MOST_PROMINENT - gazetteer.prominence[entities], _MOST_OBSCURITY
-            ),
+            "obscurity": np.minimum(obscurity, _MOST_OBSCURITY),
             "confidence": np.log(self.confidence),
             "in_text": np.log(in_text),
             "copies": np.log(_equals(wordings * self.n_authors + self.authors) / in_text),
             "repeats": np.log(_equals(in_role * len(gazetteer) + entities)),
             "in_role": np.log1p(_equals(in_role) / _MANY),
         }
+        # Residents check in at a station or a town, and visitors at a whole prefecture.
+        return features | {"visitor": features["present"] & features["prefecture"]}
 
     @cached_property
     def shares(self) -> tuple[Indices, Indices, Floats]:

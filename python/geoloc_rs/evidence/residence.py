@@ -34,6 +34,8 @@ WEIGHTS = japan.DATA / "residence.json"
 # What a place says of the regions around it falls by a factor of e over this distance.
 _REACH_KM = 80
 _NEGLIGIBLE = 1e-3
+# The sum of closeness around a typical prefecture, itself included.
+_NEIGHBOURS_OF_A_PREFECTURE = 3.6
 # The odds of living abroad, for each statement of a home there against none of one in Japan.
 _ODDS_ABROAD = 3
 
@@ -163,9 +165,10 @@ def commuting(regions: RegionSet, population: Doubles) -> Floats:
     """How much a remark on each region (rows) speaks for living in each (columns).
 
     People go to larger places more than to smaller ones, so 東京 speaks for 埼玉 more than the
-    reverse. A row sums to about 1 however finely the regions are cut.
+    reverse. Regions that are finer than prefectures have more neighbours, and give each less.
     """
     closeness = np.exp(regions.distances().astype(np.float32) / -_REACH_KM)
     closeness[closeness < _NEGLIGIBLE] = 0
     size = np.sqrt(population, dtype=np.float32)
-    return np.asarray(closeness * size[:, None] / size / closeness.sum(axis=1).mean())
+    neighbours = max(closeness.sum(axis=1).mean(), _NEIGHBOURS_OF_A_PREFECTURE)
+    return np.asarray(closeness * size[:, None] / size / neighbours)
