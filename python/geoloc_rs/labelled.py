@@ -20,8 +20,16 @@ from geoloc_rs.training.labels import (
     labels_from_profiles,
 )
 
-_GROUPS = ("group", "author")
-_SOURCES = "--label-column, --lat-column with --lon-column, or --profile-column"
+# The columns that are taken for groups, best first. Case, spaces and underscores do not count.
+_GROUPS = """
+    group author author_id user_id user_id_str account_id member_id reviewer_id respondent_id uid
+    author_did author_channel_id ユーザーID ユーザID 投稿者ID アカウントID 会員ID 回答者ID
+    screen_name user_screen_name username author_username author_name author_handle handle acct
+    user account reviewer respondent poster writer nickname from_user
+    ユーザー名 ユーザ名 ユーザー ユーザ ユーザーネーム スクリーンネーム 投稿者 投稿者名
+    アカウント アカウント名 ニックネーム 回答者 著者 作者 発言者
+""".split()  # noqa: SIM905
+_SOURCES = "`label`, `lat` with `lon`, or `profile`"
 # How R, databases and people write a missing number.
 _MISSING = ("", "na", "n/a", "null", "-")
 
@@ -41,7 +49,12 @@ class Columns:
         lon: The longitudes.
         profile: The profiles' locations to take labels from.
         by: The authors, whose texts are read as one.
-        group: Rows that must not be split apart; by default `group`, else `author`, else none.
+        group: Rows that must not be split apart; by default the column `group`, else one with a
+            usual name for authors, such as `user_id` or 投稿者.
+
+    Example:
+        >>> Columns(text=["本文"], profile="居住地").profile
+        '居住地'
     """
 
     text: Sequence[str] = ()
@@ -79,7 +92,29 @@ class Labelled:
 def read_labelled(
     table: Table, columns: Columns | None = None, linker: Linker | None = None
 ) -> Labelled:
-    """The texts and labels of a table. `linker` brings the regions, and reads the profiles."""
+    """Take the texts, labels, authors and groups from a table.
+
+    Args:
+        table: A table that `open_tables` opened.
+        columns: Which columns to use; by default they are found by their names.
+        linker: Brings the regions, and reads the profiles; by default the built-in one.
+
+    Returns:
+        The rows that have a label.
+
+    Raises:
+        NoLabelsError: If none has.
+
+    Example:
+        >>> from geoloc_rs.io.tables import open_tables
+        >>> with open("posts.csv", "w", encoding="utf-8") as file:
+        ...     print("本文,都道府県,投稿者", file=file)
+        ...     print("雪かき,北海道,a", file=file)
+        >>> with open_tables("posts.csv") as table:
+        ...     rows = read_labelled(table)
+        >>> rows.texts, rows.labels, rows.groups
+        (['雪かき'], ['北海道'], ['a'])
+    """
     columns, linker = _resolved(table, columns or Columns()), linker or linker_for()
     labelling = _labelling(table, columns, linker)
     usable, summary = labelling.usable, str(labelling)
@@ -89,13 +124,13 @@ def read_labelled(
     if not usable.all():
         summary += f"; the first without one is {table.place(int(usable.argmin()))}"
     if not len(rows):
-        raise NoLabelsError(f"{summary}. Choose {_SOURCES}, or name other regions with --regions")
+        raise NoLabelsError(f"{summary}. Choose {_SOURCES}, or name other regions with `regions`")
     # Labels of other regions often share a name or two with the prefectures, such as 北海道.
     strangers = labelling.problems.get(UNKNOWN, 0) if columns.label is not None else 0
     if strangers > len(rows) and linker.regions.names == prefectures().names:
         raise ValueError(
-            f"{summary}. Most labels are not prefectures; name their regions with --regions, "
-            "or read addresses with --profile-column"
+            f"{summary}. Most labels are not prefectures; name their regions with `regions`, "
+            "or read addresses with `profile`"
         )
     by, groups = (
         None if name is None else read_keys(table, name)[rows].to_list()
@@ -127,7 +162,7 @@ def _resolved(table: Table, given: Columns) -> Columns:
         raise ValueError(f"labels have one source; choose {_SOURCES}")
     text = text_columns(table, given.text)
     label = lat = lon = None
-    profile = table.column("profile-column", given.profile, required=False)
+    profile = table.column("profile", given.profile, required=False)
     if profile is None and not by_point:
         label = table.column("label", given.label, required=False)
     if profile is None and label is None:
@@ -136,13 +171,20 @@ def _resolved(table: Table, given: Columns) -> Columns:
             raise ValueError(f"no labels among {', '.join(table.columns)}; choose {_SOURCES}")
         lon = table.column("lon", given.lon)
     by = table.column("by", given.by, required=False)
-    group = table.column("group-column", given.group, required=False)
+    group = table.column("group", given.group, required=False)
     if group is None:
-        usual = (found for name in _GROUPS for found in matching(table.columns, name))
-        group = next((name for name in usual if name not in (*text, label, profile)), None)
+        group = _usual_group(
+            [name for name in table.columns if name not in (*text, label, profile)]
+        )
     columns = Columns(text, label, lat, lon, profile, by, group)
     refuse_leak(columns, *text, by, group)
     return columns
+
+
+def _usual_group(columns: list[str]) -> str | None:
+    """The best column of groups. A flattened `user.id` counts as `user_id`."""
+    undotted = {column.replace(".", "_"): column for column in columns}
+    return next((undotted[found] for name in _GROUPS for found in matching(undotted, name)), None)
 
 
 def _labelling(table: Table, columns: Columns, linker: Linker) -> Labelling:

@@ -1,63 +1,225 @@
 """Adding a locator's answers to a table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 import polars as pl
 
+from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import as_text
-from geoloc_rs.io.headers import free_name
+from geoloc_rs.io.headers import free_name, matching
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
-from geoloc_rs.model.results import Locations
+from geoloc_rs.model.predictor import Predictor
+from geoloc_rs.model.results import Locations, pandas_index
+from geoloc_rs.model.tally import Tally
+from geoloc_rs.model.within import Within
+from geoloc_rs.places.near import Near
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Indices
-from geoloc_rs.support.columns import Column, Texts, number
+from geoloc_rs.support.arrays import Indices, bounds_of
+from geoloc_rs.support.columns import number
+
+Frame = TypeVar("Frame")
+
+# Authors are answered in runs of about this size. A text counts as its bytes plus the regions.
+_RUN_SIZE = 2**22
+# What identifies an author who is given as a nested record, best first.
+_AUTHOR_FIELDS = ("id", "id_str", "did", "acct", "screen_name", "username", "handle", "name")
 
 
 class Fitted(Protocol):
-    """The part of a fitted `Locator` that is needed to answer."""
+    """A fitted `Locator`, whose own module would load scikit-learn."""
 
-    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
-        """Each row's answer."""
+    def predictor(self) -> Predictor:
+        """What it answers with."""
 
 
-class Tally:
-    """What became of a table's rows.
+@dataclass(frozen=True)
+class Request:
+    """What to write for a table's rows.
 
     Attributes:
-        rows: The number of rows.
-        answered: The number that were given a region.
-        renamed: The added columns whose usual names the table had taken, and their new names.
-        counts: The texts, or authors, in each region.
-        unlocated: The texts, or authors, with no region.
+        mentions: A row for each mention, in place of the rows with their answers.
+        details: Every column of `Locations.to_polars`, and not only the region and probability.
+        within: Keep only the rows that concern these places.
+        unique_texts: Count a repeated text once for a map. Every row is still written.
     """
 
-    def __init__(self) -> None:
-        self.rows = self.answered = self.unlocated = 0
-        self.renamed: dict[str, str] = {}
-        self.counts = np.zeros(1, np.intp)  # The first batch broadcasts it over the regions.
-        self._seen = np.zeros(0, np.uint64)
+    mentions: bool = False
+    details: bool = False
+    within: Within | None = None
+    unique_texts: bool = False
 
-    def add(self, found: Locations, keys: pl.Series | None) -> None:
-        """Count a batch. Rows with equal `keys` count once towards `counts` and `unlocated`."""
-        self.rows += len(found)
-        self.answered += int(found.answered.sum())
-        counted = slice(None) if keys is None else self._unseen(keys)
-        answered = found.answered[counted]
-        regions = found.guesses[counted][answered]
-        self.counts = self.counts + np.bincount(regions, minlength=len(found.regions))
-        self.unlocated += int((~answered).sum())
 
-    def _unseen(self, keys: pl.Series) -> Indices:
-        hashes, rows = np.unique(keys.hash().to_numpy(), return_index=True)
-        places = self._seen.searchsorted(hashes)
-        new = places == self._seen.searchsorted(hashes, "right")
-        self._seen = np.insert(self._seen, places[new], hashes[new])
-        return np.extract(new, rows)
+def predict_frame(
+    locator: Fitted | Predictor,
+    frame: Frame,
+    columns: str | Sequence[str] = ("text",),
+    *,
+    details: bool = False,
+) -> Frame:
+    """Add `region` and `probability` to a frame, as `region_2` and so on if those are taken.
+
+    Args:
+        locator: A fitted `Locator`.
+        frame: A Polars or pandas frame.
+        columns: The column, or columns, of the text.
+        details: Also add the status, municipality, ward, town, point, runner-up and mentions.
+
+    Returns:
+        A new frame of the same library, with the same rows and index.
+
+    Example:
+        >>> import pandas as pd
+        >>> posts = pd.DataFrame({"本文": ["札幌なう"]}, index=["first"])
+        >>> predict_frame(gl.Locator.builtin(), posts, "本文").loc["first", "region"]
+        '北海道'
+    """
+    rows: Any = frame
+    if not isinstance(rows, pl.DataFrame) and pandas_index(rows) is None:
+        raise TypeError(f"`frame` must be a Polars or pandas frame, not a {type(frame).__name__}")
+    names = [columns] if isinstance(columns, str) else list(columns)
+    if not names or not set(names) <= set(rows.columns):
+        raise ValueError(f"the text `columns` {names} are not among {list(rows.columns)}")
+    predictor = _predictor(locator)
+    if isinstance(rows, pl.DataFrame):
+        answers = _answers(predictor.locate(texts_of(rows, names)), details)
+        return cast(
+            "Frame", rows.hstack(answers.rename(_free_names(answers.columns, rows.columns)))
+        )
+    # Only the texts pass through Polars, so the index and the other columns stay as they are.
+    cells = [rows[name].astype("string").fillna("").tolist() for name in names]
+    texts = ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)]
+    found = predictor.locate(texts).to_pandas()
+    taken = list(map(str, rows.columns))
+    wanted = found.columns if details else ["region", "probability"]
+    added = {free_name(name, taken): found[name].array for name in wanted}
+    return cast("Frame", rows.assign(**added))
+
+
+def predict_file(
+    locator: Fitted | Predictor,
+    path: StrPath,
+    output: StrPath | None,
+    columns: Sequence[str] = (),
+    *,
+    by: str | None = None,
+    details: bool = False,
+    within: Near = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    reading: ReadOptions | None = None,
+) -> Tally:
+    """Write a file's rows with the answers added. The output appears whole or not at all.
+
+    Args:
+        locator: A fitted `Locator`.
+        path: A file in any format.
+        output: The file to write, or None for CSV on standard output.
+        columns: The columns of the text; by default it is found by its name.
+        by: The column of authors. Every row then gets its author's answer.
+        details: As for `predict_frame`.
+        within: Keep only the rows that concern these prefectures or municipalities.
+        sheet: The sheet to read in a workbook.
+        encoding: That of a text file, if it is not to be detected.
+        reading: Every choice for reading the file, in place of `sheet` and `encoding`.
+
+    Returns:
+        The counts of rows, and of answers by region.
+
+    Example:
+        >>> with open("posts.txt", "w", encoding="utf-8") as file:
+        ...     print("札幌なう", file=file)
+        ...     print("那覇なう", file=file)
+        >>> tally = predict_file(gl.Locator.builtin(), "posts.txt", "out.csv", within="沖縄県")
+        >>> tally.rows, tally.left_out
+        (1, 1)
+    """
+    reading = reading or ReadOptions(sheet, encoding, other_columns=[by] if by else [])
+    columns = columns or reading.text_column
+    request = Request(details=details, within=Within(within) if within else None)
+    with open_tables(path, reading, text_column=columns) as table:
+        texts, authors = text_columns(table, columns), table.column("by", by, required=False)
+        predictor = _predictor(locator)
+        return predict_table(predictor, table, output, texts, request, by=authors, inputs=[path])
+
+
+def predict_table(
+    predictor: Predictor,
+    table: Table,
+    output: StrPath | None,
+    columns: Sequence[str],
+    request: Request,
+    *,
+    by: str | None = None,
+    inputs: Iterable[StrPath] = (),
+) -> Tally:
+    """`predict_file` for an open table. `inputs` are files that must not be replaced."""
+    check_request(request, output, by)
+    tally, details = Tally(len(predictor.linker.regions)), request.details or _holds_points(output)
+    if by is None:
+        batches = ((batch, texts_of(batch, columns)) for batch in table.batches())
+        frames = answer_batches(predictor, batches, replace(request, details=details), tally)
+    else:
+        frames = _answer_authors(predictor, table, columns, by, details, tally)
+    taken = [] if request.mentions else table.columns
+    point = free_name("lat", taken), free_name("lon", taken)
+    keeps_every_row = not request.mentions and request.within is None
+    height = table.count if keeps_every_row else None
+    with (
+        writing(output, inputs=inputs, rows=height, point=point) as write,
+        progress.task("Locating", table.count()) as advance,
+    ):
+        done = 0
+        for frame in frames:
+            write(frame)
+            advance(tally.rows + tally.left_out - done)
+            done = tally.rows + tally.left_out
+    return tally
+
+
+def check_request(request: Request, output: StrPath | None, by: str | None) -> None:
+    """Refuse what cannot be given for authors."""
+    if by is None:
+        return
+    if request.unique_texts:
+        raise ValueError("`by` counts each author once, so leave out `unique_texts`")
+    if request.within is not None:
+        raise ValueError("`within` picks texts by their places, so leave out `by`")
+    if _holds_points(output):
+        raise ValueError("an author gets a region and no point, so `by` cannot write .geojson rows")
+
+
+def answer_batches(
+    predictor: Predictor,
+    batches: Iterable[tuple[pl.DataFrame, pl.Series]],
+    request: Request,
+    tally: Tally,
+) -> Iterator[pl.DataFrame]:
+    """What to write for each batch of rows and their texts. `tally` counts along."""
+    for batch, texts in batches:
+        first_row, found = tally.rows + tally.left_out, predictor.locate(texts)
+        kept = request.within.rows(found) if request.within else np.ones(len(found), bool)
+        rows = np.flatnonzero(kept)
+        tally.rows += len(rows)
+        tally.left_out += len(found) - len(rows)
+        tally.answered += int(found.answered[rows].sum())
+        if request.mentions:
+            mentions = found.mentions_frame()
+            mentions = mentions.filter(kept[mentions["row"].to_numpy()])
+            tally.mentions += len(mentions)
+            yield _with_mentions(batch, mentions, tally).with_columns(pl.col("row") + first_row)
+            continue
+        if request.unique_texts:
+            rows = rows[tally.first_seen(texts[rows].hash().to_numpy())]
+        tally.add(found, rows, by_municipality=request.within is not None)
+        yield _with_answers(batch, _answers(found, request.details), tally).filter(kept)
 
 
 def text_columns(table: Table, given: Sequence[str] = ()) -> list[str]:
@@ -78,106 +240,54 @@ def read_texts(table: Table, columns: Sequence[str]) -> pl.Series:
 
 def read_keys(table: Table, column: str) -> pl.Series:
     """Every row's author or group, without stray spaces."""
-    return read_texts(table, [column]).str.strip_chars()
+    keys = pl.concat(as_text(_identifiers(batch[column])) for batch in table.batches())
+    return keys.alias("key").str.strip_chars().fill_null("")
 
 
-def predict_frame(
-    locator: Fitted,
-    frame: pl.DataFrame,
-    columns: Sequence[str] = ("text",),
-    *,
-    details: bool = False,
-) -> pl.DataFrame:
-    """`frame` with `region` and `probability` added, as `region_2` and so on if those are taken.
-
-    Args:
-        locator: A fitted `Locator`.
-        frame: The rows.
-        columns: The columns that hold the text.
-        details: Also add the municipality, the coordinates and the mentions.
-    """
-    answers = _answers(locator.locate(texts_of(frame, columns)), details)
-    return frame.hstack(answers.rename(_free_names(answers.columns, frame.columns)))
+def _identifiers(column: pl.Series) -> pl.Series:
+    """Of authors' records only the id, since a count of followers changes from post to post."""
+    fields = column.struct.fields if column.dtype == pl.Struct else []
+    usual = (found for name in _AUTHOR_FIELDS for found in matching(fields, name))
+    field = next(usual, None)
+    return column if field is None else column.struct.field(field)
 
 
-def predict_table(
-    locator: Fitted,
-    table: Table,
-    output: StrPath | None,
-    columns: Sequence[str],
-    *,
-    by: str | None = None,
-    details: bool = False,
-    unique_texts: bool = False,
-    inputs: Iterable[StrPath] = (),
-) -> Tally:
-    """Write an open table with the answers added, batch by batch.
-
-    Args:
-        locator: A fitted `Locator`.
-        table: The rows.
-        output: The file to write, or None for CSV on standard output.
-        columns: The columns that hold the text.
-        by: The column of authors. Each gets one answer, for which all texts are held in memory.
-        details: As for `predict_frame`.
-        unique_texts: Tally a repeated text once. Every row is still written.
-        inputs: Files that must not be replaced.
-    """
-    if by is not None and unique_texts:
-        raise ValueError("--by counts each author once, so leave out --unique-texts")
-    tally = Tally()
-
-    def per_text() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        for batch in table.batches():
-            texts = texts_of(batch, columns)
-            found = locator.locate(texts)
-            tally.add(found, texts if unique_texts else None)
-            yield batch, _answers(found, details)
-
-    def per_author(column: str) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        authors = number(read_keys(table, column), "authors")
-        found = locator.locate(read_texts(table, columns), by=authors)
-        tally.add(found, pl.Series(authors))
-        answers = _answers(found, details)
-        for batch in table.batches():
-            yield batch, answers[: len(batch)]
-            answers = answers[len(batch) :]
-
-    with (
-        writing(output, inputs=inputs, rows=table.count) as write,
-        progress.task("Locating", table.count()) as advance,
-    ):
-        for batch, answers in per_text() if by is None else per_author(by):
-            tally.renamed = _free_names(answers.columns, batch.columns)
-            write(batch.hstack(answers.rename(tally.renamed)))
-            advance(len(batch))
-    return tally
+def _answer_authors(
+    predictor: Predictor, table: Table, columns: Sequence[str], by: str, details: bool, tally: Tally
+) -> Iterator[pl.DataFrame]:
+    """The table's batches with their authors' answers. Of each run, only the answers are held."""
+    authors = number(read_keys(table, by), "authors")
+    parts, located = [], []
+    for run in _runs(read_texts(table, columns), authors, len(predictor.linker.regions)):
+        found = predictor.locate_documents(run)
+        tally.add(found, np.arange(len(found)))
+        parts.append(_answers(found, details))
+        located.append(found.answered)
+    answers, is_located = pl.concat(parts, rechunk=True), np.concatenate(located)
+    for batch in table.batches():
+        own = authors[tally.rows : tally.rows + len(batch)]
+        tally.rows += len(own)
+        tally.answered += int(is_located[own].sum())
+        yield _with_answers(batch, answers[own], tally)
 
 
-def predict_file(
-    locator: Fitted,
-    path: StrPath,
-    output: StrPath | None,
-    columns: Sequence[str] = (),
-    *,
-    by: str | None = None,
-    details: bool = False,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    reading: ReadOptions | None = None,
-) -> Tally:
-    """Write a file's rows with the answers added, atomically; see `predict_table`.
+def _runs(texts: pl.Series, authors: Indices, n_regions: int) -> Iterator[Documents]:
+    """At least one run of whole authors, in the order of their numbers."""
+    rows, bounds = np.argsort(authors, kind="stable"), bounds_of(np.bincount(authors))
+    text_sizes = texts.str.len_bytes().to_numpy()[rows].astype(np.intp) + n_regions
+    author_starts = bounds_of(text_sizes)[bounds[:-1]]
+    cuts = np.flatnonzero(np.diff(author_starts // _RUN_SIZE)) + 1
+    for first, end in pairwise([0, *cuts.tolist(), len(bounds) - 1]):
+        own_texts = texts[rows[bounds[first] : bounds[end]]].to_list()
+        yield Documents(own_texts, bounds[first : end + 1] - bounds[first])
 
-    Without `columns`, the text column is found by its name. `reading` holds every choice for
-    reading the file, in place of `sheet` and `encoding`.
-    """
-    reading = reading or ReadOptions(sheet, encoding, other_columns=[by] if by else [])
-    columns = columns or reading.text_column
-    with open_tables(path, reading, text_column=columns) as table:
-        texts, authors = text_columns(table, columns), table.column("by", by, required=False)
-        return predict_table(
-            locator, table, output, texts, by=authors, details=details, inputs=[path]
-        )
+
+def _predictor(locator: Fitted | Predictor) -> Predictor:
+    return locator if isinstance(locator, Predictor) else locator.predictor()
+
+
+def _holds_points(output: StrPath | None) -> bool:
+    return Path(output or "").name.lower().removesuffix(".gz").endswith(".geojson")
 
 
 def _answers(found: Locations, details: bool) -> pl.DataFrame:
@@ -191,6 +301,18 @@ def _answers(found: Locations, details: bool) -> pl.DataFrame:
         }
     )
     return guesses.select(pl.when(pl.Series(found.answered)).then(pl.all()))
+
+
+def _with_answers(batch: pl.DataFrame, answers: pl.DataFrame, tally: Tally) -> pl.DataFrame:
+    tally.renamed = _free_names(answers.columns, batch.columns)
+    return batch.hstack(answers.rename(tally.renamed))
+
+
+def _with_mentions(batch: pl.DataFrame, mentions: pl.DataFrame, tally: Tally) -> pl.DataFrame:
+    """Here it is the input's columns that give way, as in `Locations.mentions_frame`."""
+    clashing = [name for name in batch.columns if name.lower() in mentions.columns]
+    tally.renamed = {name: free_name(f"{name}_input", batch.columns) for name in clashing}
+    return batch.rename(tally.renamed)[mentions["row"]].hstack(mentions)
 
 
 def _free_names(wanted: list[str], taken: list[str]) -> dict[str, str]:

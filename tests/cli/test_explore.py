@@ -58,3 +58,11 @@ def test_a_trained_model_gives_expected_counts(run, posts, model):
 def test_refusals(run, bears, args, message):
     assert message in run("explore", bears, *args).error
     assert not Path(args[1]).exists()
+
+
+def test_within_leaves_other_texts_off_the_page(run, bears):
+    result = run("explore", bears, "-o", "page.html", "--within", "北海道")
+    assert "left out 2 of 3 rows" in result.err
+    assert page_data()["texts"] == ["札幌駅でクマ"]
+    assert "left out 3 of 3" in run("explore", bears, "-o", "page.html", "--within", "高知").err
+    assert page_data()["texts"] == []

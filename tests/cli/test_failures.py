@@ -25,7 +25,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
         ("locat a", "No such command"),
         ("locate a --decision best", "'likeliest'"),
         ("locate a --threshold 50", "from 0 to 1"),
-        ("locate a --near 火星", "no region is called"),
+        ("locate a --near 火星", "--near takes regions, areas and municipalities"),
         ("locate a -m none", "none: no such file"),
         ("locate a -m in.csv", "not a geoloc_rs model"),
         ("locate a -m m --regions r", "leave out --regions"),
@@ -38,10 +38,18 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and l
         ("predict in.csv -o out.csv --map out.gif", "must end in"),
         ("predict in.csv --per-head", "need --map"),
         ("predict in.csv --by who", "choose with --by from: text, note"),
+        ("predict in.csv --by note -o out.geojson", "a region and no point, so --by"),
+        ("predict in.csv --by note --within 石川県", "leave out --by"),
+        ("predict in.csv --within 火星", "--within takes regions"),
+        ("predict in.csv --within 府中市", "--within needs one of"),
+        ("predict in.csv --within 石川県 --map m.png --per-head", "leave out --per-head"),
+        ("predict in.csv -o m.geojson --map m.geojson", "name two files"),
+        ("mentions in.csv -o in.csv", "also an input"),
+        ("locate - a", "no other TEXT"),
         ("predict in.csv --jobs 0", "--jobs"),
         ("predict in.csv --shards", "needs -o FOLDER"),
         ("predict in.csv --format csv", "--format is for"),
-        ("evaluate in.csv", "no labels among text, note"),
+        ("evaluate in.csv", "text, note; choose --label-column, --lat-column with"),
         ("evaluate in.csv --report in.csv", "must end in .html"),
         ("evaluate in.csv --label-column note --profile-column note", "one source"),
         ("evaluate in.csv --profile-column note", "0 of 1 rows have a label"),
@@ -67,7 +75,7 @@ def test_a_mistake_takes_one_line_and_changes_no_file(run, write, command, cause
     ],
 )
 def test_a_failure_midway_leaves_the_earlier_file(run, write, monkeypatch, error, message):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     monkeypatch.setattr(tables.Tally, "add", fail)

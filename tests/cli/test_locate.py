@@ -6,12 +6,25 @@ import geoloc_rs as gl
 
 
 def test_the_answer_shows_what_lies_behind_it(run):
-    status, out, err = run("locate", "ディズニーランドに到着！", "ねむい")
+    status, out, _ = run("locate", "ディズニーランドに到着！", "ねむい")
     assert status == 0
     for fact in "千葉県", "浦安市 (12227)", "35.6", "ディズニーランド → 東京ディズニーランド":
         assert fact in out
-    assert out.endswith("ねむい\n  region        none: no evidence\n")
-    assert "not where its author lives" in err
+    assert out.endswith("ねむい\n  status        unknown: no evidence\n")
+
+
+def test_it_shows_the_country_ward_town_and_roles(run):
+    out = run("locate", "パリに着いた", "横浜市中区山下町に住んでいます").out
+    assert "status        abroad\n  country       FR\n" in out
+    assert "ward          中区\n  town          山下町\n" in out
+    assert "神奈川県 100%; role home, confidence " in out
+
+
+def test_weak_evidence_is_not_blamed_on_a_threshold(run, model):
+    texts = "朝から雨だ", "電車が遅れた", "昼は弁当"
+    out = run("locate", *texts, "-m", model).out
+    assert "unknown: the evidence is too weak\n  guesses " in out
+    assert "threshold" not in out
 
 
 def test_json_is_a_line_for_each_text_and_agrees_with_python(run):
@@ -41,16 +54,15 @@ def test_a_gazetteer_adds_names_or_stands_alone(run, write, model):
     assert run("locate", "ぽんぽこ広場なう", *own, "--gazetteer-only").json["region"] == "高知県"
 
 
-def test_a_model_gives_reasons_and_no_caveat(run, model):
-    _, out, err = run("locate", "ほんまにあかん", "-m", model)
+def test_a_model_gives_reasons(run, model):
+    _, out, _ = run("locate", "ほんまにあかん", "-m", model)
     assert "region        大阪府" in out
     assert "reasons       「" in out
-    assert "author lives" not in err
 
 
 def test_an_answer_below_the_threshold_is_withheld_but_ranked(run):
     out = run("locate", "伊達市", "--threshold", 0.99).out
-    assert "none: below the threshold" in out
+    assert "unknown: below the threshold" in out
     assert "福島県" in out
 
 
@@ -60,6 +72,12 @@ def test_nothing_heavy_is_imported(start):
     assert "千葉県" in out.decode()
     assert "numpy" in imported
     assert not imported & {"sklearn", "scipy", "polars", "shapely", "matplotlib", "rich", "joblib"}
+
+
+def test_help_imports_no_command(start):
+    out, err = start("--help", python=["-X", "importtime"]).communicate()
+    assert b"mentions" in out
+    assert b"numpy" not in err
 
 
 def test_a_model_answers_without_scikit_learn(start, model):

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -58,11 +59,67 @@ def test_text_columns_are_joined(run, write):
     assert [row["region"] for row in rows] == ["福島県", "沖縄県"]
 
 
-def test_an_author_gets_one_answer_and_counts_once(run, write, small_batches):
-    write("in.csv", "text,user", "ねむい,a", "那覇なう,b", "ねむい,", "札幌なう, a", "那覇なう,")
-    rows = run("predict", "in.csv", "--by", "user", "--map", "map.geojson").rows
-    assert [row["region"] for row in rows] == ["北海道", "沖縄県", "", "北海道", "沖縄県"]
-    assert mapped("map.geojson") == ({"北海道": 1, "沖縄県": 2}, 1)
+def test_a_pandas_frame_keeps_its_index_and_types():
+    frame = pd.DataFrame({"a": ["福島県の", None], "b": ["伊達市", None], "region": [1, 2]}, [7, 7])
+    added = tables.predict_frame(gl.Locator.builtin(), frame, ["a", "b"], details=True)
+    pd.testing.assert_frame_equal(added[frame.columns], frame)
+    assert added["region_2"].fillna("").tolist() == ["福島県", ""]
+    assert added["status"].tolist() == ["located", "unknown"]
+    with pytest.raises(ValueError, match="not among"):
+        tables.predict_frame(gl.Locator.builtin(), frame)
+
+
+@pytest.mark.parametrize("run_size", [1, 200, 2**22])
+def test_an_author_gets_one_answer(run, write, small_batches, monkeypatch, run_size):
+    monkeypatch.setattr(tables, "_RUN_SIZE", run_size)
+    lines = "ねむい,a", "那覇在住です,b", "ねむい,", "札幌在住です, a", "那覇在住です,"
+    result = run("predict", write("in.csv", "text,user", *lines), "--by", "user", "--details")
+    assert [row["region"] for row in result.rows] == ["北海道", "沖縄県", "", "北海道", "沖縄県"]
+    assert not any(row["lat"] or row["municipality"] for row in result.rows)
+    assert result.err.endswith("4 of 5 rows answered\n")
+
+
+def test_a_map_counts_each_author_once_and_hides_small_counts(run, write):
+    texts, authors = ["札幌在住です"] * 30 + ["那覇在住です"] * 2, [*range(10)] * 3 + [10, 11]
+    write("in.csv", "text,user", *map("{},{}".format, texts, authors))
+    run("predict", "in.csv", "--by", "user", "--map", "map.geojson")
+    expected = gl.locate(texts, by=authors).expected_counts()[0]
+    assert 5 < expected <= 10
+    assert mapped("map.geojson")[0] == {"北海道": pytest.approx(expected, abs=0.5)}
+
+
+def test_a_trained_models_map_has_expected_counts(run, write, model, small_batches):
+    texts = ["なまらあかん"] * 9 + ["なまら"] * 3 + ["★"]
+    run("predict", write("in.txt", *texts), "-m", model, "--map", "m.geojson", "--map", "m.html")
+    found = gl.load(model).locate(texts)
+    counts, unlocated = mapped("m.geojson")
+    assert counts["北海道"] == pytest.approx(found.expected_counts()[0], abs=0.1)
+    assert unlocated == (~found.has_evidence).sum() == 1
+    assert "expected" in Path("m.html").read_text("utf-8").lower()
+
+
+def test_within_keeps_a_list_of_prefectures_for_each(run, write, small_batches):
+    write("in.txt", "札幌なう", "新潟県、富山県、石川県、福井県で大雪", "ねむい", "金沢駅に着いた")
+    for place, kept in [("新潟", 1), ("福井県", 1), ("石川県", 2), ("金沢市", 1), ("中部", 2)]:
+        result = run("predict", "in.txt", "--within", place)
+        assert len(result.rows) == kept
+        assert f"left out {4 - kept} of 4 rows" in result.err
+    assert len(run("predict", "in.txt", "--within", "17201", "--within", "札幌市").rows) == 2
+
+
+def test_a_map_within_one_prefecture_shows_its_municipalities(run, write):
+    write("in.txt", "金沢市でクマ", "金沢駅に着いた", "加賀市でクマ", "石川県でクマ", "札幌なう")
+    assert run("predict", "in.txt", "--within", "石川県", "--map", "m.geojson").status == 0
+    assert mapped("m.geojson") == ({"金沢市": 2, "加賀市": 1}, 0)
+
+
+def test_points_are_the_answers_and_not_the_inputs_own(run, write):
+    write("in.csv", "text,lat,lon", "札幌駅に着いた,1,2", "ねむい,1,2")
+    assert run("predict", "in.csv", "-o", "out.geojson").status == 0
+    located, unknown = json.loads(Path("out.geojson").read_bytes())["features"]
+    assert located["geometry"]["coordinates"] == pytest.approx([141.35, 43.07], abs=0.01)
+    assert located["properties"]["municipality_code"] == "01100"
+    assert unknown["geometry"] is None
 
 
 def test_repeated_texts_count_once_on_request(run, write, small_batches):
@@ -84,8 +141,9 @@ def test_the_builtin_locator_takes_other_regions(run, write):
     write("regions.csv", "prefecture,region", "北海道,北", "青森県,北", "沖縄県,南")
     rows = run("predict", write("in.txt", "弘前なう", "那覇なう"), "--regions", "regions.csv").rows
     assert [row["region"] for row in rows] == ["北", "南"]
-    write("europe.csv", "name,lat,lon", "Paris,48.9,2.4", "Rome,41.9,12.5")
-    assert "train a model" in run("predict", "in.txt", "--regions", "europe.csv").error
+    write("poles.csv", "name,lat,lon", "A,-80,2.4", "B,-81,12.5")
+    for way in [], ["--shards", "-o", "out"]:
+        assert "train a model" in run("predict", "in.txt", "--regions", "poles.csv", *way).error
 
 
 def test_a_model_answers_and_takes_a_threshold(run, posts, model):

@@ -1,10 +1,12 @@
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import geoloc_rs as gl
-from geoloc_rs.io.tables import read_table
+from geoloc_rs.io.tables import open_tables, read_table
+from geoloc_rs.labelled import read_labelled
 
 
 def test_it_says_what_it_read_and_chose_and_equals_python(run, posts):
@@ -57,3 +59,26 @@ def test_the_output_is_checked_before_anything_is_read(run, posts, output, cause
     assert cause in result.error
     assert result.err.count("\n") == 1
     assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes() == posts.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["user_id", "Screen Name", "ユーザーID", "投稿者", "user.id"])
+def test_usual_author_columns_are_groups(run, write, name):
+    write("in.csv", f"text,label,{name}", "札幌,北海道,a")
+    assert f"groups from {name}\n" in run("evaluate", "in.csv").err
+
+
+def test_a_nested_author_is_known_by_its_id(write):
+    posts = [{"text": "雪", "label": "北海道", "account": {"id": 7, "posts": n}} for n in (1, 2)]
+    with open_tables(write("in.jsonl", *map(json.dumps, posts))) as table:
+        assert read_labelled(table).groups == ["7", "7"]
+
+
+@pytest.mark.parametrize("way", ["new", "update", "shards"])
+def test_no_word_of_a_single_author_is_stored(run, posts, model, write, way):
+    _, *rows = posts.read_text("utf-8").splitlines()
+    secrets = [f"ヌプリポ{n},北海道,loner,,," for n in "あいうえおかきくけこ"]
+    write("in.csv", "text,label,user_id,lat,lon,location", *rows, *secrets)
+    options = {"new": [], "update": ["--update", model], "shards": ["--shards"]}[way]
+    assert run("train", "in.csv", "-o", "m", *options).status == 0
+    assert run("locate", "なまら", "-m", "m", "--json").json["ranking"]
+    assert not run("locate", "ヌプリポ", "-m", "m", "--json").json["ranking"]

@@ -1,20 +1,16 @@
-"""The command line: argument parsing and printing only.
-
-Each command imports what it needs when it runs, so that `locate` and `--help` start at once.
-"""
+"""The command line: argument parsing and printing only."""
 
 import sys
 from collections.abc import Sequence
 
 from geoloc_rs.cli import terminal
+from geoloc_rs.cli.app import run
 
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run `geoloc-rs`, and return its exit status."""
     try:
         with terminal.prepared():
-            from geoloc_rs.cli.app import run
-
             return run(args)
     except KeyboardInterrupt:
         return 130

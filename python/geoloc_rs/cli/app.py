@@ -1,26 +1,47 @@
 """The tree of commands."""
 
-import re
 import sys
-import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
 import geoloc_rs
-from geoloc_rs.cli.evaluate import evaluate
-from geoloc_rs.cli.experiment import experiment
-from geoloc_rs.cli.explore import explore
-from geoloc_rs.cli.gazetteer import gazetteer
-from geoloc_rs.cli.locate import locate
-from geoloc_rs.cli.predict import predict
-from geoloc_rs.cli.terminal import note, warn
-from geoloc_rs.cli.train import train
-from geoloc_rs.cli.words import words
+from geoloc_rs.cli.terminal import note
+
+# Each command lives in the module of its name.
+_COMMANDS = {
+    "locate": "Tell where each text is from, and why.",
+    "predict": "Add a region to every row of a table, or of a feed.",
+    "mentions": "Write one row for each place that a text names.",
+    "explore": "Write a zoomable map with the texts.",
+    "train": "Learn a model from labelled texts.",
+    "evaluate": "Score a model, or the built-in locator.",
+    "words": "Print each region's most telling words.",
+    "experiment": "Repeat a paper's experiment on your data.",
+    "gazetteer": "Make a file of place names.",
+}
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run, so that none waits for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"geoloc_rs.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
 
 @click.group(
-    commands=[locate, predict, explore, train, evaluate, words, experiment, gazetteer],
+    cls=_LazyGroup,
     help=geoloc_rs.__doc__,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -33,7 +54,6 @@ def run(args: Sequence[str] | None) -> int:
     """Run the command that `args` name, by default the process's own."""
     if not (sys.argv[1:] if args is None else args):
         args = ["--help"]
-    warnings.showwarning = lambda message, *_: warn(with_flags(str(message)))
     try:
         return int(app(args, prog_name="geoloc-rs", standalone_mode=False) or 0)
     except click.ClickException as error:
@@ -41,21 +61,3 @@ def run(args: Sequence[str] | None) -> int:
         return error.exit_code
     except click.Abort as error:
         raise error.__cause__ or error from None
-    except ValueError as error:
-        raise ValueError(with_flags(str(error))) from error
-
-
-def with_flags(message: str) -> str:
-    """A library's message, with each Python argument in backticks spelled as its flag."""
-    flags = _flags(app)
-
-    def spell(argument: re.Match[str]) -> str:
-        flag = "--" + argument[1].replace("_", "-")
-        return flag if flag in flags else argument[0]
-
-    return re.sub(r"`(\w+)`", spell, message)
-
-
-def _flags(command: click.Command) -> set[str]:
-    own = {flag for option in command.params for flag in option.opts}
-    return own.union(*map(_flags, getattr(command, "commands", {}).values()))

@@ -2,23 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 from geoloc_rs.model.decision import check_decision
+from geoloc_rs.model.file import ModelFile
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, as_gazetteer
 from geoloc_rs.regions import RegionSet, read_regions
 
-if TYPE_CHECKING:
-    from geoloc_rs.locator import Locator
-    from geoloc_rs.model.file import ModelFile
-
-CAVEAT = "Without a model, this tells where a text points, not where its author lives."
-
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class LocatorOptions:
     """The options of the same names."""
 
     model: str | None = None
@@ -29,7 +23,7 @@ class Choices:
     near: Sequence[str] = ()
     decision: str | None = None
     threshold: float | None = None
-    jobs: int = -1
+    n_jobs: int = -1
 
     def __post_init__(self) -> None:
         if self.model is not None and self.regions is not None:
@@ -39,7 +33,7 @@ class Choices:
         if self.gazetteer_only and self.gazetteer is None:
             raise ValueError("--gazetteer-only needs --gazetteer FILE")
         check_decision(self.decision or "likeliest", self.threshold or 0)
-        if self.jobs == 0:
+        if self.n_jobs == 0:
             raise ValueError("--jobs cannot be 0; use 1 for one core, or -1 for all")
 
     @property
@@ -60,35 +54,18 @@ class Choices:
     def predictor(self) -> Predictor:
         """The model, or else the built-in locator, ready to answer."""
         if self.model is not None:
-            return self._opened(self.model).predictor
+            return self.open(self.model).predictor
         builtin = Predictor.builtin(self.knowledge(), self.region_set(), self.near)
-        return builtin.changed(decision=self.decision, threshold=self.threshold, n_jobs=self.jobs)
+        return builtin.changed(decision=self.decision, threshold=self.threshold, n_jobs=self.n_jobs)
 
-    def estimator(self, **settings: Any) -> "Locator":
-        """The model, or else a locator to train, with further `settings`."""
-        from geoloc_rs.locator import Locator
-
-        if self.model is not None:
-            return Locator.of(self._opened(self.model)).set_params(**settings)
-        return Locator(
-            self.region_set(),
-            gazetteer=self.knowledge(),
-            near=self.near or None,
-            decision=self.decision or "balanced",
-            threshold=self.threshold or 0.0,
-            n_jobs=self.jobs,
-            **settings,
-        )
-
-    def _opened(self, path: str) -> "ModelFile":
-        from geoloc_rs.model.file import ModelFile
-
+    def open(self, path: str) -> ModelFile:
+        """A model's file, with these options in place of its own settings."""
         file = ModelFile.load(path)
         predictor = file.predictor.changed(
             gazetteer=self.knowledge(),
             near=self.near or None,
             decision=self.decision,
             threshold=self.threshold,
-            n_jobs=self.jobs,
+            n_jobs=self.n_jobs,
         )
         return file._replace(predictor=predictor)

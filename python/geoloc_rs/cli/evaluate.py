@@ -6,13 +6,19 @@ from pathlib import Path
 import click
 
 from geoloc_rs.cli import options
-from geoloc_rs.cli.options import Keywords
+from geoloc_rs.cli.choices import LocatorOptions
+from geoloc_rs.cli.command import Command
+from geoloc_rs.cli.files import check_output, labelled_rows, opened
 from geoloc_rs.cli.terminal import note, show_result
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.labelled import Columns
+from geoloc_rs.model.metrics import Metrics
+from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.support import progress
+from geoloc_rs.training.examples import Examples
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.json
 @click.option("--report", metavar="FILE.html", help="Also write a page of charts and errors.")
@@ -25,25 +31,18 @@ def evaluate(
     files: Sequence[str],
     json: bool,
     report: str | None,
-    columns: Keywords,
+    columns: Columns,
     reading: ReadOptions,
-    choices: Keywords,
+    choices: LocatorOptions,
 ) -> None:
     """Score a model, or the built-in locator, on labelled texts."""
-    from geoloc_rs.cli.choices import CAVEAT, Choices
-    from geoloc_rs.cli.files import check_output, labelled, opened
-    from geoloc_rs.model.metrics import Metrics
-    from geoloc_rs.model.outcomes import Outcomes
-    from geoloc_rs.training.examples import Examples
-
-    chosen = Choices(**choices)
     if report is not None:
         if Path(report).suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"{report}: a report's name must end in .html")
-        check_output(report, [*files, *chosen.files])
-    predictor = chosen.predictor()
+        check_output(report, [*files, *choices.files])
+    predictor = choices.predictor()
     with opened(files, reading) as table:
-        data = labelled(table, columns, predictor.linker)
+        data = labelled_rows(table, columns, predictor.linker)
         unlabelled = table.count() - len(data.rows)
 
     regions = predictor.linker.regions
@@ -52,9 +51,9 @@ def evaluate(
         found = predictor.locate_documents(examples.documents)
     scores = Metrics.of(Outcomes.of(examples.y, found))
     if report is not None:
-        from geoloc_rs.evaluation.report import write_report
+        from geoloc_rs.evaluation.report import write_report  # Matplotlib is slow to import.
 
-        who = "The built-in locator" if chosen.model is None else Path(chosen.model).name
+        who = "The built-in locator" if choices.model is None else Path(choices.model).name
         write_report(
             report,
             regions=regions,
@@ -62,6 +61,7 @@ def evaluate(
             y_pred=found.labels,
             confidence=found.confidence,
             answered=found.answered,
+            abroad=found.abroad,
             texts=examples.texts,
             groups=data.groups and examples.groups,
             spans=found.spans,
@@ -71,5 +71,3 @@ def evaluate(
     if data.by is not None:
         note(f"each of the {len(examples):,} authors counts as one row")
     show_result(scores, scores.to_dict() | {"unlabelled": unlabelled}, json)
-    if chosen.model is None:
-        note(CAVEAT)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from geoloc_rs.cli.options import Keywords
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io import archive
 from geoloc_rs.io.options import ReadOptions
@@ -36,16 +35,20 @@ def opened(paths: Sequence[str], reading: ReadOptions) -> Iterator[Table]:
         yield table
 
 
-def labelled(table: Table, columns: Keywords, linker: Linker) -> Labelled:
+def labelled_rows(table: Table, columns: Columns, linker: Linker) -> Labelled:
     """The table's examples. Says which columns they came from, and which rows were left out."""
-    data = read_labelled(table, Columns(**columns), linker)
+    data = read_labelled(table, columns, linker)
     used = data.columns
-    note(roles(text=used.text, labels=label_sources(used), authors=[used.by], groups=[used.group]))
+    note(
+        describe_columns(
+            text=used.text, labels=label_sources(used), authors=[used.by], groups=[used.group]
+        )
+    )
     note(data.summary)
     return data
 
 
-def roles(**columns: Sequence[str | None]) -> str:
+def describe_columns(**columns: Sequence[str | None]) -> str:
     """One line on what each column is used for."""
     named = {role: " + ".join(filter(None, names)) for role, names in columns.items()}
     return "columns: " + ", ".join(f"{role} from {names}" for role, names in named.items() if names)

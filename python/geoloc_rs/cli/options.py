@@ -1,106 +1,108 @@
-"""The arguments and options that several commands share.
-
-Most reach a command gathered in a dict of keyword arguments: `choices` for `Choices`, and
-`columns` for `Columns`. Those for reading files arrive as `reading`, a `ReadOptions`.
-"""
+"""The arguments and options that several commands share."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 import click
 
-from geoloc_rs.io.options import ReadOptions
-
-Keywords = dict[str, Any]
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
-
-
-def gathered(keywords: str, *names: str, **settings: Any) -> Decorator:
-    """An option whose value goes into the command's argument `keywords`."""
-
-    def gather(context: click.Context, option: click.Parameter, value: object) -> None:
-        context.params.setdefault(keywords, {})[option.name] = value
-
-    return click.option(*names, callback=gather, expose_value=False, **settings)
+Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 
 
 def _all(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
 
 
-def _set_reading(context: click.Context, option: click.Parameter, value: Any) -> None:
-    reading = context.params.get("reading", ReadOptions())
-    context.params["reading"] = replace(reading, **{str(option.name): value})
-
-
-def _set_column(context: click.Context, option: click.Parameter, value: Any) -> None:
-    """The reader learns the column's name too, since a dotted one reaches into nested records."""
-    context.params.setdefault("columns", {})[option.name] = value
-    reading = context.params.get("reading", ReadOptions())
+def _tell_reader(context: click.Context, option: click.Parameter, value: Any) -> Any:
+    """`ReadOptions` gets a column's name too, since a dotted one reaches into nested records."""
     if option.name == "text":
-        reading = replace(reading, text_column=value)
+        context.params["text_column"] = value
     elif value is not None:
-        reading = replace(reading, other_columns=[*reading.other_columns, value])
-    context.params["reading"] = reading
+        context.params.setdefault("other_columns", []).append(value)
+    return value
 
 
-_reading = partial(click.option, callback=_set_reading, expose_value=False)
-_column = partial(click.option, callback=_set_column, expose_value=False, metavar="COLUMN")
-_choice = partial(gathered, "choices")
+_column = partial(click.option, callback=_tell_reader, metavar="COLUMN")
 
 
-def _files(command: Command) -> Command:
+def _files(command: Function) -> Function:
     """The argument FILE..., explained in the help's text, where every version of Click shows it."""
     formats = "CSV, Excel, JSON, Parquet, plain lines or posts from X; - is standard input."
     command.__doc__ = f"{inspect.getdoc(command)}\n\nA FILE holds {formats}"
     return click.argument("files", metavar="FILE...", nargs=-1, required=True)(command)
 
 
+lines = _all(
+    _column("--text-column", "text", multiple=True, help="The text. Repeat it to join columns."),
+    click.option("--encoding", metavar="NAME", help="Such as cp932; else detected."),
+)
 tables = _all(
     _files,
-    _column("--text-column", "text", multiple=True, help="The text. Repeat it to join columns."),
-    _reading("--sheet", metavar="NAME", help="A workbook's sheet, or its number."),
-    _reading("--encoding", metavar="NAME", help="Such as cp932; else detected."),
-    _reading("--header-row", metavar="N", type=int, help="The row of column names; 0 for none."),
+    lines,
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number."),
+    click.option(
+        "--header-row", metavar="N", type=int, help="The row of column names; 0 for none."
+    ),
 )
-by = _column("--by", help="Read each author's texts as one document.")
+by = _column("--by", help="The authors, to tell where each one lives.")
 time = _column("--time-column", "time", help="When each text was written; else a usual name.")
 labels = _all(
     _column("--label-column", "label", help="Labels from regions' names."),
     _column("--lat-column", "lat", help="Labels from these latitudes..."),
     _column("--lon-column", "lon", help="...and these longitudes."),
     _column("--profile-column", "profile", help="Labels from profiles' locations, or addresses."),
-    _column("--group-column", "group", help="Rows to keep together; else 'group' or 'author'."),
+    _column("--group-column", "group", help="Rows to keep together; else a usual author column."),
+)
+output = click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help=".csv, .tsv, .xlsx, .jsonl, .parquet or .geojson; else CSV on standard output.",
+)
+within = click.option(
+    "--within",
+    metavar="PLACE",
+    multiple=True,
+    help="Keep only the rows that concern this prefecture or municipality.",
 )
 
-model = _choice("--model", "-m", metavar="FILE", help="A trained model; else the built-in locator.")
+model = click.option(
+    "--model", "-m", metavar="FILE", help="A trained model; else the built-in locator."
+)
 gazetteer = _all(
-    _choice("--gazetteer", metavar="FILE", help="More place names: a table, or a gazetteer file."),
-    _choice("--gazetteer-only", is_flag=True, help="Know no names but those of --gazetteer."),
+    click.option(
+        "--gazetteer", metavar="FILE", help="More place names: a table, or a gazetteer file."
+    ),
+    click.option("--gazetteer-only", is_flag=True, help="Know no names but those of --gazetteer."),
 )
 regions = _all(
-    _choice("--regions", metavar="FILE", help="GeoJSON, named points or groups of prefectures."),
-    _choice("--name-property", metavar="KEY", help="The GeoJSON property that names a region."),
+    click.option(
+        "--regions", metavar="FILE", help="GeoJSON, named points or groups of prefectures."
+    ),
+    click.option(
+        "--name-property", metavar="KEY", help="The GeoJSON property that names a region."
+    ),
+)
+near = click.option(
+    "--near",
+    metavar="PLACE",
+    multiple=True,
+    help="A region, area or municipality that you expect; settles shared names.",
 )
 locator = _all(
-    _choice(
-        "--near",
-        metavar="REGION",
-        multiple=True,
-        help="A region or area that you expect; settles shared names.",
-    ),
+    near,
     gazetteer,
     regions,
-    _choice(
+    click.option(
         "--decision",
         type=click.Choice(["likeliest", "balanced", "nearest"]),
         help="The likeliest region, the least expected km, or between the two.",
     ),
-    _choice("--threshold", metavar="P", type=float, help="Give no region that is less probable."),
+    click.option(
+        "--threshold", metavar="P", type=float, help="Give no region that is less probable."
+    ),
 )
 
 shards = _all(
@@ -110,4 +112,6 @@ shards = _all(
 json = click.option("--json", is_flag=True, help="Print JSON.")
 SEEDS = click.IntRange(0, 2**32 - 1)
 seed = click.option("--seed", metavar="N", type=SEEDS, default=0, help="Seeds splits and learners.")
-jobs = _choice("--jobs", metavar="N", default=-1, help="Cores to use; by default -1, which is all.")
+jobs = click.option(
+    "--jobs", "n_jobs", metavar="N", default=-1, help="Cores to use; by default -1, which is all."
+)

@@ -39,7 +39,12 @@ def show(*lines: str) -> None:
 
 def show_json(value: object) -> None:
     """Print a result as one line of JSON."""
-    show(json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
+    show(json_line(value))
+
+
+def json_line(value: object) -> str:
+    """A result as JSON that standard output can encode."""
+    return json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")
 
 
 def show_result(result: object, as_json: object, json: bool) -> None:
@@ -68,7 +73,7 @@ def explain(error: BaseException) -> str:
         if isinstance(error, PermissionError):
             message += "; if another program has the file open, close it"
     elif isinstance(error, MemoryError):
-        message = f"out of memory: {str(error) or 'use fewer rows, or leave out --by'}"
+        message = f"out of memory: {str(error) or 'use fewer rows, or --shards'}"
     elif not isinstance(error, ValueError | OSError | ImportError):
         message = f"{error!r}; set PYTHONDEVMODE=1 to see where it arose"
     return _inert(_one_line(message))

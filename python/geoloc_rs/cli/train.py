@@ -1,24 +1,29 @@
 """`geoloc-rs train`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import click
 
 from geoloc_rs import scale
+from geoloc_rs import transformer as transformers
 from geoloc_rs.cli import options
-from geoloc_rs.cli.options import Keywords
+from geoloc_rs.cli.choices import LocatorOptions
+from geoloc_rs.cli.command import Command
+from geoloc_rs.cli.files import check_archive, labelled_rows, opened
 from geoloc_rs.cli.terminal import show
+from geoloc_rs.evidence.terms import Terms
+from geoloc_rs.evidence.transformer import Transformer
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.labelled import Columns, Labelled
+from geoloc_rs.locator import Locator
+from geoloc_rs.scale.cluster import connect_if
 from geoloc_rs.support import progress
-
-if TYPE_CHECKING:
-    from geoloc_rs.locator import Locator
 
 _TERMS = {"char": "runs of characters", "word": "words", "space": "words between spaces"}
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--output", "-o", metavar="MODEL", required=True, help="The file to write.")
 @click.option("--valid", metavar="FILE", multiple=True, help="Rows to choose the settings on.")
 @click.option("--update", metavar="MODEL", help="Teach this model more, instead of a new one.")
@@ -41,16 +46,11 @@ def train(
     scheduler: str | None,
     scratch: str | None,
     seed: int,
-    columns: Keywords,
+    columns: Columns,
     reading: ReadOptions,
-    choices: Keywords,
+    choices: LocatorOptions,
 ) -> None:
     """Learn a model from labelled texts, choosing its own settings."""
-    from geoloc_rs.cli.choices import Choices
-    from geoloc_rs.cli.files import check_archive, labelled, opened
-    from geoloc_rs.labelled import Columns, Labelled
-    from geoloc_rs.scale.cluster import connect_if
-
     sharded = shards or scheduler is not None
     if sharded and (valid or update):
         raise ValueError("training from shards takes neither --valid nor --update")
@@ -60,18 +60,16 @@ def train(
         raise ValueError(
             "--update keeps the model's settings, so leave out --valid and --transformer"
         )
-    chosen = Choices(model=update, **choices)
+    choices = replace(choices, model=update)
     check_archive(output, "model", [*files, *valid])
-    branch = None
-    if transformer is not None:
-        from geoloc_rs.transformer import EntityTransformer
-
-        branch = EntityTransformer(transformer)
-    locator = chosen.estimator(transformer=branch, random_state=seed)
+    branch = None if transformer is None else transformers.EntityTransformer(transformer)
+    locator = _locator(choices).set_params(transformer=branch, random_state=seed)
 
     def read(paths: Sequence[str]) -> Labelled:
         with opened(paths, reading) as table:
-            return labelled(table, columns, locator.linker_ if update else locator.make_linker())
+            return labelled_rows(
+                table, columns, locator.linker_ if update else locator.make_linker()
+            )
 
     if sharded:
         with connect_if(scheduler) as client, progress.shown():
@@ -79,7 +77,7 @@ def train(
                 locator,
                 files,
                 client=client,
-                columns=Columns(**columns),
+                columns=columns,
                 scratch=scratch,
                 reading=reading,
             )
@@ -94,12 +92,24 @@ def train(
         with progress.shown():
             locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=with_authors)
     locator.save(output)
-    show(*_chosen(locator, "texts" if columns["by"] is None else "authors"), f"saved {output}")
+    show(*_summary(locator, "texts" if columns.by is None else "authors"), f"saved {output}")
 
 
-def _chosen(locator: "Locator", documents: str) -> Iterator[str]:
-    from geoloc_rs.evidence.terms import Terms
-    from geoloc_rs.evidence.transformer import Transformer
+def _locator(choices: LocatorOptions) -> Locator:
+    """The model to update, or else a locator to train."""
+    if choices.model is not None:
+        return Locator.of(choices.open(choices.model))
+    return Locator(
+        choices.region_set(),
+        gazetteer=choices.knowledge(),
+        near=choices.near or None,
+        decision=choices.decision or "balanced",
+        threshold=choices.threshold or 0.0,
+        n_jobs=choices.n_jobs,
+    )
+
+
+def _summary(locator: Locator, documents: str) -> Iterator[str]:
 
     counts = locator.model_.priors.label_counts
     assert counts is not None

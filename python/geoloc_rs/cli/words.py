@@ -3,19 +3,19 @@
 import click
 
 from geoloc_rs.cli import options
+from geoloc_rs.cli.choices import LocatorOptions
+from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.terminal import show, show_json
+from geoloc_rs.model.words import top_words
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("model")
 @click.option("--count", metavar="N", type=click.IntRange(1), default=10, help="For each region.")
 @options.json
 def words(model: str, count: int, json: bool) -> None:
     """Print each region's most telling words in a trained MODEL."""
-    from geoloc_rs.cli.choices import Choices
-    from geoloc_rs.model.words import top_words
-
-    telling = top_words(Choices(model=model).predictor().model, count)
+    telling = top_words(LocatorOptions(model=model).predictor().model, count)
     if json:
         show_json(telling)
     else:

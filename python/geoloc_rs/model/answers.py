@@ -76,7 +76,7 @@ class Answers:
         others[np.arange(count), self.guesses] = -1
         answer = {
             "region": names[self.guesses],
-            "probability": self.confidence.round(_DIGITS),
+            "probability": self.confidence.astype(np.float64).round(_DIGITS),
             **places,
             "runner_up": names[others.argmax(axis=1)],
             "runner_up_probability": others.max(axis=1).astype(np.float64).round(_DIGITS),
