@@ -11,7 +11,7 @@ from geoloc_rs.places.entity import LOOK_ALIKES, Entity
 from geoloc_rs.places.linker import Knowledge, as_gazetteer
 from geoloc_rs.places.mention import Mention
 from geoloc_rs.places.paper import candidates
-from geoloc_rs.regions import prefectures
+from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.support.checks import check_length, listing
 from geoloc_rs.support.columns import Texts, as_list, as_texts, is_missing
 
@@ -131,7 +131,9 @@ def _regions(given: Any) -> dict[str, float]:
 def _whereabouts(name: str, entities: list[Entity]) -> dict[str, float]:
     if not entities:
         raise ValueError(f"the gazetteer has no {listing([name])}; give the link its regions")
-    found = [_shares((code // 1000 - 1, w) for code, w in e.sites.items()) for e in entities]
+    found = [
+        _shares((codes.prefecture_index(code), w) for code, w in e.sites.items()) for e in entities
+    ]
     widest = max(found, key=len)
     # Merged gazetteers hold one place twice, and may differ on how far it reaches.
     if any(regions.keys() - widest.keys() for regions in found):

@@ -9,7 +9,7 @@ from geoloc_rs.places.entity import LOOK_ALIKES, Entity
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker
 from geoloc_rs.places.mention import Mention
-from geoloc_rs.regions import prefectures
+from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.support.checks import check_choice
 from geoloc_rs.support.columns import Texts, as_texts
 
@@ -86,6 +86,6 @@ def candidates(gazetteer: Gazetteer, surface: str) -> list[Entity]:
 
 def _mention(text: str, start: int, end: int, entities: list[Entity]) -> Mention:
     best = entities[0]
-    first_named = prefectures().names[next(iter(best.sites)) // 1000 - 1]
+    first_named = prefectures().names[codes.prefecture_index(next(iter(best.sites)))]
     names = tuple(dict.fromkeys(entity.name for entity in entities))
     return Mention(text[start:end], start, end, best.name, {first_named: 1.0}, names, best.kind)
