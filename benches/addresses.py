@@ -93,7 +93,7 @@ def coordinates(develop):
     print(f"Written coordinates: {regions:.1%} prefectures, {municipalities:.1%} municipalities")
 
 
-def rate(work, texts, repeats=3):
+def rate(work, texts, repeats):
     """Texts a second of CPU time, at the best of some runs after a first."""
     work(texts)
     seconds = []
@@ -104,12 +104,10 @@ def rate(work, texts, repeats=3):
     return len(texts) / min(seconds)
 
 
-def ours(texts):
-    return gl.locate(texts).columns()
-
-
 def race(name, texts, peer):
-    own, other = rate(ours, texts), rate(lambda t: list(map(peer, t)), texts[:PEER_ROWS], 1)
+    locator = gl.Locator.builtin(n_jobs=1)
+    own = rate(lambda batch: locator.locate(batch).labels, texts, repeats=5)
+    other = rate(lambda batch: list(map(peer, batch)), texts[:PEER_ROWS], repeats=2)
     print(f"{name}: {own:,.0f} texts a second, against {other:,.0f}: {own / other:.0f} times")
 
 

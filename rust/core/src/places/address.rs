@@ -7,7 +7,7 @@ use super::atlas::{Atlas, Level, Point, form};
 use super::facility::QUARTERS;
 use super::meaning::{Match, Pattern};
 use super::names::Hit;
-use super::script::{digits, is_dash, is_kana, is_kanji, is_one_of, starts_with_any};
+use super::script::{digits, is_dash, is_kana, is_kanji, is_numeral, is_one_of, starts_with_any};
 use super::{facility, kyoto, part};
 
 /// Words that mark what follows as a town or a part of one.
@@ -49,7 +49,11 @@ pub(super) fn read(
             found = from_town_alone(atlas, before, text, hit);
         }
         // One kanji after another is the end of a longer name: the 光 of 啓光学園.
-        if found.is_none() && is_clear && (hit.length > 1 || !is_kanji(before.last())) {
+        if found.is_none()
+            && is_clear
+            && levels.stands_alone()
+            && (hit.length > 1 || !is_kanji(before.last()))
+        {
             found = facility::unowned(atlas, text, hit);
         }
         found
@@ -232,6 +236,9 @@ fn from_crossing(atlas: &Atlas, text: &[char], head: Hit) -> Option<Match> {
 fn from_town_alone(atlas: &Atlas, before: &[char], text: &[char], hit: Hit) -> Option<Match> {
     let (name, rest) = text.split_at(hit.length);
     let is_marked = before.ends_with(&['大', '字']);
+    if !is_marked && !rest.first().is_some_and(|&c| may_mark_town(c)) {
+        return None;
+    }
     // An everyday word is a town in 清水地内, but not in 観光地内 or 山間集落.
     let is_proper = atlas.levels(hit.name).stands_alone();
     let may_be_town = !is_one_of(name, LANDS) && (is_proper || rest.first() == Some(&'地'));
@@ -249,6 +256,11 @@ fn from_town_alone(atlas: &Atlas, before: &[char], text: &[char], hit: Hit) -> O
     let (length, places) = part::refined(atlas, &towns, (name, rest))
         .or_else(|| is_town.then(|| (0, towns.iter().map(|&e| (e, atlas.point(e))).collect())))?;
     Match::new(atlas, Pattern::Address, hit.length + length, hit.name, places)
+}
+
+/// Whether a character may begin what marks a town. Few do, which spares a closer look.
+fn may_mark_town(c: char) -> bool {
+    matches!(c, '0'..='9' | ' ' | '字' | '地' | '集' | '町') || is_numeral(c)
 }
 
 /// Whether the name of a town ends here, and is not the start of a word as in 福岡市西部.

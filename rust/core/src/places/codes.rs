@@ -33,6 +33,9 @@ pub(super) fn read(atlas: &Atlas, before: &[char], text: &[char]) -> Option<Matc
         return None;
     }
     let is_international = before.last() == Some(&'+') && text.starts_with(&['8', '1']);
+    if !is_international && text[0] != '0' && !matches!(digits(text), 3 | 7) {
+        return None;
+    }
     let (groups, length) = groups(text);
     let sizes: Vec<usize> = groups.iter().map(|group| group.len()).collect();
     let number = || groups.concat().into_iter().collect::<String>();

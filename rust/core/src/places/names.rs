@@ -3,11 +3,17 @@
 use super::fold::{fold, folded};
 use crate::text::{Normalized, ROOT, Trie};
 
+/// The bits in the filter of beginnings.
+const BEGINNINGS: usize = 1 << 20;
+
 /// Strings numbered from 0, where spellings that fold alike share a number.
 pub struct Names {
     trie: Trie,
     /// The number of the name that ends at each node.
     numbers: Vec<Option<u32>>,
+    /// A bit for the hash of each name's first two characters. It is small enough to stay in the
+    /// cache, and most walks end here without a look at the trie.
+    beginnings: Vec<u64>,
     /// The number of each line that was given.
     pub of_line: Vec<u32>,
     pub(super) count: usize,
@@ -30,10 +36,22 @@ impl Names {
     pub fn new(lines: &str) -> Self {
         // Place names share so many beginnings that ten bytes of them make about one node.
         let trie = Trie::with_capacity(lines.len() / 10);
-        let mut names = Self { trie, numbers: vec![None], of_line: Vec::new(), count: 0 };
+        let mut names = Self {
+            trie,
+            beginnings: vec![0; BEGINNINGS / 64],
+            numbers: vec![None],
+            of_line: Vec::new(),
+            count: 0,
+        };
         let mut text = Normalized::default();
         for line in lines.split_terminator('\n') {
-            let node = names.trie.insert(fold(&text.read(line.chars()).chars));
+            let chars = &text.read(line.chars()).chars;
+            let mut start = fold(chars);
+            if let (Some(first), Some(second)) = (start.next(), start.next()) {
+                let (word, bit) = beginning(first, second);
+                names.beginnings[word] |= bit;
+            }
+            let node = names.trie.insert(fold(chars));
             names.numbers.resize(names.trie.len(), None);
             let number = *names.numbers[node as usize].get_or_insert(names.count as u32);
             names.count = names.count.max(number as usize + 1);
@@ -66,7 +84,8 @@ impl Names {
         let (mut node, mut at, mut gaps, mut last_piece) = (ROOT, 0, 0, 0);
         while let Some(&c) = text.get(at) {
             let is_oaza = c == '大' && at > 0 && text.get(at + 1) == Some(&'字');
-            if let Some(child) = self.trie.child(node, c).filter(|_| !is_oaza) {
+            let is_hopeless = is_oaza || (at == 1 && !self.may_begin(text[0], c));
+            if let Some(child) = (!is_hopeless).then(|| self.trie.child(node, c)).flatten() {
                 (node, at) = (child, at + 1);
                 let name = self.numbers[node as usize];
                 hits.extend(name.map(|name| Hit { name, length: at, gaps, last_piece }));
@@ -79,6 +98,20 @@ impl Names {
             }
         }
     }
+
+    #[inline]
+    fn may_begin(&self, first: char, second: char) -> bool {
+        let (word, bit) = beginning(first, second);
+        self.beginnings[word] & bit != 0
+    }
+}
+
+/// The word and the bit of [`Names::beginnings`] for two characters.
+#[inline]
+fn beginning(first: char, second: char) -> (usize, u64) {
+    let mixed = (u32::from(first) << 16 ^ u32::from(second)).wrapping_mul(0x9e37_79b9);
+    let hash = (mixed >> (32 - BEGINNINGS.ilog2())) as usize;
+    (hash / 64, 1 << (hash % 64))
 }
 
 /// Japanese has no spaces between words, so one between two of its characters may be inside a name.

@@ -2,12 +2,11 @@
 
 use super::atlas::{Atlas, Point};
 use super::fold::fold_char;
-use super::script::{digits, in_kanji, is_dash, is_kanji, starts_with_any};
+use super::script::{digits, in_kanji, is_dash, is_kanji, is_numeral, starts_with_any};
 
 /// The longest that a part is written.
 const LONGEST: usize = 12;
 const LONGEST_KOAZA: usize = 6;
-const KANJI_NUMERALS: &str = "一二三四五六七八九十";
 
 /// Those of `towns` that have the part that `text` starts with, each at that part's point.
 /// `before` ends with their name.
@@ -22,7 +21,7 @@ pub(super) fn refined(
     let text = &text[skipped..text.len().min(skipped + LONGEST)];
     let mut spelled = in_kanji(text);
     spelled.retain(|&(c, end)| c != ' ' || text.get(end) != Some(&'丁'));
-    let number = spelled.iter().take_while(|(c, _)| KANJI_NUMERALS.contains(*c)).count();
+    let number = spelled.iter().take_while(|&&(c, _)| is_numeral(c)).count();
     let mut is_abbreviated = false;
     if number > 0 {
         let end = spelled[number - 1].1;
@@ -68,7 +67,7 @@ pub(super) fn is_explicit((name, text): (&[char], &[char])) -> bool {
     let text = text.strip_prefix(&[' ']).unwrap_or(text);
     let in_digits = digits(text);
     let number = match in_digits {
-        0 => text.iter().take_while(|&&c| KANJI_NUMERALS.contains(c)).count(),
+        0 => text.iter().take_while(|&&c| is_numeral(c)).count(),
         _ => in_digits,
     };
     if number == 0 {

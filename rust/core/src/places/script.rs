@@ -10,6 +10,11 @@ pub(super) fn is_kana(c: Option<&char>) -> bool {
     c.is_some_and(|c| ('ぁ'..='ー').contains(c) && *c != '・')
 }
 
+/// Whether a character is one of the kanji that numbers below 100 are written with.
+pub(super) fn is_numeral(c: char) -> bool {
+    matches!(c, '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十')
+}
+
 /// How many digits a text starts with.
 pub(super) fn digits(text: &[char]) -> usize {
     text.iter().take_while(|c| c.is_ascii_digit()).count()
