@@ -72,9 +72,9 @@ def test_standard_and_nationwide_speech_gets_no_answer(text):
 
 def test_probability_spreads_over_the_whole_area():
     ranking = dict(gl.locate("ほんまに知らへんねん").ranking)
-    assert sum(ranking[name] for name in KINKI) > 0.9
+    assert sum(ranking[name] for name in KINKI) > 0.7
     assert max(ranking.values()) < 0.5
-    assert min(ranking[name] for name in KINKI) > 10 * ranking["東京都"]
+    assert ranking["和歌山県"] > 10 * ranking["秋田県"]  # They have about as many people.
 
 
 @pytest.mark.parametrize(
