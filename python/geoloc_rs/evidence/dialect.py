@@ -129,7 +129,7 @@ def _distinct_forms(batch: Batch) -> tuple[Indices, Indices, Indices]:
 
 def _firsts(ordered: Indices) -> Indices:
     """Where each run of equal values starts. `np.unique` takes as long as locating a text."""
-    return (ordered.searchsorted(ordered) == np.arange(len(ordered))).nonzero()[0]
+    return np.flatnonzero(ordered.searchsorted(ordered) == np.arange(len(ordered)))
 
 
 def _beside_names(named: Doubles, spoken: Doubles, log_factors: Doubles) -> Doubles:
