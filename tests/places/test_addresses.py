@@ -213,7 +213,8 @@ def test_a_gazetteer_of_ones_own_has_addresses_too():
     assert (own[1].parts, own[1].postal_codes) == (town.parts, town.postal_codes)
 
 
-PIECES = "東京都 港区 芝 京都市 中京区 寺町通 御池 上る 大字 字 立 丁目 高校 大学 〒 + 81 03 - ( ) . , 度 北緯 3 35 139 0000"
+PIECES = """東京都 港区 芝 京都市 中京区 寺町通 御池 上る 大字 字 立 丁目 高校 大学 南3西
+〒 + 81 03 - ( ) . , 度 北緯 3 35 139 0000"""
 
 
 @seed(0)

@@ -1,7 +1,7 @@
 """How a gazetteer stores its entities: in columns, which load in milliseconds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -144,7 +144,7 @@ class Columns:
         kind_names = list(dict.fromkeys(self.kind_names + other.kind_names))
         kinds = np.array([kind_names.index(kind) for kind in other.kind_names], np.uint16)
         head = self.by_column()
-        tail = other.by_column() | {
+        tail: dict[str, Any] = other.by_column() | {
             "kinds": kinds[other.kinds],
             "owners": other.owners + len(self),
             "postal_owners": other.postal_owners + len(self),
@@ -169,6 +169,25 @@ class Columns:
             forms=self.forms[kept],
             links=self.links[kept],
         )
+
+
+class Lines:
+    """The items of a text column. Each is decoded when it is asked for, since few ever are."""
+
+    def __init__(self, column: bytes) -> None:
+        self._column = column
+        ends = np.flatnonzero(np.frombuffer(column, np.uint8) == ord("\n"))
+        self._starts = np.append(0, ends + 1)
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, row: int) -> str:
+        row = range(len(self))[row]
+        return self._column[self._starts.item(row) : self._starts.item(row + 1) - 1].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(split_lines(self._column))
 
 
 def join_lines(texts: Iterable[str]) -> bytes:

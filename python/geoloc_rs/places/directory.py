@@ -97,7 +97,7 @@ class Directory:
             point = _office(japan, prefecture)
         country = "JP" if sites else gazetteer.country(entity)
         return Entry(
-            gazetteer.names[entity],
+            gazetteer.name_of(entity),
             gazetteer.kind_names[gazetteer.kinds[entity]],
             gazetteer.id_of(entity),
             None if prefecture is None else japan.names[prefecture],
@@ -110,7 +110,7 @@ class Directory:
     def _place(self, region: int, municipality: int, anchor: int) -> Place:
         gazetteer = self.gazetteer
         office = gazetteer.municipalities.get(municipality, -1)
-        name = gazetteer.names[office] if office >= 0 else None
+        name = gazetteer.name_of(office) if office >= 0 else None
         digits = codes.digits(municipality) if municipality else None
         if anchor >= 0:
             address = gazetteer.address(anchor)

@@ -13,7 +13,7 @@ from geoloc_rs import _core
 from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places import migration
-from geoloc_rs.places.columns import Columns, country_code, split_lines
+from geoloc_rs.places.columns import Columns, Lines, country_code
 from geoloc_rs.places.entity import Entity, Form, Part, Precision, Spelling
 from geoloc_rs.regions import codes, japan
 from geoloc_rs.support.arrays import Indices, Mask, bounds_of
@@ -129,7 +129,7 @@ class Gazetteer(Columns):
             >>> len(gl.Gazetteer.builtin().merged(own, override=True).lookup("府中"))
             1
         """
-        return self._with(Additions(other, other._spellings if override else []))
+        return self._with(Additions(other, list(other._spellings) if override else []))
 
     def lookup(self, text: str) -> list[tuple[Entity, Spelling]]:
         """Find what a name may mean.
@@ -156,6 +156,10 @@ class Gazetteer(Columns):
         inside = owners[self.site_codes[self.site_bounds[owners]] == municipality].tolist()
         return [entity for at in inside if (entity := self[at]).kind == "town"]
 
+    def name_of(self, entity: int) -> str:
+        """An entity's name."""
+        return self._names[entity]
+
     def id_of(self, entity: int) -> str:
         """What identifies an entity in every release: its kind, where it is, and its name."""
         sites = self._site_codes(entity)
@@ -165,7 +169,7 @@ class Gazetteer(Columns):
             where = codes.digits(codes.whole_prefecture(min(sites)))
         else:
             where = self.country(entity)
-        return f"{self.kind_names[self.kinds[entity]]}:{where}:{self.names[entity]}"
+        return f"{self.kind_names[self.kinds[entity]]}:{where}:{self._names[entity]}"
 
     def country(self, entity: int) -> str:
         """The ISO 3166 code of an entity that has no sites, or ""."""
@@ -179,10 +183,10 @@ class Gazetteer(Columns):
         municipality = self.municipalities.get(sites[0])
         is_town = self.kind_names[self.kinds[entity]] == "town"
         return Address(
-            None if municipality is None else self.names[municipality],
+            None if municipality is None else self._names[municipality],
             codes.digits(sites[0]),
             self._ward_names.get(self.wards.item(entity)),
-            self.names[entity] if is_town else self._towns[entity] or None,
+            self._names[entity] if is_town else self._towns[entity] or None,
         )
 
     def rows_of(self, number: int) -> Indices:
@@ -196,7 +200,7 @@ class Gazetteer(Columns):
             rows = self.rows_of(number)
             owners = self.owners[rows[self.forms[rows] != Form.LOCAL]]
             places = owners[(self.site_counts[owners] > 0) | (self.countries[owners] > 0)].tolist()
-            self._places_called[number] = tuple(dict.fromkeys(self.names[at] for at in places))
+            self._places_called[number] = tuple(dict.fromkeys(self._names[at] for at in places))
         return self._places_called[number]
 
     @cached_property
@@ -230,8 +234,8 @@ class Gazetteer(Columns):
 
     @cached_property
     def names(self) -> list[str]:
-        """Each entity's name."""
-        return split_lines(self.name_lines)
+        """Each entity's name. `name_of` is quicker for a few."""
+        return list(self._names)
 
     @cached_property
     def site_bounds(self) -> Indices:
@@ -270,7 +274,7 @@ class Gazetteer(Columns):
         ends = np.array([index, index + 1], np.uint32)
         parts = range(*self._part_bounds[index : index + 2])
         return Entity(
-            self.names[index],
+            self._names[index],
             self.kind_names[self.kinds[index]],
             dict(zip(self._site_codes(index), self.site_shares[sites].tolist(), strict=True)),
             self.prominence.item(index),
@@ -313,16 +317,20 @@ class Gazetteer(Columns):
         return Spelling(self._spellings[row], Form(self.forms[row]), int(self.links[row]))
 
     @cached_property
-    def _spellings(self) -> list[str]:
-        return split_lines(self.spelling_lines)
+    def _names(self) -> Lines:
+        return Lines(self.name_lines)
 
     @cached_property
-    def _towns(self) -> list[str]:
-        return split_lines(self.town_lines)
+    def _spellings(self) -> Lines:
+        return Lines(self.spelling_lines)
 
     @cached_property
-    def _parts(self) -> list[str]:
-        return split_lines(self.part_lines)
+    def _towns(self) -> Lines:
+        return Lines(self.town_lines)
+
+    @cached_property
+    def _parts(self) -> Lines:
+        return Lines(self.part_lines)
 
     @cached_property
     def _part_bounds(self) -> Indices:
@@ -331,7 +339,7 @@ class Gazetteer(Columns):
     @cached_property
     def _ward_names(self) -> dict[int, str]:
         wards = np.flatnonzero(self.is_kind("ward") & (self.wards > 0)).tolist()
-        return {self.wards.item(ward): self.names[ward] for ward in reversed(wards)}
+        return {self.wards.item(ward): self._names[ward] for ward in reversed(wards)}
 
     @cached_property
     def _places_called(self) -> dict[int, tuple[str, ...]]:

@@ -161,10 +161,10 @@ class Links:
         first, last, text, start, end, name, entity, role, reported, features, *_ = record
         if not reported:
             return None
-        entity_name, kind, *whereabouts = directory.entry(entity)
+        entry = directory.entry(entity)
         if point := _closer_point(columns["match_points"], row):
-            whereabouts[-3:] = point
-        called = (entity_name,) if features & _PATTERNS else directory.gazetteer.places_called(name)
+            entry = Entry(*entry[:-3], *point)
+        called = (entry.name,) if features & _PATTERNS else directory.gazetteer.places_called(name)
         names = map(
             directory.regions.names.__getitem__, columns["share_regions"][first:last].tolist()
         )
@@ -172,14 +172,14 @@ class Links:
             self.texts[text][start:end],
             start,
             end,
-            entity_name,
+            entry.name,
             dict(zip(names, columns["shares"][first:last].tolist(), strict=False)),
             called,
-            kind,
+            entry.kind,
             columns["relevance"].item(row),
             round(columns["confidence"].item(row), _DECIMALS),
             ROLES[role],
-            *whereabouts,
+            *entry[2:],
         )
 
 

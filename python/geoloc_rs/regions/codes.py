@@ -15,17 +15,19 @@ _PER_PREFECTURE = 1000
 
 def of_prefecture(index: Codes) -> Codes:
     """The code that stands for a whole prefecture, given its position from 0 in JIS order."""
-    return (index + 1) * _PER_PREFECTURE
+    code: Codes = (index + 1) * _PER_PREFECTURE
+    return code
 
 
 def prefecture_index(code: Codes) -> Codes:
     """The position from 0, in JIS order, of the prefecture that a code lies in."""
-    return code // _PER_PREFECTURE - 1
+    index: Codes = code // _PER_PREFECTURE - 1
+    return index
 
 
 def whole_prefecture(code: Codes) -> Codes:
     """The code of the prefecture that a code lies in: 13000 for 13101."""
-    return code - code % _PER_PREFECTURE
+    return of_prefecture(prefecture_index(code))
 
 
 def is_municipality(code: Codes) -> Codes:
