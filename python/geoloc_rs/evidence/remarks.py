@@ -48,7 +48,7 @@ _BY_KIND = {
     "everyday": "station neighborhood ward railway road mall park school hospital",
     "sight": "sight onsen temple shrine castle museum zoo aquarium theme_park island mountain "
     "lake coast",
-    "goods": "dish product",
+    "goods": "dish product event company",
 }
 _REPOST = "RT @"
 _MOST_PROMINENT, _MOST_OBSCURITY = 5, 2
