@@ -109,7 +109,8 @@ class Model:
             # Training scores a region without examples low only because it knows nothing of it.
             if (unseen := self.priors.label_counts == 0).any():
                 rows, shipped = shipped_answers(evidence, documents, self.linker)
-                lent = self.trust * np.where(unseen & (shipped > self.linker.prior), shipped, 0)
+                due = self.trust * np.where(unseen & (shipped > self.linker.prior), shipped, 0)
+                lent = (due - probabilities[rows]).clip(0)
                 rest = (1 - lent.sum(axis=1, keepdims=True)).clip(0)
                 probabilities[rows] = rest * probabilities[rows] + lent
         return Reading(batch, probabilities, found, abroad, self._prior_odds[fusion])
