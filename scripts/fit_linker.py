@@ -41,7 +41,7 @@ PEOPLE = {"人名", "PERSON"}
 QUESTIONS = ("place", "setting", "foreign")
 # The rows that each source counts as, and the prior's standard deviation. The posts are few and
 # model-written, so the prior is firm.
-ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1500, 2500, 2000
+ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1500, 2500, 3500
 DEVIATION = 0.25
 # The same for how far a weight for formal prose lies from that for casual text.
 FORMAL_DEVIATION = 0.4

@@ -42,7 +42,7 @@ OFFSETS = np.arange(-7, 1.6, 0.5)
 # Kinds that point to a place without being one, and so are not used as places are.
 THINGS = ("dish", "product", "team", "company", "media", "event", "festival")
 # The features that differ from one use of a spelling to the next.
-OF_THE_USE = ("locative", "oblique", "personal", "commercial", "honorific", "chained")
+OF_THE_USE = ("locative", "local", "oblique", "personal", "commercial", "honorific", "chained")
 
 
 class Corpus(NamedTuple):

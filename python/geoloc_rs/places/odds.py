@@ -52,6 +52,7 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
         "alias": gazetteer.forms == Form.ALIAS,
         "reading": gazetteer.forms == Form.READING,
         "behind": (_best_known(gazetteer) - gazetteer.prominence[gazetteer.owners]).clip(0),
+        "namesakes": np.log(np.diff(gazetteer.by_name[1]), dtype=np.float32)[names],
         "also_surname": also(gazetteer, "surname")[names],
         "also_word": also(gazetteer, "not_place")[names],
     } | {

@@ -16,6 +16,8 @@ features! {
     Locative = "locative",
     /// It is used as places and other things are: で, から.
     Oblique = "oblique",
+    /// It is spoken of as by those who live there: 旧, 地区, 集落.
+    Local = "local",
     /// It is used as a person: が言ってた, と飲んだ.
     Personal = "personal",
     /// It is used as a maker, a work or a performer: の新曲, を買った.

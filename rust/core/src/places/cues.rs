@@ -62,18 +62,23 @@ impl Cues {
         mentions: &mut [Mention],
     ) {
         for at in 1..mentions.len() {
-            let chained = link(chars, &mentions[at - 1], &mentions[at]) != Link::Apart;
+            let chained = match link(chars, &mentions[at - 1], &mentions[at]) {
+                Link::Within => true,
+                // 田中・鈴木 is as likely a list of people.
+                Link::Beside => !mentions[at - 1..=at].iter().all(|m| self.is_surname(m)),
+                Link::Apart => false,
+            };
             mentions[at - 1].context.set(Feature::Chained, chained);
             mentions[at].context.set(Feature::Chained, chained);
         }
         let spans = mentions.iter().map(|m| m.span.start - text.start..m.span.end - text.start);
         let formal = is_formal(&chars[text.clone()]);
         let usages = self.roles.read(&chars[text.clone()], spans);
-        for (Mention { span, name, context, .. }, usage) in mentions.iter_mut().zip(usages) {
+        for (mention, usage) in mentions.iter_mut().zip(usages) {
+            let surname = self.is_surname(mention);
+            let homograph = self.homographs.get(mention.name as usize) == Some(&true);
+            let Mention { span, context, .. } = mention;
             let (before, after) = (&chars[text.start..span.start], &chars[span.end..text.end]);
-            let flagged = |flags: &[bool]| flags.get(*name as usize).is_some_and(|&flag| flag);
-            let homograph = flagged(&self.homographs);
-            let surname = flagged(&self.surnames) || context.has(Feature::TaggedPerson);
 
             context.bits |= u128::from(usage.cues) << ROLE_CUES;
             for (role, feature) in ROLE_FEATURES {
@@ -88,7 +93,7 @@ impl Cues {
             let scores = [left.find(fold(before).rev()), right.find(fold(after))];
             context.neighbours = scores.iter().flatten().fold(0, |sum, s| sum.saturating_add(s.1));
 
-            let placed = context.has_any(&[Feature::Locative, Feature::Clipped, Feature::Chained]);
+            let placed = context.has_any(&PLACING);
             let personal = context.has_any(&[Feature::Personal, Feature::Honorific]);
             let alone = !after.iter().chain(before.iter().rev()).any(|c| c.is_alphanumeric());
             let unplaced = !placed && !alone && !context.has(Feature::Oblique);
@@ -100,6 +105,11 @@ impl Cues {
             context.set(Feature::PlacedWord, homograph && placed);
             context.set(Feature::Formal, formal);
         }
+    }
+
+    fn is_surname(&self, mention: &Mention) -> bool {
+        self.surnames.get(mention.name as usize) == Some(&true)
+            || mention.context.has(Feature::TaggedPerson)
     }
 
     /// Sets the features of the cue on each side. `is_title` judges an honorific by its length.
@@ -122,7 +132,7 @@ impl Cues {
         if let Some((length, feature)) = cue {
             // After a space, 先生 or 時代 is a word of its own and no suffix.
             let counts = match feature {
-                _ if apart => feature <= Feature::Oblique as i8,
+                _ if apart => feature <= Feature::Local as i8,
                 _ if feature == Feature::Honorific as i8 => is_title(length),
                 _ => true,
             };
@@ -130,6 +140,10 @@ impl Cues {
         }
     }
 }
+
+/// The features that mark a name as a place.
+const PLACING: [Feature; 4] =
+    [Feature::Locative, Feature::Local, Feature::Clipped, Feature::Chained];
 
 const ROLE_FEATURES: [(Role, Feature); 5] = [
     (Role::Here, Feature::Here),

@@ -15,7 +15,7 @@ use super::posterior::Posterior;
 use super::tally::{Tally, largest};
 
 /// A name is reported if it is this likely to be a place.
-const MIN_PLACE: f64 = 0.4;
+const MIN_PLACE: f64 = 0.45;
 /// The likeliest region is an answer if the names made its odds this many times the prior's.
 const MIN_SUPPORT: f64 = 2.0;
 /// Smaller shares of a mention's regions are not reported.
