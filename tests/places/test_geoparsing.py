@@ -130,7 +130,7 @@ def test_words_people_and_brands_are_not_places(text):
         ("横浜で買い物", "青森県", "神奈川県"),
         ("東京の府中に来た", "広島県", "東京都"),
         ("草津で買い物", "滋賀県", "滋賀県"),
-        ("横浜で買い物", "横浜町", "青森県"),
+        ("品川で乗り換え", "仙台市", "東京都"),
     ],
 )
 def test_near_favours_only_what_people_there_would_mean(text, near, region):

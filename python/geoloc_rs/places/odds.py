@@ -48,13 +48,15 @@ def entity_features(gazetteer: Gazetteer) -> Features:
 def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     """Each feature's value for each spelling, apart from those of its entity."""
     names, is_short = gazetteer.index.of_line(), gazetteer.forms == Form.SHORT
+    is_word = also(gazetteer, "not_place")[names]
     return {
         "alias": gazetteer.forms == Form.ALIAS,
         "reading": gazetteer.forms == Form.READING,
         "behind": (_best_known(gazetteer) - gazetteer.prominence[gazetteer.owners]).clip(0),
         "namesakes": np.log(np.diff(gazetteer.by_name[1]), dtype=np.float32)[names],
         "also_surname": also(gazetteer, "surname")[names],
-        "also_word": also(gazetteer, "not_place")[names],
+        "also_word": is_word,
+        "word_as_nickname": is_word & (gazetteer.forms == Form.ALIAS),
     } | {
         f"short_{family}": of_entities[family][gazetteer.owners] & is_short
         for family in _HAVE_SHORT_FORMS

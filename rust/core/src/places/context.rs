@@ -105,6 +105,8 @@ features! {
     FullName = "full_name",
     /// Also a word or a brand, with nothing that marks it as a place.
     UnplacedWord = "unplaced_word",
+    /// The same, and taken for where the writer is on weak signs, as in 大分寒い.
+    UnplacedWordHere = "unplaced_word_here",
     /// Also a word or a brand, but used as a place.
     PlacedWord = "placed_word",
 }

@@ -102,6 +102,8 @@ impl Cues {
             context.set(Feature::PersonalSurname, surname && personal);
             context.set(Feature::FullName, surname && unplaced && is_kanji(after.first()));
             context.set(Feature::UnplacedWord, homograph && unplaced);
+            let is_here = usage.role == Role::Here;
+            context.set(Feature::UnplacedWordHere, homograph && unplaced && is_here);
             context.set(Feature::PlacedWord, homograph && placed);
             context.set(Feature::Formal, formal);
         }

@@ -27,6 +27,8 @@ const FAVOUR_TO_SETTING: f64 = 0.25;
 /// A candidate with less than this share of the best one's odds is left out, unless it is favoured.
 const NEGLIGIBLE: f32 = 1e-3;
 
+/// A name counts for less among many, up to this many. Without a limit a book would say nothing.
+const MAX_CROWD: usize = 12;
 /// Stands for the candidate behind the meaning of an address or a code.
 const NO_CANDIDATE: u32 = u32::MAX;
 
@@ -73,12 +75,15 @@ pub(super) struct Evidence {
     pub readings: Vec<Reading>,
     /// For each name and each outcome that it may mean: its odds there, over the prior.
     pub lifts: Vec<(usize, f64)>,
-    seen: HashMap<([u32; 3], Context, Option<(usize, Link)>), usize>,
+    seen: HashMap<Likeness, usize>,
     /// The probability that the current name's qualifier lies in each outcome.
     surroundings: Tally,
     sums: Tally,
     repeats: Vec<Repeat>,
 }
+
+/// What mentions that share a [`Name`] have in common: their meanings, context and qualifier.
+type Likeness = ([u32; 3], Context, Option<(u32, Link)>);
 
 /// A name, as it is compared with those that it may repeat.
 struct Repeat {
@@ -104,6 +109,11 @@ impl Evidence {
         self.discount_repeats(knowledge);
     }
 
+    /// How many names compete for the text.
+    pub fn crowd(&self) -> f64 {
+        self.names.len().min(MAX_CROWD) as f64
+    }
+
     pub fn readings_of(&self, name: &Name) -> &[Reading] {
         &self.readings[name.readings.clone()]
     }
@@ -117,7 +127,9 @@ impl Evidence {
             let joined =
                 if at == 0 { Link::Apart } else { link(chars, &mentions[at - 1], mention) };
             let qualifier = (joined != Link::Apart).then_some((head, joined));
-            let key = (mention.identity(), mention.context, qualifier);
+            let head_name =
+                |(head, joined): (usize, Link)| (mentions[self.names[head].mention].name, joined);
+            let key = (mention.identity(), mention.context, qualifier.map(head_name));
             let name = *self.seen.entry(key).or_insert(self.names.len());
             if name == self.names.len() {
                 let spelled = &chars[mention.span.clone()];
@@ -220,10 +232,11 @@ impl Evidence {
 
     /// Gives each of a name's readings its `odds` and `passing`, by the formula at the top.
     fn weigh(&mut self, k: &Knowledge, at: usize) {
+        let crowd = self.crowd();
         let Name { context, readings, .. } = &self.names[at];
         let readings = &mut self.readings[readings.clone()];
         let register = k.register(*context);
-        let crowding = (self.names.len() as f64).powf(register.crowded.into());
+        let crowding = crowd.powf(register.crowded.into());
         let place = context.odds(&register.place);
         let at_home = crowding * context.odds(&register.setting);
         let abroad = at_home * context.odds(&register.foreign);

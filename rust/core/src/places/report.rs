@@ -129,7 +129,7 @@ impl<'a> Reporter<'a> {
         for (position, (mention, &at)) in mentions.iter().zip(&evidence.name_of).enumerate() {
             let (name, verdict) = (&evidence.names[at], &self.verdicts[at]);
             if self.trace && name.mention == position {
-                let (row, crowd) = (links.matches.len() as f64, evidence.names.len() as f64);
+                let (row, crowd) = (links.matches.len() as f64, evidence.crowd());
                 links.readings.extend(evidence.readings_of(name).iter().map(|reading| {
                     let Reading { candidate, entity, region, factor, .. } = *reading;
                     [row, candidate.into(), entity.into(), region as f64, factor, name.worth, crowd]
