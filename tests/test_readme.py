@@ -1,4 +1,4 @@
-"""The `console` and `python` blocks of the README and the quick starts, run as a user would."""
+"""The `console` and `python` blocks of the README and the task pages, run as a user would."""
 
 import re
 import shlex
@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+TASKS = "quickstart", "quickstart.ja", "disaster", "disaster.ja", "tourism"
 
 
 def run(folder, *arguments):
@@ -19,7 +20,7 @@ def run(folder, *arguments):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/quickstart.md", "docs/quickstart.ja.md"])
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in TASKS)])
 def test_examples_run_and_print_what_the_page_shows(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     text = (ROOT / page).read_text(encoding="utf-8")

@@ -206,16 +206,17 @@ def answer_batches(
     for batch, texts in batches:
         first_row, found = tally.rows + tally.left_out, predictor.locate(texts)
         kept = request.within.rows(found) if request.within else np.ones(len(found), bool)
-        rows = np.flatnonzero(kept)
-        tally.rows += len(rows)
-        tally.left_out += len(found) - len(rows)
-        tally.answered += int(found.answered[rows].sum())
+        tally.rows += int(kept.sum())
+        tally.left_out += int((~kept).sum())
+        tally.answered += int(found.answered[kept].sum())
         if request.mentions:
             mentions = found.mentions_frame()
             mentions = mentions.filter(kept[mentions["row"].to_numpy()])
             tally.mentions += len(mentions)
             yield _with_mentions(batch, mentions, tally).with_columns(pl.col("row") + first_row)
             continue
+        # A row without evidence may be from anywhere, so a map of any place must own up to it.
+        rows = np.flatnonzero(kept | ~(found.has_evidence | found.abroad))
         if request.unique_texts:
             rows = rows[tally.first_seen(texts[rows].hash().to_numpy())]
         tally.add(found, rows, by_municipality=request.within is not None)

@@ -108,9 +108,9 @@ def test_within_keeps_a_list_of_prefectures_for_each(run, write, small_batches):
 
 
 def test_a_map_within_one_prefecture_shows_its_municipalities(run, write):
-    write("in.txt", "金沢市でクマ", "金沢駅に着いた", "加賀市でクマ", "石川県でクマ", "札幌なう")
+    write("in.txt", "金沢市でクマ", "金沢駅に着いた", "加賀市でクマ", "札幌なう", "ねむい")
     assert run("predict", "in.txt", "--within", "石川県", "--map", "m.geojson").status == 0
-    assert mapped("m.geojson") == ({"金沢市": 2, "加賀市": 1}, 0)
+    assert mapped("m.geojson") == ({"金沢市": 2, "加賀市": 1}, 1)
 
 
 def test_points_are_the_answers_and_not_the_inputs_own(run, write):

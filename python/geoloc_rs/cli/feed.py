@@ -12,11 +12,17 @@ from geoloc_rs.cli.command import with_flags
 from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.io.feed import Feed
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.model.predictor import Predictor
 
 
 def standard_input() -> BufferedReader:
     """Its bytes."""
     return cast("BufferedReader", sys.stdin.buffer)
+
+
+def warm_up(predictor: Predictor) -> None:
+    """Load the names and the dictionary now, so that the first line does not wait for them."""
+    predictor.locate(["山口さんと府中の駅で会った"]).columns()
 
 
 @contextmanager

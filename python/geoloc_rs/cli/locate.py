@@ -10,7 +10,7 @@ import click
 from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
-from geoloc_rs.cli.feed import following
+from geoloc_rs.cli.feed import following, warm_up
 from geoloc_rs.cli.terminal import json_line, show
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.model.location import Location
@@ -45,6 +45,7 @@ def locate(texts: Sequence[str], json: bool, choices: LocatorOptions, reading: R
     if "-" not in texts:
         show_all(predictor.locate(texts))
         return
+    warm_up(predictor)
     with following(reading) as feed:
         for batch in feed:
             show_all(predictor.locate(batch.texts))

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import polars as pl
 
-from geoloc_rs.cli.feed import following, standard_input
+from geoloc_rs.cli.feed import following, standard_input, warm_up
 from geoloc_rs.cli.files import describe_columns, opened
 from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.io.cells import record_columns
@@ -30,8 +30,10 @@ def write_rows(
     by: str | None = None,
 ) -> Tally:
     """Answer the rows of `files`. Lines from standard input to standard output are a feed."""
-    is_piped = list(files) == ["-"] and output is None
-    if is_piped and by is None and is_feed(standard_input(), reading):
+    may_be_feed = list(files) == ["-"] and output is None and by is None
+    if may_be_feed:
+        warm_up(predictor)
+    if may_be_feed and is_feed(standard_input(), reading):
         tally = Tally(len(predictor.linker.regions))
         with following(reading) as feed, writing(None) as write:
             for frame in answer_batches(predictor, _batches(feed), request, tally):
