@@ -13,6 +13,7 @@ landmark whose point lies outside its municipality, and gives it the town hall's
 """
 
 import argparse
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,6 +34,9 @@ from geoloc_rs.text import mecab
 # Kinds that are too many to be worth a name that is an ordinary word, unless they are prominent.
 OBSCURE = ("town", "former_municipality", "station", "county", "city")
 PROMINENT = 2
+JOINT = re.compile("(?<=[一-鿿])[のノ之](?=[一-鿿])")
+# MeCab lists 柿の木 and the like as places, but people mostly mean the tree.
+PLANT = re.compile("[一-鿿][のノ之][木花]")
 
 
 def in_japan(sources: Sources) -> list[Entity]:
@@ -74,12 +78,15 @@ def _is_doubtful(form: Form, obscure: bool) -> bool:
 def ordinary_words(names: set[str]) -> set[str]:
     """The names that MeCab reads as ordinary words, and that so would match everywhere."""
     texts, contexts = sorted(names), mecab.tags_by_context()
+    # The town of 山ノ上 also matches 山の上, so it is judged in that spelling.
+    plain = [JOINT.sub("の", text) for text in texts]
     words = set()
-    for text, tagged in zip(texts, mecab.tag(_core.normalize(texts, True, 1)), strict=True):
+    for text, tagged in zip(texts, mecab.tag(_core.normalize(plain, True, 1)), strict=True):
         tags = [_core.TAGS[contexts[int(context)]] for context in tagged.split()[1::2]]
         ordinary = set(tags) <= {"noun", "other", "given_name"}
         kana = all("ぁ" <= character <= "ー" for character in text)
-        if len(text) == 1 or (ordinary and (len(tags) == 1 or (kana and len(text) < 5))):
+        phrase = PLANT.fullmatch(text) or (tags == ["noun", "other", "noun"] and JOINT.search(text))
+        if len(text) == 1 or phrase or (ordinary and (len(tags) == 1 or (kana and len(text) < 5))):
             words.add(text)
     return words
 

@@ -134,11 +134,12 @@ def test_a_code_is_evidence(text, region, municipality):
         "1234-0985-00-0000",
         "平均は35.68, 139.76でした",
         "気温は35度、湿度は80度",
+        "庭の柿の木に糞があった",
         "観光地内の山村集落",
         "試合は中央3-1で勝った",
     ],
 )
-def test_other_numbers_are_not(text):
+def test_other_numbers_and_words_are_not(text):
     assert not any(mention.kind in ("area_code", "town") for mention in gl.locate(text).mentions)
     assert is_unlocated(gl.locate(text))
 
