@@ -5,9 +5,9 @@
 DATA holds `corpora/` and `mentions/`; only their training parts are read. The script needs PyTorch.
 
 1. Learn from casual text which neighbours are typical of places (`place_rates.py`).
-2. Fit the weights: maximise the likelihood of the labels, under a Gaussian prior whose means are in
+2. Learn from the same text how often each common spelling is a place.
+3. Fit the weights: maximise the likelihood of the labels, under a Gaussian prior whose means are in
    data/linker.toml.
-3. Learn from casual text how often each common spelling is a place, and fit the weights again.
 """
 
 import argparse
@@ -265,7 +265,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds corpora/ and mentions/")
     data = parser.parse_args().data
     casual = place_rates.casual_texts(data)
-    weights = fit(place_rates.with_neighbours(unfitted(), casual), data)
+    weights = place_rates.with_neighbours(unfitted(), casual)
     save(fit(place_rates.with_spellings(weights, casual), data))
 
 

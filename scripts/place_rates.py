@@ -19,7 +19,6 @@ import numpy as np
 
 from geoloc_rs import _core
 from geoloc_rs.places import knowledge, odds
-from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
 from geoloc_rs.places.weights import Weights
@@ -218,7 +217,7 @@ def _has(links: Links, feature: str) -> Mask:
 
 def _uses(linker: Linker, weights: Weights, links: Links, corpus: Corpus) -> Iterator[Use]:
     """A use for each match."""
-    matches, gazetteer = links.matches, linker.gazetteer
+    matches = links.matches
     by_feature = {
         name: _has(links, name) * weights.casual.place.get(name, 0) for name in _core.FEATURES
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::Names;
+use super::names::Names;
 use crate::Result;
 use crate::error::ensure;
 

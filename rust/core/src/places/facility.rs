@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::Names;
 use super::atlas::{Atlas, Level, form, precision};
 use super::meaning::{Match, Pattern};
 use super::names::Hit;
+use super::names::Names;
 use super::script::{is_kana, is_kanji, is_one_of, starts_with_any};
 
 const SCHOOLS: &str =
