@@ -93,14 +93,14 @@ def predict_frame(
         return cast(
             "Frame", rows.hstack(answers.rename(_free_names(answers.columns, rows.columns)))
         )
-    # Only the texts pass through Polars, so the index and the other columns stay as they are.
+    # Only the texts are read, so the index and the other columns stay as they are.
     cells = [rows[name].astype("string").fillna("").tolist() for name in names]
     texts = ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)]
-    found = predictor.locate(texts).to_pandas()
-    taken = list(map(str, rows.columns))
-    wanted = found.columns if details else ["region", "probability"]
-    added = {free_name(name, taken): found[name].array for name in wanted}
-    return cast("Frame", rows.assign(**added))
+    answers = _answers(predictor.locate(texts), details)
+    answers = answers.rename(_free_names(answers.columns, list(map(str, rows.columns))))
+    added = rows.assign(**{column.name: column.to_numpy() for column in answers})
+    strings = {column.name: "string" for column in answers if column.dtype == pl.String}
+    return cast("Frame", added.astype(strings))
 
 
 def predict_file(

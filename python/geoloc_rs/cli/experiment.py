@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import click
 
@@ -37,7 +38,7 @@ class Departures:
     transformer: str | None
     vectors: str | None
 
-    def arguments(self) -> dict[str, object]:
+    def arguments(self) -> dict[str, Any]:
         """Those that were given."""
         given = {name: value for name, value in asdict(self).items() if value is not None}
         return {"model" if name == "transformer" else name: given[name] for name in given}

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import click
 
+import geoloc_rs.transformer
 from geoloc_rs import scale
-from geoloc_rs import transformer as transformers
 from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
@@ -62,8 +62,10 @@ def train(
         )
     choices = replace(choices, model=update)
     check_archive(output, "model", [*files, *valid])
-    branch = None if transformer is None else transformers.EntityTransformer(transformer)
-    locator = _locator(choices).set_params(transformer=branch, random_state=seed)
+    locator = _locator(choices)
+    locator.random_state = seed
+    if transformer is not None:
+        locator.transformer = geoloc_rs.transformer.EntityTransformer(transformer)
 
     def read(paths: Sequence[str]) -> Labelled:
         with opened(paths, reading) as table:

@@ -12,11 +12,8 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-import polars as pl
-
 from geoloc_rs import _core, tables
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.io.headers import free_name
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.model.file import ModelFile
 from geoloc_rs.model.predictor import Predictor
@@ -157,19 +154,12 @@ def predict_frame(
 
     if not isinstance(frame, dd.DataFrame):
         raise TypeError(f"frame must be a Dask DataFrame, not a {type(frame).__name__}")
-    names = _names(columns)
-    if not names or not set(names) <= set(frame.columns):
-        raise ValueError(f"the text columns {names} are not among {list(frame.columns)}")
-    meta = _predict_partition(frame._meta, locator.predictor(), names, details)
+    meta = _predict_partition(frame._meta, locator.predictor(), columns, details)
     saved = sent(_SavedModel.of(locator.predictor()))
     result: dd.DataFrame = frame.map_partitions(
-        _predict_partition, saved, names, details, meta=meta
+        _predict_partition, saved, columns, details, meta=meta
     )
     return result
-
-
-def _names(columns: Sequence[str]) -> list[str]:
-    return [columns] if isinstance(columns, str) else list(columns)
 
 
 def _ready(model: Predictor | _SavedModel) -> Predictor:
@@ -183,17 +173,6 @@ def _predict_file(
 
 
 def _predict_partition(
-    rows: Any, model: Predictor | _SavedModel, columns: list[str], details: bool
+    rows: Any, model: Predictor | _SavedModel, columns: Sequence[str], details: bool
 ) -> Any:
-    # Only the texts pass through Polars, so the index and the other columns stay as they are.
-    texts = pl.from_pandas(rows[columns].astype("string"))
-    answers = tables.predict_frame(_ready(model), texts, texts.columns, details=details)
-    taken = list(map(str, rows.columns))
-    added = {
-        free_name(column.name, taken): column.to_pandas()
-        .astype("string" if column.dtype == pl.String else float)
-        .array
-        for column in answers.iter_columns()
-        if column.name not in texts.columns
-    }
-    return rows.assign(**added)
+    return tables.predict_frame(_ready(model), rows, columns, details=details)
