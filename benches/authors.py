@@ -15,7 +15,7 @@ from unittest import mock
 
 import numpy as np
 from corpora import POSTS, SHARED, WATCHER_REGIONS, read, records
-from dialect import KINKI
+from dialect import KINKI, by_dialect_alone
 from scipy.stats import binomtest
 
 import geoloc_rs as gl
@@ -146,9 +146,11 @@ def table_others():
 def table_dialect():
     """Single texts. docs/dialect.md has these figures, and benches/dialect.py more of them."""
     lessons = records(SHARED / "corpora" / "dialect" / "kansai.jsonl.gz")
-    for name, column in ("Kansai lines", "kansai"), ("Their standard twins", "text"):
-        found = gl.locate([lesson[column] for lesson in lessons])
-        print(f"{name} put in 近畿:", share(np.array([where.region in KINKI for where in found])))
+    for name, in_dialect in ("Kansai lines", True), ("Their standard twins", False):
+        texts = [line["text"] for line in lessons if line["kansai"] == in_dialect]
+        found, alone = by_dialect_alone(texts)
+        inside = np.array([where.region in KINKI for where in found])
+        print(f"{name} put in 近畿: {share(inside)}; by dialect alone {share(inside & alone)}")
     posts = records(POSTS / "dialect-test.jsonl")
     right = [gl.locate(post["text"]).region in post["accept"] for post in posts]
     print("Dialect posts put where that dialect is spoken:", share(np.array(right)), end="\n\n")

@@ -24,7 +24,7 @@ const AUTOMATON_SIZE: usize = 16 << 20;
 /// What a place is to the writer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
-    /// Where the writer is, or where what they tell of happens.
+    /// Where the writer is.
     Here,
     /// Where the writer lives now.
     Home,
