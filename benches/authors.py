@@ -127,7 +127,7 @@ def table_trained():
 
 
 def table_others():
-    """Writers unlike those of `chats`, to whom nothing was fitted."""
+    """Writers unlike those of `chats`, to whom the weights were not fitted."""
     body = []
     for corpus, regions in ("visitors", None), ("watchers", gl.read_regions(WATCHER_REGIONS)):
         texts, labels, groups = read(corpus, "test")

@@ -1,4 +1,6 @@
 import csv
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +66,13 @@ def test_one_trip_does_not_outweigh_posts_from_home(shared):
         where = author([row["text"] for row in csv.DictReader(file)])
     assert where.region == "神奈川県"
     assert where.probability > 0.5
+
+
+def test_the_manuals_example_prints_what_it_shows(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "authors.md").read_text(encoding="utf-8")
+    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)
 
 
 def test_an_author_without_evidence_gets_no_answer():
