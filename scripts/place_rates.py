@@ -33,6 +33,7 @@ MIN_COUNT = 5
 SMOOTHING = 3.0
 # Spellings
 MIN_WRITERS = 3
+WELL_KNOWN = 2.5
 USES_PER_WRITER = 2
 DEVIATION = 1.5
 # The two sides of a use are not independent, so their log ratios count for only this much.
@@ -139,13 +140,15 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
             best = owners[gazetteer.prominence[owners].argmax()]
             prominence = gazetteer.prominence[best]
             # A long name of a well-known place is no word, even where it is used like one.
-            is_doubtful = prominence < 2.5 or len(spelling) < 3 or is_homograph[name]
+            is_doubtful = prominence < WELL_KNOWN or len(spelling) < 3 or is_homograph[name]
             # Nobody's fame explains all the uses of one character, such as 港 for 港区.
             prominence = min(prominence, 2) if len(spelling) == 1 else prominence
             if is_doubtful and not is_thing[best]:
                 # Words and brands often have the neighbours of places, which proves nothing.
                 can_gain = is_surname[name] and not is_homograph[name] and prominence >= 3
-                offsets[spelling] = min(_offset(uses[name], prominence), np.inf if can_gain else 0)
+                offsets[spelling] = min(
+                    _offset(uses[name], prominence, is_homograph[name]), np.inf if can_gain else 0
+                )
     return replace(
         weights, spellings={text: offsets[text] for text in sorted(offsets) if offsets[text]}
     )
@@ -246,7 +249,7 @@ def _log_odds_by_name(linker: Linker, weights: Weights) -> Doubles:
     return np.log(np.bincount(gazetteer.index.of_line()[rows], place_odds) + 1e-9)
 
 
-def _offset(uses: list[Use], prominence: float) -> float:
+def _offset(uses: list[Use], prominence: float, is_homograph: bool) -> float:
     """The likeliest offset, given that each use is a place with the odds that it gives."""
     so_far, kept = Counter[str](), []
     for use in uses:
@@ -255,6 +258,9 @@ def _offset(uses: list[Use], prominence: float) -> float:
             kept.append(use)
     log_odds = np.array([use.prior for use in kept]) + OFFSETS[:, None]
     evidence = np.array([use.evidence for use in kept])
+    # 海岸 and 公園 have the neighbours of places, which is no sign of the towns so named.
+    if is_homograph and prominence < WELL_KNOWN:
+        evidence = evidence.clip(max=0)
     likelihood = (np.logaddexp(0, log_odds + evidence) - np.logaddexp(0, log_odds)).sum(axis=1)
     # A hamlet that many strangers write of is a word.
     strangers = len({use.writer for use in kept if use.is_stray})

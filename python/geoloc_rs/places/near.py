@@ -43,7 +43,7 @@ def expected(near: Near, regions: RegionSet, gazetteer: Gazetteer) -> Expected:
     """Read each label as an area, else as a region, else as a municipality."""
     found = Expected([], [], [])
     for label in labels_of(near):
-        if members := _regions_called(label, regions):
+        if members := _regions_called(label, regions) or _area_called(label, gazetteer, regions):
             found.names.extend(regions.names[member] for member in members)
             found.regions.extend(members)
             continue
@@ -68,6 +68,16 @@ def _regions_called(label: str, regions: RegionSet) -> list[int]:
     is_municipal = str(label).isdigit() and len(str(label)) > 3 and label not in regions.names
     region = None if is_municipal else regions.find(label)
     return [] if region is None else [region]
+
+
+def _area_called(label: str, gazetteer: Gazetteer, regions: RegionSet) -> list[int]:
+    """The regions of an area that the gazetteer lists by its prefectures, such as 北陸."""
+    for entity, _ in gazetteer.lookup(str(label)):
+        is_wide = len(entity.sites) > 1 and not any(map(codes.is_municipality, entity.sites))
+        if entity.kind == "area" and is_wide and regions.of_prefecture is not None:
+            members = regions.of_prefecture[list(map(codes.prefecture_index, entity.sites))]
+            return sorted(set(members.tolist()) - {-1})
+    return []
 
 
 def _municipality_called(label: str, gazetteer: Gazetteer, regions: RegionSet) -> int:

@@ -81,6 +81,10 @@ features! {
     Formal = "formal",
     /// The first half of a compound that no cue explains, as in 宇治抹茶.
     InCompound = "in_compound",
+    /// It only describes a noun that is used as a place, as in 札幌グランドホテルに着いた.
+    DescribesPlace = "describes_place",
+    /// It only describes a noun that is used as goods or a work, as in 京都の漬物が届いた.
+    DescribesGoods = "describes_goods",
     /// In katakana, and more katakana touch it.
     InKatakana = "in_katakana",
     /// In katakana, and joined to more by a dot, as in ジョージ・ワシントン.

@@ -13,6 +13,8 @@ use super::tags::{Tag, Token, word_across};
 
 /// Formal prose has at least this many characters, and this share of kanji.
 const FORMAL: (usize, f32) = (45, 0.36);
+/// The most characters in the nouns that a mention describes.
+const PHRASE_REACH: usize = 14;
 /// How far from a mention the marks around a title are looked for.
 const TITLE_REACH: usize = 12;
 
@@ -88,6 +90,7 @@ impl Cues {
             self.mark_words(before, after, context, |length| {
                 is_title(word_across(span.end + length, tokens), surname)
             });
+            self.mark_described(after, context);
             correct_tags(after, context);
             let [left, right] = &self.neighbours;
             let scores = [left.find(fold(before).rev()), right.find(fold(after))];
@@ -112,6 +115,26 @@ impl Cues {
     fn is_surname(&self, mention: &Mention) -> bool {
         self.surnames.get(mention.name as usize) == Some(&true)
             || mention.context.has(Feature::TaggedPerson)
+    }
+
+    /// Looks for a cue after the nouns that follow a mention.
+    fn mark_described(&self, after: &[char], context: &mut Context) {
+        let in_noun =
+            |&&c: &&char| c == 'の' || (c.is_alphanumeric() && !('ぁ'..='ん').contains(&c));
+        let length = after.iter().take(PHRASE_REACH).take_while(in_noun).count();
+        let cue_at = |at: usize| self.words[1].find(fold(&after[at..])).map(|(_, feature)| feature);
+        let is = |cue: Option<i8>, feature: Feature| cue == Some(feature as i8);
+        if length > 1 {
+            let last = cue_at(length);
+            let placed = is(last, Feature::Locative) || is(last, Feature::Oblique);
+            let sold = (2..=length).any(|at| is(cue_at(at), Feature::Commercial));
+            context.set(Feature::DescribesPlace, placed);
+            context.set(Feature::DescribesGoods, sold && !placed);
+            // のパン is no cue in パリのパン屋で.
+            if placed {
+                context.clear(Feature::Commercial);
+            }
+        }
     }
 
     /// Sets the features of the cue on each side. `is_title` judges an honorific by its length.
