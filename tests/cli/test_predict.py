@@ -11,6 +11,7 @@ import geoloc_rs as gl
 from geoloc_rs import tables
 from geoloc_rs.io import tables as reader
 from geoloc_rs.io.tables import read_table
+from geoloc_rs.model.within import Within
 
 
 @pytest.fixture
@@ -100,11 +101,25 @@ def test_a_trained_models_map_has_expected_counts(run, write, model, small_batch
 
 def test_within_keeps_a_list_of_prefectures_for_each(run, write, small_batches):
     write("in.txt", "札幌なう", "新潟県、富山県、石川県、福井県で大雪", "ねむい", "金沢駅に着いた")
-    for place, kept in [("新潟", 1), ("福井県", 1), ("石川県", 2), ("金沢市", 1), ("中部", 2)]:
+    for place, kept in [("新潟", 1), ("福井県", 1), ("石川県", 2), ("金沢市", 1), ("北陸", 2)]:
         result = run("predict", "in.txt", "--within", place)
         assert len(result.rows) == kept
         assert f"left out {4 - kept} of 4 rows" in result.err
     assert len(run("predict", "in.txt", "--within", "17201", "--within", "札幌市").rows) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "inside", "outside"),
+    [
+        ("東京から富士山に登った", ["静岡県", "山梨県"], "長野県"),
+        ("三方五湖を一周した", ["福井県美浜町", "若狭町"], "敦賀市"),
+        ("西日本と北陸で大雨", ["富山県", "福井県"], "高知県"),
+    ],
+)
+def test_a_place_on_a_border_concerns_both_sides(text, inside, outside):
+    found = gl.locate([text])
+    assert all(Within(side).rows(found).all() for side in inside)
+    assert not Within(outside).rows(found).any()
 
 
 def test_a_map_within_one_prefecture_shows_its_municipalities(run, write):
