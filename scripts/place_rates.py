@@ -12,6 +12,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -124,9 +125,9 @@ def with_spellings(weights: Weights, corpora: Sequence[Corpus]) -> Weights:
     for corpus in corpora:
         links = linker.link(corpus.texts)
         found = links.matches[["name", "text", "start", "end"]].tolist()
-        for (name, text, start, end), use in zip(
-            found, _uses(linker, weights, links, corpus), strict=True
-        ):
+        described = zip(found, _uses(linker, weights, links, corpus), strict=True)
+        # パリパリ is no use of パリ.
+        for (name, text, start, end), use in compress(described, ~_has(links, "in_katakana")):
             uses[name].append(use)
             spelled[name] = corpus.texts[text][start:end]
     gazetteer, offsets = linker.gazetteer, {}

@@ -80,9 +80,11 @@ def outcome_sites(gazetteer: Gazetteer, regions: RegionSet, at_home: Sites) -> S
     entities = np.flatnonzero(is_abroad)
     outcomes = len(regions) + countries(gazetteer).searchsorted(gazetteer.countries[entities])
     gaps = at_home.entities.searchsorted(entities)
-    abroad = entities, outcomes, 0, 1
-    return Sites._make(
-        np.insert(column, gaps, added) for column, added in zip(at_home, abroad, strict=True)
+    return Sites(
+        np.insert(at_home.entities, gaps, entities),
+        np.insert(at_home.regions, gaps, outcomes),
+        np.insert(at_home.municipalities, gaps, 0),
+        np.insert(at_home.shares, gaps, 1),
     )
 
 
@@ -91,7 +93,7 @@ def candidate_rows(gazetteer: Gazetteer, site_counts: Indices) -> Indices:
     usable = (site_counts > 0)[gazetteer.owners] & (gazetteer.forms != Form.LOCAL)
     usable &= ~odds.inside_namesake(gazetteer)
     rows = gazetteer.by_name[0]
-    return rows[usable[rows]]
+    return np.asarray(rows[usable[rows]])
 
 
 def context_bits() -> dict[str, int]:

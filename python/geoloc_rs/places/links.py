@@ -22,6 +22,7 @@ Columns = dict[str, list[Any]]
 
 _TEXT = np.dtype([(name, np.int64) for name in _core.TEXT_FIELDS])
 _MATCH = np.dtype([(name, np.int64) for name in _core.MATCH_FIELDS])
+_TEXT_WIDTH, _MATCH_WIDTH = len(_core.TEXT_FIELDS), len(_core.MATCH_FIELDS)
 _MENTION_COLUMNS = """
     row start end surface id name kind role confidence
     prefecture municipality municipality_code country lat lon precision
@@ -151,13 +152,13 @@ class Links:
         return found
 
     def _of_text(self, text: int) -> list[int]:
-        start = text * len(_TEXT)
-        row: list[int] = self.columns["texts"][start : start + len(_TEXT)].tolist()
+        start = text * _TEXT_WIDTH
+        row: list[int] = self.columns["texts"][start : start + _TEXT_WIDTH].tolist()
         return row
 
     def _mention(self, row: int) -> Mention | None:
         columns, directory = self.columns, self.directory
-        record = columns["matches"][row * len(_MATCH) : (row + 1) * len(_MATCH)].tolist()
+        record = columns["matches"][row * _MATCH_WIDTH : (row + 1) * _MATCH_WIDTH].tolist()
         first, last, text, start, end, name, entity, role, reported, features, *_ = record
         if not reported:
             return None

@@ -153,4 +153,5 @@ def _any_by_name(gazetteer: Gazetteer, spellings: Mask) -> Mask:
 
 def _weighed(features: Features, weights: Sequence[Mapping[str, float]]) -> Floats:
     matrix = np.array([[each.get(name, 0) for name in features] for each in weights], np.float32)
-    return np.einsum("wf,fn->wn", matrix, np.array(list(features.values()), np.float32))
+    values = np.array(list(features.values()), np.float32)
+    return np.asarray(np.einsum("wf,fn->wn", matrix, values))
