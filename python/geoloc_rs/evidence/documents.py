@@ -59,12 +59,14 @@ class Documents:
         """The document that each text belongs to."""
         return np.arange(len(self)).repeat(self.sizes)
 
-    @cached_property
+    @property
     def joined(self) -> list[str]:
         """Each document as one string, with a line for each of its texts."""
-        if self.bounds is None:
-            return self.texts
-        return ["\n".join(self.texts[start:end]) for start, end in pairwise(self.bounds.tolist())]
+        return self.texts if self.bounds is None else self._authors_texts
+
+    @cached_property
+    def _authors_texts(self) -> list[str]:
+        return ["\n".join(self.texts[self.span(author)]) for author in range(len(self))]
 
     def span(self, document: int) -> slice:
         """Where one document's texts lie among `texts`."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from geoloc_rs.evidence.source import Reason
-from geoloc_rs.model.decision import SUPPORT_TO_ANSWER, SUPPORT_TO_COUNT, decide
+from geoloc_rs.model.decision import ABROAD, LOCATED, decide
 from geoloc_rs.model.location import Location
 from geoloc_rs.model.model import Model, Reading
 from geoloc_rs.places.directory import Place
@@ -28,35 +28,21 @@ class Answers:
     Attributes:
         guesses: The position of the best region, even if only the prior speaks for it.
         confidence: The probability of that region.
-        located: Whether that region is given as the answer.
-        abroad: Whether the answer is that the document is set abroad.
+        statuses: Whether that region is given as the answer, as `decision` numbers it.
     """
 
     def __init__(self, model: Model, reading: Reading, decision: str, threshold: float) -> None:
-        self._model, self.reading, self._names = model, reading, model.linker.regions.names
+        self._model, self.reading, regions = model, reading, model.linker.regions
         self._documents, self._links = reading.batch.documents, reading.batch.links
-        probabilities, each = reading.probabilities, np.arange(len(reading.found))
-        self.guesses: Indices = decide(probabilities, model.linker.regions, decision)
-        likeliest = self.guesses if decision == "likeliest" else probabilities.argmax(axis=1)
-        best = probabilities[each, likeliest]
-        self._support = best / ((1 + 1e-6 - best) * reading.prior_odds[likeliest])
-        self.confidence: Doubles = probabilities[each, self.guesses] * (1.0 - reading.abroad)
-        self.abroad: Mask = reading.found & (reading.abroad >= max(threshold, 0.5))
-        self.located: Mask = (self._support >= SUPPORT_TO_ANSWER) & (
-            self.confidence >= np.maximum(reading.abroad, threshold)
-        )
-
-    @property
-    def has_evidence(self) -> Mask:
-        """Which documents say something about their region, even if too little for an answer."""
-        return (self._support >= SUPPORT_TO_COUNT) & ~self.abroad
+        self._names = regions.names
+        self.guesses, self.confidence, self.statuses = decide(reading, regions, decision, threshold)
 
     def location(self, document: int) -> Location:
         """One document's answer."""
         text, details = self._documents.joined[document], partial(self._detail, document)
-        if self.abroad[document]:
+        if (status := self.statuses.item(document)) == ABROAD:
             return Location(details, text, "abroad", country=self._country(document))
-        if not self.located[document]:
+        if status != LOCATED:
             return Location(details, text, "unknown")
         region = self.guesses.item(document)
         name, probability = self._names[region], round(self.confidence.item(document), _DIGITS)
@@ -81,12 +67,13 @@ class Answers:
             "runner_up": names[others.argmax(axis=1)],
             "runner_up_probability": others.max(axis=1).astype(np.float64).round(_DIGITS),
         }
+        located, abroad = self.statuses == LOCATED, self.statuses == ABROAD
         countries: list[str | None] = [None] * count
-        for document in np.flatnonzero(self.abroad).tolist():
+        for document in np.flatnonzero(abroad).tolist():
             countries[document] = self._country(document)
-        status = np.select([self.abroad, self.located], ["abroad", "located"], "unknown")
+        status = np.select([abroad, located], ["abroad", "located"], "unknown")
         return {
-            name: np.where(self.located, np.asarray(values, object), None).tolist()
+            name: np.where(located, np.asarray(values, object), None).tolist()
             for name, values in answer.items()
         } | {"mentions": self._surfaces(), "status": status.tolist(), "country": countries}
 
@@ -99,7 +86,7 @@ class Answers:
 
     def reasons(self, document: int) -> list[Reason]:
         """What moved one document's answer most."""
-        if not self.located[document]:
+        if self.statuses[document] != LOCATED:
             return []
         alone = self._documents.take(np.array([document]))
         return self._model.reasons(alone, self.guesses.item(document))

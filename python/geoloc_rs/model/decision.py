@@ -1,37 +1,38 @@
-"""From probabilities to one region, or to none."""
+"""From probabilities to one region, or to none. `rust/core/src/decision.rs` has the rule."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from geoloc_rs import _core
+from geoloc_rs.model.model import Reading
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.arrays import Doubles, Floats, Indices
+from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.checks import check_choice
 
-DECISIONS = ("likeliest", "balanced", "nearest")
-# In a balanced decision, missing by this many times the mean distance between two residents is
-# as bad as the miss itself: about 3,000 km in Japan.
-_MISS_WORTH = 6.5
-# A document's support is the factor by which its evidence multiplies the odds of its likeliest
-# region. This much makes that region an answer.
-SUPPORT_TO_ANSWER = 2.0
-# This much adds the document to expected counts. Counting only the answers would favour the
-# regions that are easy to tell.
-SUPPORT_TO_COUNT = 1.25
+# The core's statuses: no evidence, too little for an answer, and the two answers.
+SILENT, WEAK, LOCATED, ABROAD = range(4)
+
+# What a right answer is worth to each decision, in mean distances between two residents.
+# In Japan, 6.5 of those are about 3,000 km.
+_HIT_WORTH = {"likeliest": math.inf, "balanced": 6.5, "nearest": 0.0}
 
 
-def decide(probabilities: Floats, regions: RegionSet, decision: str) -> Indices:
-    """The position of each row's best region."""
-    if decision == "likeliest":
-        return np.asarray(probabilities.argmax(axis=1))
-    misses = probabilities @ _misses(regions)
-    losses = misses if decision == "nearest" else misses / _MISS_WORTH - probabilities
-    return np.asarray(losses.argmin(axis=1))
+def decide(
+    reading: Reading, regions: RegionSet, decision: str, threshold: float
+) -> tuple[Indices, Doubles, NDArray[np.uint8]]:
+    """Each document's best region, the probability of that region, and the document's status."""
+    worth, misses = _HIT_WORTH[decision], None if decision == "likeliest" else _misses(regions)
+    return _core.decide(
+        reading.probabilities, reading.abroad, reading.prior_odds, misses, worth, threshold
+    )
 
 
 def check_decision(decision: str, threshold: float) -> None:
     """Refuse a rule of decision that does not exist."""
-    check_choice("`decision`", decision, DECISIONS)
+    check_choice("`decision`", decision, list(_HIT_WORTH))
     if not 0 <= threshold <= 1:
         raise ValueError(f"`threshold` must be a probability from 0 to 1, not {threshold!r}")
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs.model.answers import Answers
+from geoloc_rs.model.decision import ABROAD, LOCATED, WEAK
 from geoloc_rs.model.location import Location
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
@@ -52,9 +53,10 @@ class Locations(Sequence[Location]):
         self._starts = [0, *accumulate(len(part.guesses) for part in parts)]
         self.regions, self.by_author = regions, parts[0].reading.batch.documents.by_author
         self.guesses: Indices = self._by_row(lambda part: part.guesses)
-        self.confidence: Doubles = self._by_row(lambda part: part.confidence).astype(np.float64)
-        self.answered: Mask = self._by_row(lambda part: part.located)
-        self.abroad: Mask = self._by_row(lambda part: part.abroad)
+        self.confidence: Doubles = self._by_row(lambda part: part.confidence)
+        self._statuses = self._by_row(lambda part: part.statuses)
+        self.answered: Mask = self._statuses == LOCATED
+        self.abroad: Mask = self._statuses == ABROAD
 
     @property
     def probabilities(self) -> Floats:
@@ -69,7 +71,7 @@ class Locations(Sequence[Location]):
     @cached_property
     def has_evidence(self) -> Mask:
         """Which rows say something about their region, even if too little for an answer."""
-        return self._by_row(lambda part: part.has_evidence)
+        return np.isin(self._statuses, (WEAK, LOCATED))
 
     def expected_counts(self, rows: Indices | Mask | None = None) -> Doubles:
         """How many texts, or authors, to expect in each region.

@@ -1,4 +1,4 @@
-"""Training a source of terms, and choosing its settings."""
+"""Training a source of terms."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from geoloc_rs.linear.rows import stacked_rows
 from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.regions import RegionSet, costs
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.background import Report, side_by_side
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text.vocabulary import Recipe
@@ -49,6 +49,13 @@ def recipe_for(analyzer: str, characters: int, regions: RegionSet) -> Recipe:
     return replace(recipe, ngram_range=(1, 5), whole_runs=True, min_df=3)
 
 
+def _cost_name(y: Indices, regions: RegionSet) -> str:
+    """Adjacency lets a mistake between neighbours go free, so most mistakes must be others."""
+    present = np.unique(y)
+    free = cost_matrix(COST, regions)[np.ix_(present, present)] == 0
+    return COST if free.mean() <= 0.5 else "distance"
+
+
 class TermTrainer:
     """Trains one kind of term on every split of a holdout, and at last on all its examples."""
 
@@ -71,13 +78,7 @@ class TermTrainer:
         """The source that has learned from every example, and each split's held-out signals."""
         splits, problem, learned = self._holdout.splits, self._problem, self._holdout.learned
         steps = EPOCHS * sum(len(rows) for rows in [learned, *(split.train for split in splits)])
-        # Adjacency makes mistakes between neighbours free, which must not be most mistakes.
-        present = np.unique(self._holdout.examples.y[learned])
-        name = (
-            COST
-            if cost_matrix(COST, self._regions)[np.ix_(present, present)].mean() >= 1
-            else "distance"
-        )
+        name = _cost_name(self._holdout.examples.y[learned], self._regions)
         cost = cost_matrix(name, self._regions)
 
         def final(report: Report) -> Terms:

@@ -1,6 +1,7 @@
 //! `geoloc_rs._core`: converts arguments, releases the GIL and maps errors. No logic lives here.
 
 mod atlas;
+mod decision;
 mod dialect;
 mod encoding;
 mod error;
@@ -18,6 +19,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::atlas::{Atlas, Names, fold};
+    #[pymodule_export]
+    use crate::decision::decide;
     #[pymodule_export]
     use crate::dialect::Dialect;
     #[pymodule_export]

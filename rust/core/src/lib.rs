@@ -1,5 +1,6 @@
 //! The loops of geoloc_rs: learning, counting and linking. Nothing here knows of Python.
 
+pub mod decision;
 mod error;
 pub mod fusion;
 pub mod linear;

@@ -16,6 +16,7 @@ pub struct Analyzer {
     /// Whether a longer run of kanji, katakana or Latin letters is a term too.
     ///
     /// Most such runs are words, found at no cost where MeCab would take most of the time.
+    /// Latin letters then count only as whole words: in pieces, any string would look familiar.
     pub whole_runs: bool,
 }
 
@@ -77,6 +78,9 @@ impl<'a> Terms<'a> {
             }
             let (mut node, mut units) = (ROOT, 0);
             for (at, &c) in chars.iter().enumerate().skip(start) {
+                if whole_runs && c.is_ascii_lowercase() {
+                    break;
+                }
                 let Some(child) = step(node, c) else { break };
                 node = child;
                 if !words || chars.get(at + 1).is_none_or(|&next| next == ' ') {
@@ -92,7 +96,8 @@ impl<'a> Terms<'a> {
         }
         if whole_runs {
             for run in chars.chunk_by(|&a, &b| script(a).is_some() && script(a) == script(b)) {
-                if (longest + 1..=LONGEST_RUN).contains(&run.len()) {
+                let shortest = if run[0].is_ascii_lowercase() { 2 } else { longest + 1 };
+                if (shortest..=LONGEST_RUN).contains(&run.len()) {
                     nodes.extend(run.iter().try_fold(ROOT, |node, &c| step(node, c)));
                 }
             }
