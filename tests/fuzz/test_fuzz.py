@@ -138,9 +138,14 @@ def try_changed(original, route, value):
     else:
         parent[route[-1]] = value
     archive.save(path, kind, state)
-    with suppress(ValueError):
-        found = load(path, kind).locate(TEXTS)
-        assert len(list(found)) == len(found.columns()["region"]) == len(TEXTS)
+    try:
+        locator = load(path, kind)
+    except ValueError:
+        return
+    # A file that opens must answer.
+    for by in None, [0] * len(TEXTS):
+        found = locator.locate(TEXTS, by=by)
+        assert len(list(map(repr, found))) == len(found.columns()["region"]) == len(TEXTS)
         np.testing.assert_allclose(found.probabilities.sum(axis=1), 1, atol=1e-3)
 
 

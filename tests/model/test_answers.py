@@ -4,11 +4,17 @@ import copy
 import pickle
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import geoloc_rs as gl
+from geoloc_rs.model.fusion import Fusion
+from geoloc_rs.model.predictor import Predictor
 
 TEXTS = ["ヌプリポ", "眠い", "府中で飲む、モニャベ", "金沢駅に到着", "蔵王", "", "🍜", None]
 
@@ -155,3 +161,45 @@ def test_words_and_characters_read_side_by_side_give_the_same_answers(trained, p
     texts, _ = posts(600, seed=5)
     one, two = (copy.copy(trained).set_params(n_jobs=n).predict_proba(texts) for n in (1, 2))
     np.testing.assert_array_equal(one, two)
+
+
+def test_the_architecture_page_adds_a_source_that_works():
+    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], names := {})
+    builtin = gl.Locator.builtin().model_
+    fusion = Fusion.uniform({"priors": 1, "snow": 1}, 47)
+    model = replace(builtin, sources=builtin.sources | {"snow": names["Snow"]()}, for_texts=fusion)
+    snowy, plain = Predictor(model).locate(["今日も雪かき", "ねむい"])
+    assert (snowy.region, snowy.reasons[0].text, plain.region) == ("北海道", "雪かき", None)
+
+
+def test_a_large_batch_in_parts_gives_the_same_answers(trained, monkeypatch):
+    texts, authors = TEXTS * 3, np.arange(24) % 7
+    whole = [trained.locate(texts, by=by) for by in (None, authors)]
+    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_AT_ONCE", 150)
+    for by, expected in zip((None, authors), whole, strict=True):
+        found = trained.locate(texts, by=by)
+        assert (list(found), found.columns()) == (list(expected), expected.columns())
+        np.testing.assert_allclose(found.expected_counts(), expected.expected_counts(), atol=1e-5)
+    assert trained.locate(texts).mention_columns() == whole[0].mention_columns()
+
+
+def test_frames_keep_the_index_and_their_types():
+    frame = pd.DataFrame(
+        {"text": ["ねむい", "札幌駅から小樽駅へ", None], "id": [1, 2, 3]}, [7, 7, 5]
+    )
+    found = gl.locate(frame["text"])
+    assert found.to_pandas().index.tolist() == [7, 7, 5]
+    assert gl.locate(["ねむい"]).to_polars().schema == found.to_polars().schema
+    assert gl.locate([]).mentions_frame().schema == gl.locate(["札幌駅"]).mentions_frame().schema
+    mentions = found.mentions_frame(frame)
+    assert (mentions.index.tolist(), mentions["id_input"].tolist()) == ([7, 7], [2, 2])
+    assert mentions["municipality"].tolist() == ["札幌市", "小樽市"]
+    in_polars = found.mentions_frame(pl.DataFrame({"user": ["a", "b", "c"]}))
+    assert in_polars.select("user", "surface").rows() == [("b", "札幌駅"), ("b", "小樽駅")]
+
+
+def test_a_location_pickles_without_its_batch():
+    where = gl.locate("金沢駅に着いた")
+    assert pickle.loads(packed := pickle.dumps(where)) == where
+    assert len(packed) < 5000
