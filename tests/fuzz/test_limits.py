@@ -79,7 +79,7 @@ def outcomes(tmp_path_factory):
 
     gl.Locator(features="char").fit(["雪だ", "雪だね"], [1, 47]).save(folder / "hollow totals")
     state = archive.load(folder / "hollow totals", "model")
-    totals = state["model"]["branches"][0]["totals"]
+    totals = state["model"]["sources"]["char"]["totals"]
     totals[2] = np.zeros_like(totals[2])
     totals[2][1] = 50_000_000
     archive.save(folder / "hollow totals", "model", state)

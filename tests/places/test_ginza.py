@@ -24,7 +24,6 @@ def test_each_label_is_one_of_the_models():
         ("今日\x00札幌へ", [("札幌", 3, 5, "北海道")]),
         ("那覇に着いた\ud83d", [("那覇", 0, 2, "沖縄県")]),
         ("山口さんと石川選手が千葉へ", [("千葉", 10, 12, "千葉県")]),
-        ("パリに行きたい", []),
         ("", []),
         ("🍣🍣", []),
         (None, []),
@@ -33,6 +32,12 @@ def test_each_label_is_one_of_the_models():
 def test_mentions(rules, text, expected):
     [found] = select_linker(rules=rules, finder="ginza").mentions([text])
     assert [(m.surface, m.start, m.end, next(iter(m.regions))) for m in found] == expected
+
+
+def test_a_place_abroad_has_no_region():
+    [[paris]] = select_linker(rules="context", finder="ginza").mentions(["パリに行きたい"])
+    assert (paris.surface, paris.country, paris.regions) == ("パリ", "FR", {})
+    assert select_linker(rules="paper", finder="ginza").mentions(["パリに行きたい"]) == [[]]
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def test_the_order_of_the_terms_does_not_spell_out_a_text(grown):
         if not grown:
             return terms([" ".join(words)], "space")
         vocabulary, _ = Recipe("space").learn(["old"], 1)
-        return vocabulary.grown([" ".join(words)], 1).terms.tolist()
+        return vocabulary.grown([" ".join(words)] * 2, 1, np.arange(2)).terms.tolist()
 
     assert learned(words) == learned(words[::-1])
 
@@ -169,14 +169,15 @@ def test_threads_never_change_the_result(analyzer):
 def test_counts_of_batches_add_up_to_one_fit():
     recipe, total = Recipe(min_df=2), Counter()
     for batch in POSTS[:2], POSTS[2:]:
-        total.update(dict(zip(*recipe.count(batch, 1), strict=True)))
+        counted, _ = Recipe().learn(batch, 1)
+        total.update(dict(zip(counted.terms, counted.frequencies, strict=True)))
     vocabulary = recipe.learn_counts(list(total), np.array(list(total.values())), len(POSTS))
     assert same(as_matrix(vocabulary.rows(POSTS, 1)), gl.Vectorizer(min_df=2).fit_transform(POSTS))
 
 
 def test_growing_keeps_the_old_columns():
     old, rows = Recipe().learn(POSTS, 1)
-    new = old.grown(["札幌でザンギ", "ザンギ"], 1)
+    new = old.grown(["札幌でザンギ", "ザンギ"], 1, np.arange(2))
     assert new.terms.tolist() == [*old.terms, "ザンギ"]
     assert same(as_matrix(new.rows(POSTS, 1))[:, :-1], as_matrix(rows))
 

@@ -52,7 +52,7 @@ model.save(sys.argv[1])
 
 def late():
     threading.main_thread().join()
-    print(set(load(sys.argv[1]).set_params(n_jobs=2).predict(["札幌は雪"] * 2000)) == {"北海道"})
+    print(set(load(sys.argv[1]).set_params(n_jobs=2).predict(["札幌は雪"] * 2000)) == {1})
 
 threading.Thread(target=late).start()
 """

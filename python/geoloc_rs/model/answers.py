@@ -12,7 +12,6 @@ from geoloc_rs.model.location import Location
 from geoloc_rs.model.model import Model, Reading
 from geoloc_rs.places.directory import Place
 from geoloc_rs.places.mention import Mention
-from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
 _DIGITS = 4
 # An author gets a region, and nothing that would lead closer to their home.
@@ -73,7 +72,7 @@ class Answers:
             countries[document] = self._country(document)
         status = np.select([abroad, located], ["abroad", "located"], "unknown")
         return {
-            name: np.where(located, np.asarray(values, object), None).tolist()
+            name: np.where(located, np.asarray(values, object), np.array(None)).tolist()
             for name, values in answer.items()
         } | {"mentions": self._surfaces(), "status": status.tolist(), "country": countries}
 

@@ -104,10 +104,10 @@ class Model:
         probabilities = fusion.probabilities(signals, len(documents), threads(n_jobs))
         found, abroad = found_by_any(evidence, len(documents)), _abroad(evidence, len(documents))
         probabilities[~found] = self.priors.typical
-        if self.is_trained:
+        if (label_counts := self.priors.label_counts) is not None:
             abroad = abroad * np.float32(self.trust)
             # Training scores a region without examples low only because it knows nothing of it.
-            if (unseen := self.priors.label_counts == 0).any():
+            if (unseen := label_counts == 0).any():
                 rows, shipped = shipped_answers(evidence, documents, self.linker)
                 due = self.trust * np.where(unseen & (shipped > self.linker.prior), shipped, 0)
                 lent = (due - probabilities[rows]).clip(0)
@@ -117,7 +117,8 @@ class Model:
 
     def reasons(self, document: Documents, region: int) -> list[Reason]:
         """What did most for or against `region` in one document, strongest first."""
-        batch, fusion, reasons = Batch.of(document, self.linker), self._fusion(document), []
+        batch, fusion = Batch.of(document, self.linker), self._fusion(document)
+        reasons: list[Reason] = []
         for name in fusion.weights:
 
             def weigh(signals: Signals, name: str = name) -> Floats:

@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     import polars as pl
 
 # The columns that are not text.
-_TYPES = dict.fromkeys(("probability", "runner_up_probability", "confidence", "lat", "lon"), float)
-_TYPES |= dict.fromkeys(("row", "start", "end"), int)
-_PANDAS_TYPES = {float: "float64", int: "int64", str: "string"}
+_TYPES: dict[str, type] = {
+    **dict.fromkeys(("probability", "runner_up_probability", "confidence", "lat", "lon"), float),
+    **dict.fromkeys(("row", "start", "end"), int),
+}
+_PANDAS_TYPES: dict[type, str] = {float: "float64", int: "int64", str: "string"}
 
 
 class Locations(Sequence[Location]):
@@ -165,6 +167,7 @@ class Locations(Sequence[Location]):
         """
         columns = self.mention_columns()
         rows, index = columns["row"], self._index if frame is None else pandas_index(frame)
+        mentions: Any
         mentions = _polars_frame(columns) if index is None else _pandas_frame(columns, index[rows])
         if frame is None:
             return mentions

@@ -86,6 +86,8 @@ class Columns:
         )
         if not (
             shapes_fit
+            and isinstance(self.kind_names, list)
+            and all(isinstance(kind, str) for kind in self.kind_names)
             and (self.kinds < len(self.kind_names)).all()
             and (self.owners < len(self)).all()
             and (self.postal_owners < len(self)).all()
@@ -184,7 +186,8 @@ class Lines:
 
     def __getitem__(self, row: int) -> str:
         row = range(len(self))[row]
-        return self._column[self._starts.item(row) : self._starts.item(row + 1) - 1].decode()
+        start, end = self._starts.item(row), self._starts.item(row + 1) - 1
+        return self._column[start:end].decode(errors="replace")
 
     def __iter__(self) -> Iterator[str]:
         return iter(split_lines(self._column))
@@ -200,7 +203,7 @@ def join_lines(texts: Iterable[str]) -> bytes:
 
 def split_lines(column: bytes) -> list[str]:
     """The items of a text column."""
-    return column.decode().split("\n")[:-1]
+    return column.decode(errors="replace").split("\n")[:-1]
 
 
 def country_code(number: int) -> str:

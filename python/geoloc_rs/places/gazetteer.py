@@ -206,7 +206,7 @@ class Gazetteer(Columns):
     @cached_property
     def index(self) -> _core.Names:
         """The spellings, numbered so that those that fold alike share a number."""
-        return _core.Names(self.spelling_lines.decode())
+        return _core.Names(self.spelling_lines.decode(errors="replace"))
 
     @cached_property
     def atlas(self) -> _core.Atlas:

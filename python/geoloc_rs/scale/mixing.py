@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from operator import add
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -103,7 +104,7 @@ def _mix(client: Client | None, learners: list[list[Path]], plan: _Round, width:
         for number in range(EPOCHS):
             this = replace(plan, number=number)
             _store(last, this.start)
-            lasts, means = reduce_all(client, _learn, list(enumerate(learners)), this, merge=np.add)
+            lasts, means = reduce_all(client, _learn, list(enumerate(learners)), this, merge=add)
             last = lasts / len(learners)
             mean += means / (len(learners) * EPOCHS)
             this.start.unlink()

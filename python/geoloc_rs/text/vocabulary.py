@@ -176,10 +176,15 @@ class Vocabulary:
         """The inverse of `to_state`."""
         if state["dictionary"]:
             mecab.check_dictionary(state["dictionary"])
-        if state["frequencies"].shape != (state["terms"].count(b"\n"),):
+        lines, frequencies, n_texts = (
+            state["terms"].decode(),
+            state["frequencies"],
+            state["n_texts"],
+        )
+        are_counts = ((frequencies >= 1) & (frequencies <= n_texts) & (n_texts < 2**63)).all()
+        if frequencies.shape != (lines.count("\n"),) or not are_counts:
             raise ValueError("the terms do not match their frequencies")
-        recipe = Recipe(**state["settings"])
-        return cls(recipe, state["terms"].decode(), state["frequencies"], state["n_texts"])
+        return cls(Recipe(**state["settings"]), lines, frequencies, n_texts)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -54,13 +54,13 @@ class Trainer:
         held_out = HeldOut(holdout.held, self._linker, self._n_jobs)
         fusion, trust = held_out.fusion(signals), held_out.trust(self._counts == 0)
         if template is not None:
-            sources.append(source := self._train_transformer(template))
+            sources.append(added := self._train_transformer(template))
             # It has not seen the first split's held-out examples, which come first.
             first = holdout.examples.take(holdout.splits[0].held)
             known = held_out.signals(signals)
             known = {name: [each[: len(first)] for each in own] for name, own in known.items()}
-            known[source.name] = source.read(Batch.of(first.documents, self._linker)).signals
-            fusion = add_source(fusion, known, source.name, first.y)
+            known[added.name] = added.read(Batch.of(first.documents, self._linker)).signals
+            fusion = add_source(fusion, known, added.name, first.y)
         if holdout.examples.documents.by_author:
             return Model.trained(self._linker, sources, self._text_fusion(trainers), fusion, trust)
         return Model.trained(self._linker, sources, fusion, None, trust)

@@ -51,7 +51,8 @@ def _updated(
     vocabulary = old.vocabulary.grown(examples.texts, n_jobs, examples.groups)
     X = as_matrix(vocabulary.rows(examples.texts, n_jobs))
     # A new term's usual rate is unknown, but too low to have been shared by two texts.
-    frequencies = np.append(old.vocabulary.frequencies, np.ones(X.shape[1] - len(old.vocabulary)))
+    frequencies = np.ones(len(vocabulary))
+    frequencies[: len(old.vocabulary)] = old.vocabulary.frequencies
     _discount_common_terms(X, y, worth, frequencies / old.vocabulary.n_texts)
 
     old_weights, old_totals = _grown(old.weights, X.shape[1]), _grown(old.totals, X.shape[1])
