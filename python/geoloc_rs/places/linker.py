@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from geoloc_rs import _core
@@ -82,8 +82,8 @@ class Linker:
             ([True, True, False], 'FR')
         """
         texts = as_texts(texts)
-        tag = partial(mecab.tag, n_jobs=n_jobs)
-        return Links(texts, self._directory, self._core.link(texts, tag, threads(n_jobs), trace))
+        columns = self._core.link(texts, mecab.tag, threads(n_jobs), trace)
+        return Links(texts, self._directory, columns)
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:
         """Find and link the place names of a batch.

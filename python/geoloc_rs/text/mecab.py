@@ -1,13 +1,13 @@
 """MeCab with unidic-lite, for normalised text.
 
-A tagger can be neither pickled nor shared, so each thread makes its own. MeCab holds the GIL, so
-large batches go to worker processes, which stay alive for the next batch.
+MeCab holds the GIL while it parses. So threads can share a tagger, and gain nothing from their own.
+Large batches of words go to worker processes, which stay alive for the next batch.
 """
 
 import os
 import re
 import shlex
-import threading
+from collections.abc import Callable
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -25,9 +25,8 @@ _TAGS = ("-O", "", "-F", "%pl %phl ", "-U", "%pl %phl ", "-E", " ")
 # MeCab gives up on huge input, so it gets pieces that end at a space or full stop if they can.
 _LONGEST = 4000
 _PIECE = re.compile(f".{{1,{_LONGEST - 1}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOTALL)
-# Fewer characters than this take less time than starting the workers. Tagged windows are so short
-# that sending them costs much of what the workers save.
-_WORTH_WORKERS = {_WORDS: 1_000_000, _TAGS: 4_000_000}
+# Fewer characters than this take less time than starting the workers.
+_WORTH_WORKERS = 1_000_000
 _PARTS_OF_SPEECH = {
     "名詞,固有名詞,地名": "place",
     "名詞,固有名詞,人名,名": "given_name",
@@ -40,17 +39,24 @@ _PARTS_OF_SPEECH = {
 }
 
 _PROCESS = os.getpid()
-_local = threading.local()
 
 
 def words(texts: list[str], n_jobs: int | None = None) -> list[str]:
     """Each text with spaces between its words."""
-    return _parse_all(_WORDS, texts, n_jobs)
+    characters = sum(map(len, texts))
+    # A forked child inherits the pool of workers without the thread that runs it.
+    alone = characters < _WORTH_WORKERS or os.getpid() != _PROCESS
+    if alone or (workers := threads(n_jobs)) == 1:
+        return _words(texts)
+    from joblib import Parallel, delayed
+
+    runs = batches(texts, characters // (16 * workers))
+    return list(chain.from_iterable(Parallel(workers, batch_size=1)(map(delayed(_words), runs))))
 
 
-def tag(windows: list[str], n_jobs: int | None = None) -> list[str]:
-    """For each word of each window, its length in bytes and its left-context id."""
-    return _parse_all(_TAGS, windows, n_jobs)
+def tag(windows: list[str]) -> list[str]:
+    """For each word of each short piece of text, its length in bytes and its left-context id."""
+    return list(map(_parser(_TAGS), windows))
 
 
 @cache
@@ -72,34 +78,20 @@ def check_dictionary(needed: str) -> None:
         )
 
 
-def _parse_all(options: tuple[str, ...], texts: list[str], n_jobs: int | None) -> list[str]:
-    if not texts:
-        return []
-    characters = sum(map(len, texts))
-    # A forked child inherits the pool of workers without the thread that runs it.
-    alone = characters < _WORTH_WORKERS[options] or os.getpid() != _PROCESS
-    if alone or (workers := threads(n_jobs)) == 1:
-        return _parse(options, texts)
-    from joblib import Parallel, delayed
-
-    runs = batches(texts, characters // (16 * workers))
-    parsed = Parallel(workers, batch_size=1)(delayed(_parse)(options, run) for run in runs)
-    return list(chain.from_iterable(parsed))
-
-
-def _parse(options: tuple[str, ...], texts: list[str]) -> list[str]:
-    taggers = vars(_local)
-    if (key := " ".join(options)) not in taggers:
-        import MeCab
-
-        # Named outright, or mecab-python3 prefers a `unidic` that may never have been downloaded.
-        folder = Path(unidic_lite.DICDIR)
-        paths = ["-r", str(folder / "mecabrc"), "-d", str(folder)]
-        taggers[key] = MeCab.Tagger(shlex.join([*paths, *options]))
-    parse = taggers[key].parse
+def _words(texts: list[str]) -> list[str]:
+    parse = _parser(_WORDS)
     return [
-        parse(text).rstrip()
-        if len(text) <= _LONGEST
-        else " ".join(_parse(options, _PIECE.findall(text)))
+        parse(text).rstrip() if len(text) <= _LONGEST else " ".join(_words(_PIECE.findall(text)))
         for text in texts
     ]
+
+
+@cache
+def _parser(options: tuple[str, ...]) -> Callable[[str], str]:
+    import MeCab
+
+    # Named outright, or mecab-python3 prefers a `unidic` that may never have been downloaded.
+    folder = Path(unidic_lite.DICDIR)
+    paths = ["-r", str(folder / "mecabrc"), "-d", str(folder)]
+    parse: Callable[[str], str] = MeCab.Tagger(shlex.join([*paths, *options])).parse
+    return parse

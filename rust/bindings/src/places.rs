@@ -1,12 +1,9 @@
 //! The linker.
 
-use std::sync::Arc;
-
-use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Register, Scan, Weights};
+use geoloc_core::places::{self, Cues, Finder, Knowledge, Phrases, Register, Weights};
 use numpy::PyArray1;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList};
 
 use crate::atlas::{Atlas, column};
@@ -19,7 +16,7 @@ use crate::text::with_batch;
 type Sides = [(String, Vec<i8>); 2];
 
 #[pyclass(frozen)]
-pub struct Linker(places::Linker, Arc<places::Dialect>);
+pub struct Linker(places::Linker);
 
 #[pymethods]
 impl Linker {
@@ -66,24 +63,21 @@ impl Linker {
             formal: register(item("formal")?.cast()?)?,
             repetition: item("repetition")?.extract()?,
         };
-        Ok(Self(places::Linker::new(finder, cues, knowledge).or_raise()?, dialect.0.clone()))
+        Ok(Self(places::Linker::new(finder, dialect.0.clone(), cues, knowledge).or_raise()?))
     }
 
     #[pyo3(signature = (texts, tag, threads, trace=false))]
     fn link<'py>(
         &self,
         texts: &Bound<'py, PyList>,
-        tag: &Bound<'_, PyAny>,
+        tag: Py<PyAny>,
         threads: usize,
         trace: bool,
     ) -> PyResult<Bound<'py, PyDict>> {
         let py = texts.py();
-        let scans = with_batch(texts, |batch| self.0.finder.scan(batch, &self.1, threads))?;
-        let windows: Vec<String> = scans.iter().flat_map(Scan::windows).collect();
-        let tagged: Vec<PyBackedStr> =
-            if windows.is_empty() { Vec::new() } else { tag.call1((windows,))?.extract()? };
-        let tagged: Vec<&str> = tagged.iter().map(AsRef::as_ref).collect();
-        let links = py.detach(|| self.0.link(&scans, &tagged, trace)).or_raise()?;
+        let tag =
+            |windows| Python::attach(|py| tag.call1(py, (windows,))?.extract::<Vec<String>>(py));
+        let links = with_batch(texts, |batch| self.0.link(batch, tag, threads, trace))??;
         let columns = PyDict::new(py);
         macro_rules! put {
             ($($name:literal: $values:expr,)+) => {
@@ -102,7 +96,7 @@ impl Linker {
             "relevance": links.relevance,
             "share_regions": links.share_regions,
             "shares": links.shares,
-            "dialect": scans.iter().flat_map(|scan| scan.dialect.as_flattened()).copied().collect(),
+            "dialect": links.dialect.into_flattened(),
             "readings": links.readings.into_flattened(),
         }
         Ok(columns)

@@ -17,7 +17,7 @@ pub enum Error {
 }
 
 /// A result with this crate's [`Error`].
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Returns [`Error::Invalid`] for the argument unless the condition holds.
 macro_rules! ensure {

@@ -7,8 +7,8 @@ use super::context::{Context, Feature, ROLE_CUES};
 use super::finder::Mention;
 use super::fold::fold;
 use super::names::Names;
-use super::roles::{Role, Roles};
-use super::script::is_kanji;
+use super::roles::{Reader, Role, Roles};
+use super::script::{is_kanji, is_letter, is_noun_letter};
 use super::tags::{Tag, Token, word_across};
 
 /// Formal prose has at least this many characters, and this share of kanji.
@@ -58,6 +58,7 @@ impl Cues {
     /// Completes the contexts of the mentions in `chars[text]`.
     pub(super) fn describe(
         &self,
+        roles: &mut Reader,
         chars: &[char],
         text: Range<usize>,
         tokens: &[Token],
@@ -75,7 +76,7 @@ impl Cues {
         }
         let spans = mentions.iter().map(|m| m.span.start - text.start..m.span.end - text.start);
         let formal = is_formal(&chars[text.clone()]);
-        let usages = self.roles.read(&chars[text.clone()], spans);
+        let usages = roles.read(&chars[text.clone()], spans);
         for (mention, usage) in mentions.iter_mut().zip(usages) {
             let surname = self.is_surname(mention);
             let homograph = self.homographs.get(mention.name as usize) == Some(&true);
@@ -98,7 +99,7 @@ impl Cues {
 
             let placed = context.has_any(&PLACING);
             let personal = context.has_any(&[Feature::Personal, Feature::Honorific]);
-            let alone = !after.iter().chain(before.iter().rev()).any(|c| c.is_alphanumeric());
+            let alone = !after.iter().chain(before.iter().rev()).any(|&c| is_letter(c));
             let unplaced = !placed && !alone && !context.has(Feature::Oblique);
             context.set(Feature::Alone, alone);
             context.set(Feature::UnplacedSurname, surname && unplaced);
@@ -119,8 +120,7 @@ impl Cues {
 
     /// Looks for a cue after the nouns that follow a mention.
     fn mark_described(&self, after: &[char], context: &mut Context) {
-        let in_noun =
-            |&&c: &&char| c == 'の' || (c.is_alphanumeric() && !('ぁ'..='ん').contains(&c));
+        let in_noun = |&&c: &&char| c == 'の' || is_noun_letter(c);
         let length = after.iter().take(PHRASE_REACH).take_while(in_noun).count();
         let cue_at = |at: usize| self.words[1].find(fold(&after[at..])).map(|(_, feature)| feature);
         let is = |cue: Option<i8>, feature: Feature| cue == Some(feature as i8);

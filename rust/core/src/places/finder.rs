@@ -9,7 +9,7 @@ use super::dialect::{Dialect, Found};
 use super::fold::{fold, fold_kanji};
 use super::meaning::{Match, Meaning, Pattern};
 use super::names::Hit;
-use super::script::{is_kana, is_kanji};
+use super::script::{is_kana, is_kanji, is_letter, is_noun_letter};
 use super::tags::{self, Tag, Token, read_tokens};
 use super::{address, codes, coordinates};
 use crate::Result;
@@ -75,9 +75,7 @@ impl Mention {
 
 /// The matches in a run of texts, waiting for MeCab.
 #[derive(Default)]
-pub struct Scan {
-    /// The positions of its texts in their batch.
-    pub(super) run: Range<usize>,
+pub(super) struct Scan {
     /// The normalised characters of the texts that have matches.
     pub(super) chars: Vec<char>,
     matches: Vec<Mention>,
@@ -90,8 +88,13 @@ pub struct Scan {
 
 impl Scan {
     /// The pieces of text that MeCab must tag.
-    pub fn windows(&self) -> impl ExactSizeIterator<Item = String> {
-        self.windows.iter().map(|window| self.chars[window.clone()].iter().collect())
+    pub fn windows(&self) -> Vec<String> {
+        let spelled = |window: &Range<usize>| {
+            let mut string = String::with_capacity(3 * window.len());
+            string.extend(&self.chars[window.clone()]);
+            string
+        };
+        self.windows.iter().map(spelled).collect()
     }
 
     /// The range of `chars` that holds one of its texts.
@@ -133,13 +136,9 @@ impl Finder {
         })
     }
 
-    /// Finds every match, overlapping ones included. Each thread gives one scan.
-    pub fn scan(&self, texts: &Batch, dialect: &Dialect, threads: usize) -> Vec<Scan> {
-        texts.map(threads, |run| self.scan_run(texts, dialect, run))
-    }
-
-    fn scan_run(&self, texts: &Batch, dialect: &Dialect, run: Range<usize>) -> Scan {
-        let mut scan = Scan { run: run.clone(), bounds: vec![[0; 3]], ..Scan::default() };
+    /// Finds every match in a run of texts, overlapping ones included.
+    pub(super) fn scan(&self, texts: &Batch, dialect: &Dialect, run: Range<usize>) -> Scan {
+        let mut scan = Scan { bounds: vec![[0; 3]], ..Scan::default() };
         let (mut text, mut folded) = (Normalized::default(), Vec::new());
         for index in run {
             text.read(texts.chars(index)).blank_contacts();
@@ -272,15 +271,17 @@ impl Finder {
         &self,
         scan: &Scan,
         index: usize,
-        tagged: &[&str],
+        tagged: &[impl AsRef<str>],
         tokens: &mut Vec<Token>,
         mentions: &mut Vec<Mention>,
     ) {
         let [matches, windows] =
             [1, 2].map(|part| scan.bounds[index][part]..scan.bounds[index + 1][part]);
         tokens.clear();
-        for (window, output) in scan.windows[windows.clone()].iter().zip(&tagged[windows]) {
-            read_tokens(&scan.chars, window.clone(), output, &self.tags, tokens);
+        for (window, output) in
+            scan.windows[windows.clone()].iter().zip(tagged.iter().skip(windows.start))
+        {
+            read_tokens(&scan.chars, window.clone(), output.as_ref(), &self.tags, tokens);
         }
         mentions.clear();
         for found in &scan.matches[matches] {
@@ -301,13 +302,11 @@ impl Finder {
 
 /// Whether a name in kanji has no kanji, katakana or digit beside it to make another word with.
 fn stands_apart(chars: &[char], span: &Range<usize>) -> bool {
-    let joins =
-        |c: Option<&char>| c.is_some_and(|c| c.is_alphanumeric() && !('ぁ'..='ん').contains(c));
     chars[span.clone()].iter().all(|c| is_kanji(Some(c)))
-        && !joins(chars.get(span.start.wrapping_sub(1)))
+        && !chars[..span.start].last().is_some_and(|&c| is_noun_letter(c))
         && chars
             .get(span.end)
-            .is_none_or(|&c| !c.is_alphanumeric() || "でにのはをへとがもかなや".contains(c))
+            .is_none_or(|&c| !is_letter(c) || "でにのはをへとがもかなや".contains(c))
 }
 
 /// A match with enough of its clause for MeCab to read it well.

@@ -1,5 +1,7 @@
 //! The linker's results for a batch, in columns that become NumPy arrays.
 
+use super::dialect::Found;
+
 /// The fields of each row of [`Links::texts`].
 ///
 /// `first` and `last` bound the text's matches. `country` is the likeliest one's outcome, or −1.
@@ -50,6 +52,8 @@ pub struct Links {
     pub share_regions: Vec<u16>,
     /// The probability of each given the whole text, and given that it is one of them.
     pub shares: Vec<f32>,
+    /// The dialect forms, in order.
+    pub dialect: Vec<Found>,
     /// If traced, each reading's match, candidate, entity, outcome, factor, worth and crowd.
     pub readings: Vec<[f64; 7]>,
 }
@@ -73,6 +77,7 @@ impl Links {
         self.relevance.extend(later.relevance);
         self.share_regions.extend(later.share_regions);
         self.shares.extend(later.shares);
+        self.dialect.extend(later.dialect);
         self
     }
 }

@@ -15,6 +15,7 @@
 mod address;
 mod anchor;
 mod atlas;
+mod automaton;
 mod codes;
 mod context;
 mod coordinates;
@@ -44,7 +45,7 @@ pub use atlas::{Atlas, LEVELS, Tables};
 pub use context::{FEATURES, ROLE_CUES, Weights};
 pub use cues::{Cues, Phrases};
 pub use dialect::{Dialect, Spellings};
-pub use finder::{Finder, Scan};
+pub use finder::Finder;
 pub use fold::folded;
 pub use knowledge::{COUNTRY_PRIOR, Knowledge, Register};
 pub use linker::Linker;

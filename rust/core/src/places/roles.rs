@@ -5,11 +5,12 @@
 //! The patterns and the rules are data, in `python/geoloc_rs/data/roles.toml`.
 
 use std::ops::Range;
+use std::slice::from_ref;
+use std::sync::{Mutex, PoisonError};
 
-use regex::{Regex, RegexSet, RegexSetBuilder};
-
+use super::automaton::{Automaton, Cache};
+use crate::Result;
 use crate::error::ensure;
-use crate::{Error, Result};
 
 /// The names of the roles, in the order of [`Role`].
 pub const ROLES: &[&str] = &["here", "home", "origin", "from", "to", "other"];
@@ -18,8 +19,6 @@ const PLACE: char = '□';
 /// The bytes of text that the patterns see on each side: about 25 and 40 characters.
 const REACH_BEFORE: usize = 75;
 const REACH_AFTER: usize = 120;
-/// The bytes that a set's automaton may grow to. Varied text overflows the default again and again.
-const AUTOMATON_SIZE: usize = 16 << 20;
 
 /// What a place is to the writer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,16 +73,23 @@ pub struct Patterns {
 /// A role's place in [`ROLES`], the cues that it needs, and the cues that forbid it.
 pub type Rule = (usize, u64, u64);
 
-/// Reads the roles of mentions.
+/// Something for each kind of pattern. `verb` also has the end of a clause, as its last pattern.
+struct ByKind<T> {
+    before: T,
+    after: T,
+    verb: T,
+    ending: T,
+    suffix: T,
+    link: T,
+}
+
+/// The compiled patterns and the rules.
 pub struct Roles {
-    before: RegexSet,
-    after: RegexSet,
-    verb_or_end: Regex,
-    verb: RegexSet,
-    ending: RegexSet,
-    suffix: Regex,
-    link: Regex,
+    automata: ByKind<Automaton>,
+    clause_end: usize,
     rules: Vec<Rule>,
+    /// The caches that no reader is using.
+    spare: Mutex<Vec<Box<ByKind<Cache>>>>,
 }
 
 impl Roles {
@@ -93,81 +99,115 @@ impl Roles {
         let sides = [before, after, verb, ending];
         ensure!(sides.iter().all(|side| side.len() <= 64), "cues", "number at most 64");
         ensure!(rules.iter().all(|rule| rule.0 < ROLES.len()), "each rule", "must name a role");
-        let invalid = |error: regex::Error| Error::Invalid {
-            argument: "a cue",
-            problem: format!("is no regular expression: {error}"),
+        let automata = ByKind {
+            before: Automaton::backwards(before)?,
+            after: Automaton::forwards(after)?,
+            verb: Automaton::searching(&[verb.as_slice(), from_ref(clause_end)].concat())?,
+            ending: Automaton::forwards(ending)?,
+            suffix: Automaton::forwards(&[format!("(?:{suffix})*")])?,
+            link: Automaton::forwards(from_ref(link))?,
         };
-        let one = |pattern: String| Regex::new(&pattern).map_err(invalid);
-        let set = |start: &str, side: &[String], end: &str| {
-            let anchored = side.iter().map(|cue| format!("{start}(?:{cue}){end}"));
-            RegexSetBuilder::new(anchored).dfa_size_limit(AUTOMATON_SIZE).build().map_err(invalid)
-        };
-        Ok(Self {
-            before: set("", before, "$")?,
-            after: set("^", after, "")?,
-            verb_or_end: one(format!("{}|{clause_end}", verb.join("|")))?,
-            verb: set("^", verb, "$")?,
-            ending: set("^", ending, "")?,
-            suffix: one(format!("^(?:{suffix})*"))?,
-            link: one(format!("^(?:{link})$"))?,
-            rules,
-        })
+        Ok(Self { automata, clause_end: verb.len(), rules, spare: Mutex::default() })
     }
 
+    /// Lends `job` a reader, whose caches were filled by earlier jobs and are kept for later ones.
+    pub(super) fn with_reader<R>(&self, job: impl FnOnce(&mut Reader) -> R) -> R {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let caches = spare().pop().unwrap_or_else(|| self.new_caches());
+        let mut reader = Reader { roles: self, caches, text: String::new(), places: Vec::new() };
+        let result = job(&mut reader);
+        spare().push(reader.caches);
+        result
+    }
+
+    fn new_caches(&self) -> Box<ByKind<Cache>> {
+        let ByKind { before, after, verb, ending, suffix, link } = &self.automata;
+        let [before, after, verb, ending, suffix, link] =
+            [before, after, verb, ending, suffix, link].map(Automaton::new_cache);
+        Box::new(ByKind { before, after, verb, ending, suffix, link })
+    }
+
+    fn role(&self, cues: u64) -> Role {
+        let met = |&&(_, needed, forbidden): &&Rule| cues & (needed | forbidden) == needed;
+        self.rules.iter().find(met).map_or(Role::Other, |rule| Role::ALL[rule.0])
+    }
+}
+
+/// Reads the roles of mentions, on one thread.
+pub(super) struct Reader<'a> {
+    roles: &'a Roles,
+    caches: Box<ByKind<Cache>>,
+    /// The current text between full stops, with [`PLACE`] for each chain of mentions.
+    text: String,
+    /// The offset of each mention's chain in it.
+    places: Vec<usize>,
+}
+
+impl Reader<'_> {
     /// The usage of each mention in a normalised text. The spans are in order and do not overlap.
-    pub fn read(&self, chars: &[char], spans: impl Iterator<Item = Range<usize>>) -> Vec<Usage> {
-        let (text, places) = self.mask(chars, spans);
-        let mut usages = Vec::with_capacity(places.len());
-        for chain in places.chunk_by(|a, b| a == b) {
-            let cues = self.cues(&text, chain[0]);
-            let met = |&&(_, needed, forbidden): &&Rule| cues & (needed | forbidden) == needed;
-            let role = self.rules.iter().find(met).map_or(Role::Other, |rule| Role::ALL[rule.0]);
-            usages.extend(chain.iter().map(|_| Usage { role, cues }));
+    pub fn read(
+        &mut self,
+        chars: &[char],
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Vec<Usage> {
+        self.mask(chars, spans);
+        let mut usages: Vec<Usage> = Vec::with_capacity(self.places.len());
+        for at in 0..self.places.len() {
+            if at > 0 && self.places[at] == self.places[at - 1] {
+                usages.push(usages[at - 1]);
+            } else {
+                let cues = self.cues(self.places[at]);
+                usages.push(Usage { role: self.roles.role(cues), cues });
+            }
         }
         usages
     }
 
-    /// The text between full stops with [`PLACE`] for each chain, and each mention's offset in it.
-    fn mask(
-        &self,
-        chars: &[char],
-        spans: impl Iterator<Item = Range<usize>>,
-    ) -> (String, Vec<usize>) {
-        let (mut text, mut places) = (String::from("。"), Vec::new());
+    /// Sets `text` and `places`.
+    fn mask(&mut self, chars: &[char], spans: impl Iterator<Item = Range<usize>>) {
+        self.text.clear();
+        self.text.push('。');
+        self.places.clear();
         let mut read = 0;
         for span in spans {
-            let gap = self.append(&mut text, &chars[read..span.start], !places.is_empty());
-            match places.last() {
-                Some(&chain) if self.link.is_match(&text[gap..]) => {
-                    text.truncate(gap);
-                    places.push(chain);
+            let gap = self.append(&chars[read..span.start]);
+            match self.places.last().copied() {
+                Some(chain) if self.is_link(gap) => {
+                    self.text.truncate(gap);
+                    self.places.push(chain);
                 }
                 _ => {
-                    places.push(text.len());
-                    text.push(PLACE);
+                    self.places.push(self.text.len());
+                    self.text.push(PLACE);
                 }
             }
             read = span.end;
         }
-        if !places.is_empty() {
-            self.append(&mut text, &chars[read..], true);
-            text.push('。');
-        }
-        (text, places)
+        self.append(&chars[read..]);
+        self.text.push('。');
     }
 
     /// Adds characters, less the suffixes of a place that they follow, and returns their offset.
-    fn append(&self, text: &mut String, chars: &[char], after_place: bool) -> usize {
-        let start = text.len();
-        text.extend(chars);
-        if after_place && let Some(suffixes) = self.suffix.find(&text[start..]) {
-            text.drain(start..start + suffixes.end());
+    fn append(&mut self, chars: &[char]) -> usize {
+        let (start, suffix) = (self.text.len(), &self.roles.automata.suffix);
+        self.text.extend(chars);
+        if !self.places.is_empty()
+            && let Some(length @ 1..) = suffix.longest(&mut self.caches.suffix, &self.text[start..])
+        {
+            self.text.drain(start..start + length);
         }
         start
     }
 
+    /// Whether the text from `offset` on only joins two mentions.
+    fn is_link(&mut self, offset: usize) -> bool {
+        let gap = &self.text[offset..];
+        self.roles.automata.link.longest(&mut self.caches.link, gap) == Some(gap.len())
+    }
+
     /// The cues around the [`PLACE`] at `offset`.
-    fn cues(&self, text: &str, offset: usize) -> u64 {
+    fn cues(&mut self, offset: usize) -> u64 {
+        let (text, automata, caches) = (&self.text, &self.roles.automata, &mut self.caches);
         let boundary = |mut at: usize| {
             while !text.is_char_boundary(at) {
                 at -= 1;
@@ -177,16 +217,13 @@ impl Roles {
         let before = &text[boundary(offset.saturating_sub(REACH_BEFORE))..offset];
         let after =
             &text[offset + PLACE.len_utf8()..boundary(text.len().min(offset + REACH_AFTER))];
-        let mut cues = bits(&self.before, before) | bits(&self.after, after);
-        if let Some(found) = self.verb_or_end.find(after)
-            && let verb @ 1.. = bits(&self.verb, found.as_str())
+        let mut cues = automata.before.matching(&mut caches.before, before.bytes().rev());
+        cues |= automata.after.matching(&mut caches.after, after.bytes());
+        if let Some((verb, end)) = automata.verb.first(&mut caches.verb, after)
+            && verb != self.roles.clause_end
         {
-            cues |= verb | bits(&self.ending, &after[found.end()..]);
+            cues |= 1 << verb | automata.ending.matching(&mut caches.ending, after[end..].bytes());
         }
         cues
     }
-}
-
-fn bits(set: &RegexSet, text: &str) -> u64 {
-    set.matches(text).iter().fold(0, |bits, cue| bits | 1 << cue)
 }

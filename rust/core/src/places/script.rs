@@ -10,6 +10,18 @@ pub(super) fn is_kana(c: Option<&char>) -> bool {
     c.is_some_and(|c| ('ぁ'..='ー').contains(c) && *c != '・')
 }
 
+/// Whether a character is a letter or a digit, in any script.
+pub(super) fn is_letter(c: char) -> bool {
+    // The commonest characters are spared the Unicode tables, which are slow.
+    matches!(c, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='\u{9fff}')
+        || !matches!(c, '、' | '。') && c.is_alphanumeric()
+}
+
+/// Whether a character is a letter or a digit, but no hiragana.
+pub(super) fn is_noun_letter(c: char) -> bool {
+    is_letter(c) && !('ぁ'..='ん').contains(&c)
+}
+
 /// Whether a character is one of the kanji that numbers below 100 are written with.
 pub(super) fn is_numeral(c: char) -> bool {
     matches!(c, '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十')

@@ -8,6 +8,10 @@ use crate::{Result, parallel};
 /// The most characters in one text.
 const MAX_LENGTH: usize = 100_000_000;
 
+/// The threads finish together if each has several runs, of at least and at most these characters.
+const RUNS_FOR_A_THREAD: usize = 4;
+const SHORT_RUN: (usize, usize) = (1 << 11, 1 << 15);
+
 /// Texts laid end to end in UTF-32, so that offsets count code points and a lone surrogate fits.
 pub struct Batch<'a> {
     units: &'a [[u8; 4]],
@@ -57,5 +61,19 @@ impl<'a> Batch<'a> {
         run: impl Fn(Range<usize>) -> R + Sync,
     ) -> Vec<R> {
         parallel::map(parallel::split(&self.bounds, threads), run)
+    }
+
+    /// Like [`Self::map`], with many short runs that the threads take in turn. An error ends it.
+    pub(crate) fn map_short_runs<R: Send, E: Send>(
+        &self,
+        threads: usize,
+        run: impl Fn(Range<usize>) -> Result<R, E> + Sync,
+    ) -> Result<Vec<R>, E> {
+        let characters = self.bounds[self.len()];
+        let length =
+            (characters / (RUNS_FOR_A_THREAD * threads.max(1))).clamp(SHORT_RUN.0, SHORT_RUN.1);
+        parallel::queue(&parallel::cut(&self.bounds, characters / length), threads, |r| {
+            run(r.clone())
+        })
     }
 }
