@@ -29,7 +29,9 @@ def chats(count=None):
     np.random.default_rng(0).shuffle(rows)
     part = Part(*([row[key] for row in rows[:count]] for key in ("text", "label", "author")))
     others = [row["text"] for row in rows[-max(BATCHES) :]]
-    return None, part, others, None if count else part.groups
+    if count:
+        return None, part, others, None
+    return None, part._replace(groups=None), others, part.groups
 
 
 INPUTS = {

@@ -25,7 +25,7 @@ from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Floats, Indices
 from geoloc_rs.text.vocabulary import Vocabulary
 from geoloc_rs.training.folds import in_first_fold
-from geoloc_rs.training.terms import EPOCHS, cost_matrix
+from geoloc_rs.training.terms import EPOCHS, cost_matrix, recipe_for
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -76,8 +76,9 @@ def mix_terms(
     seed: int,
     n_jobs: int | None,
 ) -> tuple[Trained, Trained]:
-    """Two sources with the settings of `like`: one without the first fold, and one with all."""
-    vocabulary = count_terms(client, like.vocabulary.recipe, rows, parts, folder, n_jobs)
+    """Two sources with the cost of `like`: one without the first fold, and one with all."""
+    recipe = recipe_for(like.name, rows.rows, rows.characters, rows.regions)
+    vocabulary = count_terms(client, recipe, rows, parts, folder, n_jobs)
     paths = [folder / f"partition-{at}" for at in range(len(parts))]
     with progress.task(f"Reading {like.name} terms"):
         work, shared = list(zip(parts, paths, strict=True)), (vocabulary, rows, held_texts, n_jobs)

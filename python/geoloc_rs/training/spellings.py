@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -29,12 +30,19 @@ def spellings_of(labels: list[Any], regions: RegionSet) -> list[Any] | None:
         position = regions.find(label)
         if position is not None and _names_all_of(label, position, regions):
             given.setdefault(position, label.item() if hasattr(label, "item") else label)
-    styled = [[style(*each) for each in enumerate(regions.names)] for style in _STYLES]
-    usable = [own for own in styled if [*map(regions.find, own)] == [*range(len(regions))]]
-    nearest = max(usable, key=lambda own: sum(own[at] == label for at, label in given.items()))
+    nearest = max(
+        _styled(regions), key=lambda own: sum(own[at] == label for at, label in given.items())
+    )
     spellings = [given.get(position, label) for position, label in enumerate(nearest)]
     mixed = len({isinstance(label, Real) for label in spellings}) > 1
     return None if mixed or spellings == list(regions.names) else spellings
+
+
+@lru_cache(maxsize=4)
+def _styled(regions: RegionSet) -> list[list[Any]]:
+    """The regions' labels, in each style that tells them all apart."""
+    styled = [[style(*each) for each in enumerate(regions.names)] for style in _STYLES]
+    return [own for own in styled if [*map(regions.find, own)] == [*range(len(regions))]]
 
 
 def _names_all_of(label: object, position: int, regions: RegionSet) -> bool:

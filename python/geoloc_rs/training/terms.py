@@ -11,7 +11,7 @@ from geoloc_rs import _core
 from geoloc_rs.evidence.source import Signals
 from geoloc_rs.evidence.terms import Terms, term_signals
 from geoloc_rs.linear.problem import Problem
-from geoloc_rs.linear.rows import stacked_rows
+from geoloc_rs.linear.rows import Rows, stacked_rows
 from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.regions import RegionSet, costs
 from geoloc_rs.support import progress
@@ -26,8 +26,8 @@ from geoloc_rs.training.holdout import Holdout, Split, stacked
 COST, C, EPOCHS = "adjacency", 0.3, 10
 # A vocabulary is cut to this many terms, and to this many weights.
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
-# Runs of up to five characters need this much text to recur.
-_ENOUGH_FOR_LONG_RUNS = 6_000_000
+# Runs of up to five characters need this many characters to recur, and documents to be weighed.
+_CHARACTERS_FOR_LONG_RUNS, _DOCUMENTS_FOR_LONG_RUNS = 6_000_000, 500
 
 
 @lru_cache(maxsize=8)
@@ -38,13 +38,13 @@ def cost_matrix(name: str, regions: RegionSet) -> Doubles:
     return {"distance": costs.distance, "adjacency": costs.adjacency}[name](regions).matrix
 
 
-def recipe_for(analyzer: str, characters: int, regions: RegionSet) -> Recipe:
-    """What counts as a term, given the length of all the training texts."""
+def recipe_for(analyzer: str, documents: int, characters: int, regions: RegionSet) -> Recipe:
+    """What counts as a term, given the size of the training data."""
     most = min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(len(regions)))
     recipe = Recipe(analyzer, max_features=most, damp_short=True)
     if analyzer != "char":
         return recipe
-    if characters < _ENOUGH_FOR_LONG_RUNS:
+    if characters < _CHARACTERS_FOR_LONG_RUNS or documents < _DOCUMENTS_FOR_LONG_RUNS:
         return replace(recipe, ngram_range=(1, 3), whole_runs=True)
     return replace(recipe, ngram_range=(1, 5), whole_runs=True, min_df=3)
 
@@ -66,7 +66,7 @@ class TermTrainer:
         self._holdout, self._regions, self._seed, self._n_jobs = holdout, regions, seed, n_jobs
         examples, learned = holdout.examples, len(holdout.learned)
         texts, valid_texts = examples.texts[:learned], examples.texts[learned:]
-        recipe = recipe_for(analyzer, sum(map(len, texts)), regions)
+        recipe = recipe_for(analyzer, learned, sum(map(len, texts)), regions)
         with progress.task(f"Counting {analyzer} terms"):
             self._vocabulary, rows = recipe.learn(texts, n_jobs, examples.groups[:learned])
             if valid_texts:
@@ -97,9 +97,14 @@ class TermTrainer:
 
     def signals_of_single_texts(self, texts_by_split: Sequence[list[str]]) -> Signals:
         """Held-out signals for texts of each split's held-out authors, from naive Bayes alone."""
-        parts = []
-        for split, texts in zip(self._holdout.splits, texts_by_split, strict=True):
-            rows = self._vocabulary.rows(texts, self._n_jobs)
+
+        def held_out(split: Split, rows: Rows, _: Report) -> Signals:
             bayes = Scorer.bayes(self._problem.totals(split.train)).score(rows)
-            parts.append(term_signals(np.zeros_like(bayes), bayes, self._regions, None))
-        return stacked(parts)
+            return term_signals(np.zeros_like(bayes), bayes, self._regions, None)
+
+        jobs = [
+            partial(held_out, split, self._vocabulary.rows(texts, self._n_jobs))
+            for split, texts in zip(self._holdout.splits, texts_by_split, strict=True)
+        ]
+        with progress.task("Scoring single texts") as advance:
+            return stacked(side_by_side(jobs, threads(self._n_jobs), advance))

@@ -40,7 +40,7 @@ fn at_level<R>(arch: Arch, kernel: impl FnOnce() -> R) -> R {
 /// Asks for the cache line of `slice[index]`, which need not exist.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch<T>(slice: &[T], index: usize) {
+pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
     let _address = slice.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint that never faults, and SSE is part of every x86-64.

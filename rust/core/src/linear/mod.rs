@@ -25,6 +25,7 @@ pub use bayes::{bayes, totals};
 pub use compact::Compact;
 pub use dual::Dual;
 pub use gram::{gram, pitch};
+pub(crate) use kernels::prefetch;
 pub use kernels::stride;
 pub use primal::Trainer;
 pub use rule::Rule;

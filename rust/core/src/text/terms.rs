@@ -1,6 +1,8 @@
 //! The n-grams of a text.
 
-use super::{Batch, Normalized, ROOT};
+use std::ops::Deref;
+
+use super::{Batch, Normalized, ROOT, Trie};
 
 /// What counts as a term.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub struct Analyzer {
 
 /// The most characters in a whole run.
 const LONGEST_RUN: usize = 16;
+const WALKS_AT_ONCE: usize = 256;
 
 #[derive(PartialEq)]
 enum Script {
@@ -39,24 +42,33 @@ fn script(c: char) -> Option<Script> {
     }
 }
 
+/// How far the terms that start at one position have been read.
+struct Walk {
+    node: u32,
+    at: usize,
+    units: usize,
+}
+
 /// One thread's reader of terms.
 pub(super) struct Terms<'a> {
     analyzer: Analyzer,
     texts: &'a Batch<'a>,
     text: Normalized,
+    walks: Vec<Walk>,
 }
 
 impl<'a> Terms<'a> {
     pub fn new(analyzer: Analyzer, texts: &'a Batch<'a>) -> Self {
-        Self { analyzer, texts, text: Normalized::default() }
+        Self { analyzer, texts, text: Normalized::default(), walks: Vec::new() }
     }
 
-    /// Appends the trie node of every term of a text; `step` follows one edge, if it can.
-    pub fn read(
+    /// Appends the node of every term of a text. `step` follows one edge of `trie`, if it can.
+    pub fn read<T: Deref<Target = Trie>>(
         &mut self,
         index: usize,
         nodes: &mut Vec<u32>,
-        mut step: impl FnMut(u32, char) -> Option<u32>,
+        mut trie: T,
+        step: impl Fn(&mut T, u32, char) -> Option<u32>,
     ) {
         let Analyzer { words, shortest, longest, contacts, whole_runs } = self.analyzer;
         if words {
@@ -72,33 +84,35 @@ impl<'a> Terms<'a> {
         chars.dedup_by(|next, last| *next == ' ' && *last == ' ');
         let chars = chars.strip_prefix(&[' ']).unwrap_or(chars);
         let chars = chars.strip_suffix(&[' ']).unwrap_or(chars);
-        for start in 0..chars.len() {
-            if words && start > 0 && chars[start - 1] != ' ' {
-                continue;
-            }
-            let (mut node, mut units) = (ROOT, 0);
-            for (at, &c) in chars.iter().enumerate().skip(start) {
-                if whole_runs && c.is_ascii_lowercase() {
-                    break;
-                }
-                let Some(child) = step(node, c) else { break };
-                node = child;
-                if !words || chars.get(at + 1).is_none_or(|&next| next == ' ') {
-                    units += 1;
-                    if units >= shortest {
-                        nodes.push(node);
+        // Many walks advance together, so that their lookups wait for memory at the same time.
+        for first in (0..chars.len()).step_by(WALKS_AT_ONCE) {
+            let starts = first..chars.len().min(first + WALKS_AT_ONCE);
+            let starts = starts.filter(|&start| !words || start == 0 || chars[start - 1] == ' ');
+            self.walks.extend(starts.map(|at| Walk { node: ROOT, at, units: 0 }));
+            while !self.walks.is_empty() {
+                self.walks.retain_mut(|walk| {
+                    let next =
+                        chars.get(walk.at).filter(|c| !(whole_runs && c.is_ascii_lowercase()));
+                    let Some(node) = next.and_then(|&c| step(&mut trie, walk.node, c)) else {
+                        return false;
+                    };
+                    (walk.node, walk.at) = (node, walk.at + 1);
+                    if !words || chars.get(walk.at).is_none_or(|&next| next == ' ') {
+                        walk.units += 1;
+                        if walk.units >= shortest {
+                            nodes.push(node);
+                        }
                     }
-                    if units >= longest {
-                        break;
-                    }
-                }
+                    let coming = chars.get(walk.at).filter(|_| walk.units < longest);
+                    coming.inspect(|&&c| trie.prefetch(node, c)).is_some()
+                });
             }
         }
         if whole_runs {
             for run in chars.chunk_by(|&a, &b| script(a).is_some() && script(a) == script(b)) {
                 let shortest = if run[0].is_ascii_lowercase() { 2 } else { longest + 1 };
                 if (shortest..=LONGEST_RUN).contains(&run.len()) {
-                    nodes.extend(run.iter().try_fold(ROOT, |node, &c| step(node, c)));
+                    nodes.extend(run.iter().try_fold(ROOT, |node, &c| step(&mut trie, node, c)));
                 }
             }
         }

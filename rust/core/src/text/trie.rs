@@ -1,36 +1,51 @@
 //! Strings as paths of characters, so that all strings from one position are found in one walk.
+//!
+//! A walk spends its time waiting for memory. The edges are in a hash table of our own because
+//! an edge then takes one cache line to find, which can be asked for early. With `HashMap`, counting
+//! the 1–5-grams of eight million characters takes 1.6 times as long.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+
+use crate::linear::prefetch;
 
 /// The node of the empty string.
 pub(crate) const ROOT: u32 = 0;
+const FEWEST_SLOTS: usize = 64;
+const EDGES_AT_ONCE: usize = 16;
 
 /// A set of strings and their prefixes, numbered in the order they were added.
 pub(crate) struct Trie {
     /// The root's children in the Basic Multilingual Plane, or [`ROOT`]: most lookups end here.
     firsts: Vec<u32>,
-    children: HashMap<u64, u32>,
+    /// The other edges, by linear probing. At most half of the slots are in use.
+    slots: Vec<Slot>,
+    hasher: RandomState,
     /// Each node's parent and last character.
     edges: Vec<(u32, char)>,
 }
 
+/// An edge and the node that it leads to, which is [`ROOT`] in an empty slot.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    edge: (u32, char),
+    child: u32,
+}
+
 impl Default for Trie {
     fn default() -> Self {
-        Self {
-            firsts: vec![ROOT; 1 << 16],
-            children: HashMap::default(),
-            edges: vec![(ROOT, '\0')],
-        }
+        Self::with_capacity(0)
     }
 }
 
 impl Trie {
     /// An empty trie with room for so many nodes.
     pub fn with_capacity(nodes: usize) -> Self {
-        let mut trie = Self::default();
-        trie.children.reserve(nodes);
-        trie.edges.reserve(nodes);
-        trie
+        let slots = vec![Slot::default(); (2 * nodes).next_power_of_two().max(FEWEST_SLOTS)];
+        let mut edges = Vec::with_capacity(nodes);
+        edges.push((ROOT, '\0'));
+        Self { firsts: vec![ROOT; 1 << 16], slots, hasher: RandomState::default(), edges }
     }
 
     /// The number of nodes, the root included.
@@ -41,24 +56,58 @@ impl Trie {
     /// The node that extends `node` by `c`.
     #[inline]
     pub fn child(&self, node: u32, c: char) -> Option<u32> {
-        match self.firsts.get(c as usize) {
-            Some(&first) if node == ROOT => (first != ROOT).then_some(first),
-            _ => self.children.get(&key(node, c)).copied(),
-        }
+        let child = match self.firsts.get(c as usize) {
+            Some(&first) if node == ROOT => first,
+            _ => self.slots[self.slot((node, c))].child,
+        };
+        (child != ROOT).then_some(child)
     }
 
     /// Like [`Self::child`], adding the node if it is new.
     #[inline]
     pub fn grow(&mut self, node: u32, c: char) -> u32 {
-        let child = match self.firsts.get_mut(c as usize) {
-            Some(first) if node == ROOT => first,
-            _ => self.children.entry(key(node, c)).or_insert(ROOT),
-        };
-        if *child == ROOT {
-            *child = self.edges.len() as u32;
-            self.edges.push((node, c));
+        self.child(node, c).unwrap_or_else(|| self.add((node, c)))
+    }
+
+    /// Warms the cache for [`Self::child`] or [`Self::grow`].
+    #[inline]
+    pub fn prefetch(&self, node: u32, c: char) {
+        prefetch(&self.slots, self.first_slot((node, c)));
+    }
+
+    fn add(&mut self, edge: (u32, char)) -> u32 {
+        let child = self.edges.len() as u32;
+        self.edges.push(edge);
+        if 2 * self.edges.len() > self.slots.len() {
+            let doubled = vec![Slot::default(); 2 * self.slots.len()];
+            let old = std::mem::replace(&mut self.slots, doubled);
+            old.into_iter().filter(|slot| slot.child != ROOT).for_each(|slot| self.put(slot));
         }
-        *child
+        match self.firsts.get_mut(edge.1 as usize) {
+            Some(first) if edge.0 == ROOT => *first = child,
+            _ => self.put(Slot { edge, child }),
+        }
+        child
+    }
+
+    fn put(&mut self, slot: Slot) {
+        let at = self.slot(slot.edge);
+        self.slots[at] = slot;
+    }
+
+    /// The slot that has an edge, or else the empty one where it belongs.
+    #[inline]
+    fn slot(&self, edge: (u32, char)) -> usize {
+        let mut at = self.first_slot(edge);
+        while self.slots[at].child != ROOT && self.slots[at].edge != edge {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        at
+    }
+
+    #[inline]
+    fn first_slot(&self, (node, c): (u32, char)) -> usize {
+        self.hasher.hash_one(key(node, c)) as usize & (self.slots.len() - 1)
     }
 
     /// Adds a string and returns its node.
@@ -77,8 +126,13 @@ impl Trie {
     /// Adds all of `other`, and returns the new number of each of its nodes.
     pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
         let mut nodes = vec![ROOT];
-        for &(parent, c) in &other.edges[1..] {
-            nodes.push(self.grow(nodes[parent as usize], c));
+        for edges in other.edges[1..].chunks(EDGES_AT_ONCE) {
+            for &(parent, c) in edges {
+                nodes.get(parent as usize).inspect(|&&node| self.prefetch(node, c));
+            }
+            for &(parent, c) in edges {
+                nodes.push(self.grow(nodes[parent as usize], c));
+            }
         }
         nodes
     }

@@ -124,7 +124,9 @@ impl TermCounts {
             let mut seen: Vec<(Holders, u32)> = Vec::new();
             for (stamp, index) in (1..).zip(run) {
                 let start = shard.terms.len();
-                terms.read(index, &mut shard.terms, |node, c| Some(trie.grow(node, c)));
+                terms.read(index, &mut shard.terms, &mut trie, |trie, node, c| {
+                    Some(trie.grow(node, c))
+                });
                 shard.ends.push(shard.terms.len());
                 seen.resize(trie.len(), Default::default());
                 for &term in &shard.terms[start..] {
@@ -233,7 +235,7 @@ impl Vocabulary {
             let mut terms = Terms::new(analyzer, texts);
             let (mut matrix, mut row) = (Matrix::default(), Vec::new());
             for index in run {
-                terms.read(index, &mut row, |node, c| self.trie.child(node, c));
+                terms.read(index, &mut row, &self.trie, |trie, node, c| trie.child(node, c));
                 row.iter_mut().for_each(|term| *term = self.columns[*term as usize]);
                 matrix.push(&mut row, weighting);
             }
