@@ -41,10 +41,12 @@ PEOPLE = {"人名", "PERSON"}
 QUESTIONS = ("place", "setting", "foreign")
 # The rows that each source counts as, and the prior's standard deviation. The posts are few and
 # model-written, so the prior is firm.
-ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 1500, 2500, 3500
+ROWS_PER_CORPUS, ROWS_OF_POSTS, ROWS_OF_SENTENCES = 3000, 2500, 3500
 DEVIATION = 0.25
 # The same for how far a weight for formal prose lies from that for casual text.
 FORMAL_DEVIATION = 0.4
+# Taking a person for a place is this many times as bad as any other mistake in a sentence.
+COUNT_OF_A_PERSON = 2.0
 
 Row = dict[str, Any]
 Parameters = dict[str, Tensor]
@@ -183,14 +185,15 @@ class Sentences(Batch):
         ]
         self.is_place = torch.tensor([bool(kind & PLACES) for kind in kinds], dtype=torch.float64)
         # A name inside that of an organisation or an event may be a place or not.
-        self.is_judged = torch.tensor(
-            [not kind or bool(kind & (PLACES | PEOPLE)) for kind in kinds]
-        )
+        is_judged = torch.tensor([not kind or bool(kind & PLACES) for kind in kinds])
+        is_person = torch.tensor([bool(kind & PEOPLE) for kind in kinds]) & ~is_judged
+        self.counts = is_judged + COUNT_OF_A_PERSON * is_person
 
     def loss(self, parameters: Parameters) -> Tensor:
         """The mean negative log likelihood."""
         place = _sums(self.name, self.place_odds(parameters), len(self.names))
-        return (torch.log1p(place) - self.is_place * place.log())[self.is_judged].mean()
+        losses = torch.log1p(place) - self.is_place * place.log()
+        return (losses * self.counts).sum() / self.counts.count_nonzero()
 
 
 def parameters_of(weights: Weights) -> Parameters:

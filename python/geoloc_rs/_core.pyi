@@ -64,6 +64,7 @@ def originals(texts: list[str], threads: int) -> _Numbers: ...
 def wording_hashes(texts: list[str], threads: int) -> NDArray[np.uint64]: ...
 def decide(
     probabilities: Floats,
+    found: NDArray[np.bool_],
     abroad: Floats,
     prior_odds: NDArray[np.float64],
     misses: NDArray[np.float64] | None,

@@ -25,9 +25,8 @@ def decide(
 ) -> tuple[Indices, Doubles, NDArray[np.uint8]]:
     """Each document's best region, the probability of that region, and the document's status."""
     worth, misses = _HIT_WORTH[decision], None if decision == "likeliest" else _misses(regions)
-    return _core.decide(
-        reading.probabilities, reading.abroad, reading.prior_odds, misses, worth, threshold
-    )
+    _, probabilities, found, abroad, prior_odds = reading
+    return _core.decide(probabilities, found, abroad, prior_odds, misses, worth, threshold)
 
 
 def check_decision(decision: str, threshold: float) -> None:

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     Attributes:
         batch: The documents and their links.
         probabilities: For each document, each region's probability if it is not set abroad.
-        found: The documents in which some source found something.
+        found: The documents in which some source found something. No other gets an answer.
         abroad: The probability that each is set abroad.
         prior_odds: Each region's odds without a document's own evidence.
     """
@@ -103,8 +103,8 @@ class Model:
         signals = {name: each.signals for name, each in evidence.items()}
         probabilities = fusion.probabilities(signals, len(documents), threads(n_jobs))
         found, abroad = found_by_any(evidence, len(documents)), _abroad(evidence, len(documents))
-        probabilities[~found] = self.priors.typical
         if (label_counts := self.priors.label_counts) is not None:
+            probabilities[~found] = self.priors.typical
             abroad = abroad * np.float32(self.trust)
             # Training scores a region without examples low only because it knows nothing of it.
             if (unseen := label_counts == 0).any():

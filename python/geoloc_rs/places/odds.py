@@ -31,7 +31,7 @@ _FAMILIES = {
     "team": ("team",),
 }
 _HAVE_SHORT_FORMS = ("prefecture", "municipality", "former", "town", "station")
-_TYPICAL_PROMINENCE = 3
+_TYPICAL_PROMINENCE, _KNOWN_IN_ITS_REGION = 3, 2.5
 # `near` does not favour a place this many steps of prominence behind a nationally known namesake.
 _FAR_BEHIND, _KNOWN_NATIONALLY = 2.8, 3.8
 
@@ -49,11 +49,17 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
     """Each feature's value for each spelling, apart from those of its entity."""
     names, is_short = gazetteer.index.of_line(), gazetteer.forms == Form.SHORT
     is_word = also(gazetteer, "not_place")[names]
+    prominence = gazetteer.prominence[gazetteer.owners]
+    behind = (_best_known(gazetteer) - prominence).clip(0)
+    namesakes = np.log(np.diff(gazetteer.by_name[1]), dtype=np.float32)[names]
+    leads = (behind == 0) & (prominence >= _KNOWN_IN_ITS_REGION) & ~is_word
     return {
         "alias": gazetteer.forms == Form.ALIAS,
         "reading": gazetteer.forms == Form.READING,
-        "behind": (_best_known(gazetteer) - gazetteer.prominence[gazetteer.owners]).clip(0),
-        "namesakes": np.log(np.diff(gazetteer.by_name[1]), dtype=np.float32)[names],
+        "behind": behind,
+        "namesakes": namesakes,
+        # Hamlets called 高崎 do not make the city any less likely.
+        "namesakes_behind": namesakes * leads,
         "also_surname": also(gazetteer, "surname")[names],
         "also_word": is_word,
         "word_as_nickname": is_word & (gazetteer.forms == Form.ALIAS),

@@ -50,23 +50,32 @@ pub struct Decisions {
 
 impl Rule<'_> {
     /// Decides each document, given its chance of being `abroad` and else its `probabilities`.
-    pub fn decide(&self, probabilities: &[f32], abroad: &[f32]) -> Result<Decisions> {
+    ///
+    /// One in which no evidence was `found` has no support, whatever hints shaped its guess.
+    pub fn decide(
+        &self,
+        probabilities: &[f32],
+        found: &[bool],
+        abroad: &[f32],
+    ) -> Result<Decisions> {
         let regions = self.prior_odds.len();
         ensure!(
             regions > 0
+                && found.len() == abroad.len()
                 && probabilities.len() == abroad.len() * regions
                 && (self.hit_worth.is_infinite() || self.misses.len() == regions * regions),
             "the probabilities",
             "do not fit the regions"
         );
         let mut decisions = Decisions::default();
-        for (row, &abroad) in probabilities.chunks(regions).zip(abroad) {
+        for ((row, &found), &abroad) in probabilities.chunks(regions).zip(found).zip(abroad) {
             let top = row.iter().copied().fold(0.0, f32::max);
             let likeliest = row.iter().position(|&p| p == top).unwrap_or(0);
             let guess = self.best(row, likeliest);
             let (top, abroad) = (f64::from(top), f64::from(abroad));
             let confidence = f64::from(row[guess]) * (1.0 - abroad);
-            let support = top / ((1.0 - top) * self.prior_odds[likeliest]);
+            let support =
+                if found { top / ((1.0 - top) * self.prior_odds[likeliest]) } else { 1.0 };
             let status = if abroad >= self.threshold.max(0.5) {
                 Status::Abroad
             } else if support >= SUPPORT_TO_ANSWER && confidence >= self.threshold.max(abroad) {

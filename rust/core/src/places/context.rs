@@ -73,6 +73,8 @@ features! {
     AfterNumber = "after_number",
     BeforePerson = "before_person",
     BeforeNoun = "before_noun",
+    /// In katakana, and read as a person: ブライアン.
+    ForeignPerson = "foreign_person",
 
     // Its neighbours.
     /// The only word of its text.
@@ -93,6 +95,8 @@ features! {
     InLatin = "in_latin",
     /// Inside quotation marks that hold more than the name.
     InTitle = "in_title",
+    /// Before the number of a year, as an era's name is: 慶応4年.
+    BeforeYear = "before_year",
     /// Next to another mention, as in 広島の府中.
     Chained = "chained",
     /// It cannot lie in the place that comes just before it, as in 高岡の富士山.
@@ -103,6 +107,8 @@ features! {
     // Its other meanings.
     /// Also a surname, with nothing that marks it as a place.
     UnplacedSurname = "unplaced_surname",
+    /// The same, and MeCab too reads it as a person.
+    UnplacedPerson = "unplaced_person",
     /// Also a surname, and used as a person.
     PersonalSurname = "personal_surname",
     /// Also a surname, and before kanji that may be a given name.

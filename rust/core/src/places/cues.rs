@@ -8,7 +8,7 @@ use super::finder::Mention;
 use super::fold::fold;
 use super::names::Names;
 use super::roles::{Reader, Role, Roles};
-use super::script::{is_kanji, is_letter, is_noun_letter};
+use super::script::{digits, is_kanji, is_letter, is_noun_letter, is_numeral};
 use super::tags::{Tag, Token, word_across};
 
 /// Formal prose has at least this many characters, and this share of kanji.
@@ -103,6 +103,10 @@ impl Cues {
             let unplaced = !placed && !alone && !context.has(Feature::Oblique);
             context.set(Feature::Alone, alone);
             context.set(Feature::UnplacedSurname, surname && unplaced);
+            let as_person = context.has(Feature::TaggedPerson);
+            context.set(Feature::UnplacedPerson, as_person && unplaced);
+            context.set(Feature::ForeignPerson, as_person && context.has(Feature::Katakana));
+            context.set(Feature::BeforeYear, is_year(after));
             context.set(Feature::PersonalSurname, surname && personal);
             context.set(Feature::FullName, surname && unplaced && is_kanji(after.first()));
             context.set(Feature::UnplacedWord, homograph && unplaced);
@@ -202,6 +206,14 @@ fn correct_tags(after: &[char], context: &mut Context) {
     if context.has(Feature::Suffixed) {
         context.clear(Feature::BeforePerson);
     }
+}
+
+/// Whether a text starts with a year of an era, and not with a span of years such as 3年目.
+fn is_year(text: &[char]) -> bool {
+    let in_kanji = text.iter().take_while(|&&c| is_numeral(c) || c == '元').count();
+    let number = digits(text).max(in_kanji);
+    let is_span = text.get(number + 1).is_some_and(|&c| "目間生半ぶ振前以".contains(c));
+    (1..=3).contains(&number) && text.get(number) == Some(&'年') && !is_span
 }
 
 /// Whether kanji that follow a name are a verb or an adjective, as in 札幌寒い.
