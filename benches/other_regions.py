@@ -1,42 +1,58 @@
 """Runs beyond the prefectures, and on little data: python benches/other_regions.py"""
 
+import resource
 import sys
+import time
 
 import numpy as np
-from corpora import path_of, read, records
+from corpora import Part, path_of, read, records
 
 import geoloc_rs as gl
 
 
-def municipalities():
-    """`monuments`, with each row labelled by the nearest of the 1,741 town halls."""
+def town_halls():
+    """The 1,741 municipalities as regions, each at its town hall."""
     gazetteer = gl.Gazetteer.builtin()
     offices = {code: gazetteer[index] for code, index in gazetteer.municipalities.items()}
-    regions = gl.RegionSet.from_points(
+    return gl.RegionSet.from_points(
         [f"{code:05} {office.name}" for code, office in offices.items()],
         [office.lat for office in offices.values()],
         [office.lon for office in offices.values()],
     )
 
-    def labelled(part):
-        rows = records(path_of("monuments", part))
-        found = gl.labels_from_points(
-            *([row[key] for row in rows] for key in ("lat", "lon")), regions
-        )
-        kept = [
-            (row["text"], label, row["group"])
-            for row, label in zip(rows, found.labels, strict=True)
-            if label
-        ]
-        return tuple(zip(*kept, strict=True))
 
-    train, test = labelled("train"), labelled("test")
-    trained = gl.Locator(regions).fit(*train[:2], groups=train[2])
+def labelled(corpus, part, regions):
+    """The texts, labels and groups of the rows whose points lie in `regions`."""
+    rows = [row for row in records(path_of(corpus, part)) if row.get("lat") is not None]
+    found = gl.labels_from_points(*([row[key] for row in rows] for key in ("lat", "lon")), regions)
+    pairs = zip(rows, found.labels, strict=True)
+    return Part(*zip(*((r["text"], label, r["group"]) for r, label in pairs if label), strict=True))
+
+
+def municipalities():
+    regions = town_halls()
+    train, test = (labelled("monuments", part, regions) for part in ("train", "test"))
+    trained = gl.Locator(regions).fit(*train[:2], groups=train.groups)
     for name, locator in ("built-in", gl.Locator.builtin(regions=regions)), ("trained", trained):
         metrics = locator.evaluate(*test[:2])
         print(
             f"{len(regions)} municipalities, {name}: accuracy {metrics.accuracy:.3f}, "
             f"median {metrics.median_km:.0f} km, mean {metrics.mean_km:.0f} km"
+        )
+
+
+def time_by_municipality():
+    """The first fit on some regions also measures them and sorts the gazetteer into them."""
+    for regions in gl.prefectures(), town_halls():
+        train, seconds = labelled("buildings", "train", regions), []
+        for _ in range(3):
+            start = time.perf_counter()
+            gl.Locator(regions).fit(*train[:2], groups=train.groups)
+            seconds.append(time.perf_counter() - start)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(
+            f"buildings, {len(train.texts):,} rows, {len(regions):,} regions: "
+            f"{seconds[0]:.1f} s at first, then {min(seconds):.1f} s; {peak:.1f} GB"
         )
 
 
@@ -99,5 +115,6 @@ def hundred_rows():
 
 if __name__ == "__main__":
     english()
+    time_by_municipality()
     municipalities()
     hundred_rows()

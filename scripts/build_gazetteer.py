@@ -37,6 +37,21 @@ PROMINENT = 2
 JOINT = re.compile("(?<=[一-鿿])[のノ之](?=[一-鿿])")
 # MeCab lists 柿の木 and the like as places, but people mostly mean the tree.
 PLANT = re.compile("[一-鿿][のノ之][木花]")
+# Any town may have a 市役所 or a 中央病院前, even if only one has a stop or a block of that name.
+_KIND_OF = """
+    中央 中 東 西 南 北 大 旧 県 区 総合 市民 県民 市立 県立 町立 公立 国際 広域
+    地区 運動 スポーツ 森林 緑地 海洋 動物 動植物 ファミリー 医療 急患 メディカル
+    リハビリ 労災 赤十字 流通 物流 卸 魚 工業 商工 商業 貿易 産業振興 交通 バス
+    フェリー 自動車 家庭 平和 昭和 駅前 海岸 学園 桜 さくら 諏訪 八幡 稲荷
+"""
+_FACILITY = """
+    市役所 役所 役場 県庁 会館 病院 センター 公園 通り 学校 高校 大学 図書館 体育館
+    美術館 動物園 水族館 球場 運動場 競馬場 競輪場 競艇場 広場 団地 市場 空港 ターミナル
+    裁判所 警察署 郵便局 会議所 駅 神社
+"""
+COMMON_FACILITY = re.compile(
+    f"({'|'.join(_KIND_OF.split())})*({'|'.join(_FACILITY.split())})+(前|口|入口|通)?"
+)
 
 
 def in_japan(sources: Sources) -> list[Entity]:
@@ -60,15 +75,17 @@ def in_japan(sources: Sources) -> list[Entity]:
 
 
 def demote_words(entities: list[Entity]) -> None:
-    """Let an obscure name that is an ordinary word count only in an address."""
+    """Let an obscure name that is an ordinary word count only in an address, or before 駅."""
     words = ordinary_words({spelling.text for e in entities for spelling in e.all_spellings()})
     for entity in entities:
         obscure = entity.kind in OBSCURE and entity.prominence < PROMINENT
         spellings = [Spelling(entity.name, Form.NAME), *entity.spellings]
-        entity.spellings = [
-            Spelling(text, Form.LOCAL if text in words and _is_doubtful(form, obscure) else form)
-            for text, form, _ in spellings
-        ]
+        entity.spellings = []
+        for text, form, _ in spellings:
+            is_word = text in words and _is_doubtful(form, obscure)
+            is_bare = entity.kind == "town" or (entity.kind == "station" and form == Form.SHORT)
+            is_common = is_bare and COMMON_FACILITY.fullmatch(text)
+            entity.spellings.append(Spelling(text, Form.LOCAL if is_word or is_common else form))
 
 
 def _is_doubtful(form: Form, obscure: bool) -> bool:

@@ -10,7 +10,7 @@ from geoloc_rs.io import archive
 RELEASED = Path(__file__).parent / "released"
 
 
-@pytest.mark.parametrize("version", range(1, archive.VERSION))
+@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
 def test_a_model_gives_the_answers_that_it_gave(version):
     found = gl.load(RELEASED / f"version-{version}.model").locate(
         ["札幌なう", "海で泳いだ", "牛タン"]
@@ -25,7 +25,7 @@ def test_a_model_gives_the_answers_that_it_gave(version):
     assert found.confidence[1:] == pytest.approx([0.9761, 0.8585], abs=1e-4)
 
 
-@pytest.mark.parametrize("version", range(1, archive.VERSION))
+@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
 def test_a_gazetteer_keeps_its_entities(version):
     gazetteer = gl.Gazetteer.load(RELEASED / f"version-{version}.gazetteer")
     assert gazetteer.names == ["札幌市", "蔵王連峰", "田中"]

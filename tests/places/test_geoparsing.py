@@ -58,6 +58,8 @@ def test_a_text_set_abroad_gets_its_country_and_no_region(text, country):
         ("ドイツ人の友だちと鎌倉を歩いた", "神奈川県"),
         ("イタリア製の靴を買った", None),
         ("日本に住んでいます", None),
+        ("いつかローマに行ってみたい", None),
+        ("ロンドンには行ったことがない", None),
     ],
 )
 def test_a_foreign_word_does_not_make_a_text_foreign(text, region):
@@ -95,6 +97,13 @@ def test_a_name_alone_is_a_place_even_if_it_is_a_surname_or_a_word(name):
     assert gl.locate(name).status == "located"
 
 
+@pytest.mark.parametrize(
+    ("text", "region"), [("松本の蕎麦屋", "長野県"), ("長岡の花火大会", "新潟県")]
+)
+def test_a_surname_that_has_a_shop_or_an_event_is_a_place(text, region):
+    assert gl.locate(text).region == region
+
+
 @pytest.mark.parametrize("thing", ["北海道新聞", "博多ラーメン", "阪神タイガース", "讃岐うどん"])
 def test_a_thing_says_less_than_where_something_happens(thing):
     assert (gl.locate(f"今日は{thing}").probability or 0) < 0.5
@@ -116,6 +125,11 @@ def test_names_that_repeat_each_other_count_for_less_than_others():
         "日立の掃除機を買った",
         "札幌ラーメンの袋麺を作った",
         "ジョージ・ワシントンの伝記",
+        "慶応3年に建った蔵",
+        "市役所に避難した",
+        "総合運動公園に来た",
+        "医療センターで診てもらった",
+        "近所の諏訪神社に来た",
     ],
 )
 def test_words_people_and_brands_are_not_places(text):
@@ -190,4 +204,4 @@ def test_the_known_faults(shared):
         where = gl.locate(row["text"], near=row.get("near"))
         fits = where.region in row["accept"] if row["accept"] else (where.probability or 0) < 0.5
         right[row["kind"]].append(fits and where.status == row.get("status", where.status))
-    assert [kind for kind in right if np.mean(right[kind]) < 0.85] == []
+    assert [kind for kind in right if not all(right[kind])] == []

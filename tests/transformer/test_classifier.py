@@ -233,3 +233,14 @@ def test_as_a_branch_of_locator_it_is_saved_with_the_rest(make, posts, tmp_path)
     assert "transformer" in {
         reason.kind for where in again.locate(posts.texts) for reason in where.reasons
     }
+
+
+def test_the_seed_of_a_locator_fixes_its_transformer(make, posts):
+    def learned(seed):
+        locator = Locator(transformer=make(random_state=None), random_state=seed, n_jobs=1)
+        classifier = locator.fit(*posts[:2]).model_.sources["transformer"].classifier
+        return classifier.predict_proba(posts.texts)
+
+    first, again, other = map(learned, (1, 1, 2))
+    np.testing.assert_array_equal(first, again)
+    assert not np.array_equal(first, other)

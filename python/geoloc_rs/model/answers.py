@@ -17,7 +17,7 @@ _DIGITS = 4
 # An author gets a region, and nothing that would lead closer to their home.
 _AUTHORS_PLACE = dict.fromkeys(Place._fields) | {"precision": "region"}
 _AUTHORS_MENTION: dict[str, Any] = dict.fromkeys(
-    ("municipality", "municipality_code", "lat", "lon", "precision")
+    ("id", "municipality", "municipality_code", "lat", "lon", "precision")
 )
 
 

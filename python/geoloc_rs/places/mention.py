@@ -20,7 +20,7 @@ class Mention:
         probability: The chance that the text is set there, and does not only speak of it.
         confidence: The chance that it is a place, and this one.
         role: What the place is to the writer: "here", "home", "origin", "from", "to" or "other".
-        id: What identifies the place in every text and release.
+        id: What identifies the place in every text and release. None for an author's mention.
         prefecture: Its prefecture, if it lies in only one.
         municipality: Its city, town or village, if it lies in only one.
         municipality_code: That municipality's five-digit JIS code.
