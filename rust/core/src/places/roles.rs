@@ -89,7 +89,7 @@ pub struct Roles {
     clause_end: usize,
     rules: Vec<Rule>,
     /// The caches that no reader is using.
-    spare: Mutex<Vec<Box<ByKind<Cache>>>>,
+    spare: Mutex<Vec<ByKind<Cache>>>,
 }
 
 impl Roles {
@@ -120,11 +120,11 @@ impl Roles {
         result
     }
 
-    fn new_caches(&self) -> Box<ByKind<Cache>> {
+    fn new_caches(&self) -> ByKind<Cache> {
         let ByKind { before, after, verb, ending, suffix, link } = &self.automata;
         let [before, after, verb, ending, suffix, link] =
             [before, after, verb, ending, suffix, link].map(Automaton::new_cache);
-        Box::new(ByKind { before, after, verb, ending, suffix, link })
+        ByKind { before, after, verb, ending, suffix, link }
     }
 
     fn role(&self, cues: u64) -> Role {
@@ -136,7 +136,7 @@ impl Roles {
 /// Reads the roles of mentions, on one thread.
 pub(super) struct Reader<'a> {
     roles: &'a Roles,
-    caches: Box<ByKind<Cache>>,
+    caches: ByKind<Cache>,
     /// The current text between full stops, with [`PLACE`] for each chain of mentions.
     text: String,
     /// The offset of each mention's chain in it.
