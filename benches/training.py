@@ -1,7 +1,7 @@
 """Time Locator beside scikit-learn's pipeline: python benches/training.py [INPUT...]
 
 The peer is TF-IDF of character 1-3-grams with LinearSVC, which tries three values of C on a fifth
-of the rows. Both get the same texts. A time under two seconds is the best of three.
+of the rows. Both get the same texts. Each time is the best of up to seven runs within two seconds.
 """
 
 import sys
@@ -45,7 +45,7 @@ INPUTS = {
 
 def timed(job):
     seconds = []
-    while len(seconds) < 3 and sum(seconds) < 2:
+    while len(seconds) < 7 and sum(seconds) < 2:
         start = time.perf_counter()
         result = job()
         seconds.append(time.perf_counter() - start)

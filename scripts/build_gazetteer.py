@@ -82,14 +82,15 @@ def demote_words(entities: list[Entity]) -> None:
         spellings = [Spelling(entity.name, Form.NAME), *entity.spellings]
         entity.spellings = []
         for text, form, _ in spellings:
-            is_word = text in words and _is_doubtful(form, obscure)
+            is_word = text in words and _is_doubtful(form, obscure, bool(entity.country))
             is_bare = entity.kind == "town" or (entity.kind == "station" and form == Form.SHORT)
             is_common = is_bare and COMMON_FACILITY.fullmatch(text)
             entity.spellings.append(Spelling(text, Form.LOCAL if is_word or is_common else form))
 
 
-def _is_doubtful(form: Form, obscure: bool) -> bool:
-    return form == Form.READING or (obscure and form != Form.ALIAS)
+def _is_doubtful(form: Form, obscure: bool, abroad: bool) -> bool:
+    is_clipped = form == Form.READING or (abroad and form == Form.SHORT)  # メイン for メイン州
+    return is_clipped or (obscure and form != Form.ALIAS)
 
 
 def ordinary_words(names: set[str]) -> set[str]:

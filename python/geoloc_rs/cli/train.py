@@ -25,7 +25,7 @@ _TERMS = {"char": "runs of characters", "word": "words", "space": "words between
 
 @click.command(cls=Command)
 @click.option("--output", "-o", metavar="MODEL", required=True, help="The file to write.")
-@click.option("--valid", metavar="FILE", multiple=True, help="Rows to choose the settings on.")
+@click.option("--valid", metavar="FILE", multiple=True, help="Rows to calibrate on, not to learn.")
 @click.option("--update", metavar="MODEL", help="Teach this model more, instead of a new one.")
 @click.option("--transformer", metavar="NAME", help="Also fine-tune this hub model or folder.")
 @options.by
@@ -50,7 +50,7 @@ def train(
     reading: ReadOptions,
     choices: LocatorOptions,
 ) -> None:
-    """Learn a model from labelled texts, choosing its own settings."""
+    """Learn a calibrated model from labelled texts."""
     sharded = shards or scheduler is not None
     if sharded and (valid or update):
         raise ValueError("training from shards takes neither --valid nor --update")
@@ -112,7 +112,6 @@ def _locator(choices: LocatorOptions) -> Locator:
 
 
 def _summary(locator: Locator, documents: str) -> Iterator[str]:
-
     counts = locator.model_.priors.label_counts
     assert counts is not None
     seen = f"{(counts > 0).sum():,} of {len(counts):,} regions"

@@ -16,9 +16,9 @@ settle 奈良. The last term is for commuters.
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -146,6 +146,9 @@ class Residence:
             return np.asarray(fame[nearest])
         people = (regions.of_prefecture == np.arange(len(regions))[:, None]) * base.weights
         return np.asarray(people @ fame / people.sum(axis=1))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def _neighbourhoods(self) -> _core.Neighbourhoods:

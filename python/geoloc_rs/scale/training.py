@@ -66,7 +66,7 @@ def train_shards(
         paths: Files in any format, or folders of them.
         client: A Dask client, or None to work in this process.
         columns: Which columns hold what; by default they are found by their names.
-        sample: About how many rows the settings are chosen on, and the fusion is fitted on.
+        sample: About how many rows the fusion is fitted on.
         scratch: A folder for temporary files that every worker sees; by default the system's.
         sheet: The sheet to read in workbooks.
         encoding: That of text files, if it is not to be detected.

@@ -1,4 +1,4 @@
-"""The examples that are held out, on which settings are compared and the fusion is fitted."""
+"""The examples that are held out, on which the fusion is fitted."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -184,7 +184,10 @@ impl Finder {
             }
             for hit in hits.iter().rev() {
                 let span = start..start + hit.length;
-                if span.end <= covered || !self.is_match(folded, start, hit) {
+                if span.end <= covered
+                    || is_ending(&text.chars, &span)
+                    || !self.is_match(folded, start, hit)
+                {
                     continue;
                 }
                 if start >= covered {
@@ -300,13 +303,20 @@ impl Finder {
     }
 }
 
-/// Whether a name in kanji has no kanji, katakana or digit beside it to make another word with.
+/// Whether a name in kanji or katakana has none of those beside it to make another word with.
 fn stands_apart(chars: &[char], span: &Range<usize>) -> bool {
-    chars[span.clone()].iter().all(|c| is_kanji(Some(c)))
+    chars[span.clone()].iter().all(|&c| is_kanji(Some(&c)) || matches!(c, 'ァ'..='ヺ' | 'ー'))
         && !chars[..span.start].last().is_some_and(|&c| is_noun_letter(c))
         && chars
             .get(span.end)
             .is_none_or(|&c| !is_letter(c) || "でにのはをへとがもかなや".contains(c))
+}
+
+/// Whether two hiragana go on from a word, as いの does in 多いので. That is grammar and no name.
+fn is_ending(chars: &[char], span: &Range<usize>) -> bool {
+    let follows_word = |&c: &char| is_letter(c) && !"はがのでにへとも".contains(c);
+    matches!(chars[span.clone()], ['ぁ'..='ん', 'ぁ'..='ん'])
+        && chars[..span.start].last().is_some_and(follows_word)
 }
 
 /// A match with enough of its clause for MeCab to read it well.
