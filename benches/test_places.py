@@ -24,13 +24,16 @@ def geoparse(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["watchers", "posts"])
-def test_throughput(race, geoparse, kind):
+@pytest.mark.parametrize("cores", [1, 2])
+def test_throughput(race, geoparse, kind, cores):
     posts = [post["text"] for post in records(POSTS / "test.jsonl")] * 100
     texts = posts if kind == "posts" else read("watchers", "test").texts
-    locator = gl.Locator.builtin(n_jobs=1)
+    locator = gl.Locator.builtin(n_jobs=cores)
     race(
-        f"locate {len(texts):,} {kind}, one core",
+        f"locate {len(texts):,} {kind}, n_jobs={cores}",
         lambda: locator.locate(texts).labels,
+        rounds=7,
+        peer_rounds=3,
         pygeonlp=(lambda: list(map(geoparse, texts[:PEER_ROWS])), len(texts) / PEER_ROWS),
     )
 
@@ -40,6 +43,7 @@ def test_one_at_a_time(race, geoparse):
     race(
         f"locate {len(texts)} posts, one call each",
         lambda: list(map(gl.locate, texts)),
+        rounds=7,
         peer_rounds=3,
         pygeonlp=lambda: list(map(geoparse, texts)),
     )

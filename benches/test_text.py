@@ -2,7 +2,7 @@
 
 import peers
 import pytest
-from corpora import WATCHER_REGIONS, read
+from corpora import WATCHER_REGIONS, Part, read
 
 import geoloc_rs as gl
 
@@ -28,29 +28,14 @@ def test_words(race):
     assert ours.nnz == pytest.approx(others["sklearn"].nnz, rel=0.02)
 
 
-@pytest.fixture(scope="module")
-def trained():
-    return {}
-
-
-def test_train(race, trained):
-    train, valid = read("watchers", "train"), read("watchers", "valid")
-    trained["ours"], trained["peers"] = race(
-        "train with its search",
-        lambda: gl.Locator(WATCHER_REGIONS).fit(*train[:2], groups=train.groups, valid=valid[:2]),
-        rounds=1,
-        sklearn=lambda: peers.linear_svc(train, valid),
-    )
-
-
-@pytest.mark.parametrize("rows", [1, 1000, None])
-def test_predict(race, trained, rows):
-    texts = read("watchers", "test").texts[:rows]
-    rounds = 30 if rows == 1 else 3
+def test_predict_one_text(race):
+    train, texts = Part(*(column[::10] for column in read("watchers", "train"))), ["札幌は雪だ"]
+    ours = gl.Locator(WATCHER_REGIONS).fit(train.texts, train.labels)
+    theirs = peers.linear_svc(train, train, caps=[0.3])
     race(
-        f"predict {len(texts):,} texts",
-        lambda: trained["ours"].predict(texts),
-        rounds=rounds,
-        peer_rounds=rounds,
-        sklearn=lambda: trained["peers"]["sklearn"].predict(texts),
+        "predict one text",
+        lambda: ours.predict(texts),
+        rounds=100,
+        peer_rounds=100,
+        sklearn=lambda: theirs.predict(texts),
     )

@@ -199,6 +199,12 @@ def test_frames_keep_the_index_and_their_types():
     assert in_polars.select("user", "surface").rows() == [("b", "札幌駅"), ("b", "小樽駅")]
 
 
+def test_a_locator_pickles_after_answering_for_authors():
+    model, texts = gl.Locator.builtin(), ["札幌に住んでます"]
+    first = model.predict(texts, by=[0])
+    assert pickle.loads(pickle.dumps(model)).predict(texts, by=[0]) == first
+
+
 def test_a_location_pickles_without_its_batch():
     where = gl.locate("金沢駅に着いた")
     assert pickle.loads(packed := pickle.dumps(where)) == where

@@ -60,3 +60,15 @@ def test_spreading_is_a_matrix_product(regions, seed):
     scores = rng.normal(size=(5, regions)).astype("f4")
     spread = _core.Neighbourhoods(shares).spread(scores, 2)
     np.testing.assert_allclose(spread, scores @ shares, atol=1e-5)
+
+
+def test_a_learner_that_is_nearly_always_right_is_believed_after_few_rows():
+    rng = np.random.default_rng(0)
+    y = rng.integers(len(REGIONS), size=300)
+    scores = rng.normal(size=(300, len(REGIONS))).astype(np.float32)
+    scores[np.arange(300), y] += 4
+    signals = {"learner": [scores]}
+    fusion = fit_fusion(signals, y, Fusion.uniform({}, len(REGIONS)), {"learner"})
+    probabilities = fusion.probabilities(signals, len(y))
+    accuracy = np.mean(probabilities.argmax(axis=1) == y)
+    assert abs(probabilities.max(axis=1).mean() - accuracy) < 0.06

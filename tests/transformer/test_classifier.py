@@ -220,7 +220,7 @@ def test_without_the_extra_the_error_names_it():
     assert "needs the 'transformer' extra" in result.stderr
 
 
-def test_as_a_branch_of_locator_it_is_saved_with_the_rest(make, posts, tmp_path):
+def test_as_a_source_of_a_locator_it_is_saved_with_the_rest(make, posts, tmp_path):
     locator = Locator(transformer=make(), n_jobs=1).fit(*posts[:2], valid=posts[:2])
     locator.save(tmp_path / "model.geoloc")
     again = load(tmp_path / "model.geoloc")

@@ -26,6 +26,8 @@ from geoloc_rs.model.fusion import Fusion, SignalsBySource
 from geoloc_rs.support.arrays import Doubles, Floats, Indices
 
 _SHARED_PENALTY, _OWN_PENALTY, _BIAS_PENALTY = 25.0, 250.0, 100.0
+# A learner's start of 0 is no knowledge. Held firmly there, an accurate one would seem unsure.
+_LEARNER_PENALTY = 3.0
 _ADDED_SOURCE_PENALTY = 100.0
 # A signal that these rows hardly show must not be blown up to unit size.
 _LEAST_SIZE, _LEAST_SHIPPED_SIZE = 0.05, 1.0
@@ -50,8 +52,7 @@ def fit_fusion(
         shipped: The weights to start from.
         learners: The sources that were trained on the other rows. Their weights cannot be
             negative: holding a fold out makes its labels look rarer, and that is not to be fitted.
-        groups: Each row's group. Without them no region gets weights of its own, and the fit is
-            quick enough to compare settings.
+        groups: Each row's group. Without them no region gets weights of its own.
     """
     sources = [name for name, own in signals.items() for _ in own]
     flat, regions = [signal for own in signals.values() for signal in own], len(shipped.bias)
@@ -60,7 +61,8 @@ def fit_fusion(
     size = np.maximum([*map(_size, flat), 1], least_size)
 
     # The unknowns have a row for each signal: `shared` in the first column, then `own`.
-    penalty = np.full((len(start), 1), _SHARED_PENALTY)
+    is_learned = np.append(np.isin(sources, list(learners)), False)
+    penalty = np.where(is_learned, _LEARNER_PENALTY, _SHARED_PENALTY)[:, None]
     rows_behind = np.array([len(y)], np.float64)
     if groups is not None:
         # Rows of one group are much alike, and so tell less than their number says.
@@ -87,7 +89,7 @@ def fit_fusion(
         return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * unit).ravel()
 
     lowest = np.full(unit.shape, -np.inf)
-    lowest[:-1, 0][np.isin(sources, list(learners))] = 0
+    lowest[is_learned, 0] = 0
     # BLAS threads would only spin on problems this small, and could change the order of sums.
     with _thread_pools().limit(limits=1, user_api="blas"):
         best = minimize(
