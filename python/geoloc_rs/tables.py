@@ -29,6 +29,8 @@ Frame = TypeVar("Frame")
 
 # Authors are answered in runs of about this size. A text counts as its bytes plus the regions.
 _RUN_SIZE = 2**22
+# A table of mentions repeats each text. These are the bytes written at once, and from one text.
+_COPIED_AT_ONCE, _MOST_COPIED = 2**25, 2**32
 # What identifies an author who is given as a nested record, best first.
 _AUTHOR_FIELDS = ("id", "id_str", "did", "acct", "screen_name", "username", "handle", "name")
 
@@ -213,7 +215,8 @@ def answer_batches(
             mentions = found.mentions_frame()
             mentions = mentions.filter(kept[mentions["row"].to_numpy()])
             tally.mentions += len(mentions)
-            yield _with_mentions(batch, mentions, tally).with_columns(pl.col("row") + first_row)
+            for run in _in_runs(mentions, texts, first_row):
+                yield _with_mentions(batch, run, tally).with_columns(pl.col("row") + first_row)
             continue
         # A row without evidence may be from anywhere, so a map of any place must own up to it.
         rows = np.flatnonzero(kept | ~(found.has_evidence | found.abroad))
@@ -307,6 +310,20 @@ def _answers(found: Locations, details: bool) -> pl.DataFrame:
 def _with_answers(batch: pl.DataFrame, answers: pl.DataFrame, tally: Tally) -> pl.DataFrame:
     tally.renamed = _free_names(answers.columns, batch.columns)
     return batch.hstack(answers.rename(tally.renamed))
+
+
+def _in_runs(mentions: pl.DataFrame, texts: pl.Series, first_row: int) -> Iterator[pl.DataFrame]:
+    """A batch's mentions, in runs that stay small when each gets a copy of its text."""
+    rows = mentions["row"].to_numpy()
+    copied = texts.str.len_bytes().fill_null(0).to_numpy().astype(np.intp)[rows]
+    by_text = np.bincount(rows, copied, minlength=1)
+    if by_text.max() > _MOST_COPIED:
+        raise ValueError(
+            f"row {first_row + by_text.argmax() + 1:,} names so many places that a copy of its "
+            f"text for each would take {by_text.max() / 1e9:,.1f} GB; split it into paragraphs"
+        )
+    cuts = np.flatnonzero(np.diff(copied.cumsum() // _COPIED_AT_ONCE)) + 1
+    return (mentions[start:end] for start, end in pairwise([0, *cuts.tolist(), len(rows)]))
 
 
 def _with_mentions(batch: pl.DataFrame, mentions: pl.DataFrame, tally: Tally) -> pl.DataFrame:

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import geoloc_rs as gl
+from geoloc_rs import tables
 from geoloc_rs.io import tables as reader
 from geoloc_rs.io.tables import read_table
 
@@ -21,6 +22,19 @@ def test_the_rows_are_those_of_python(run, trips):
     frame = read_table(trips)
     assert pl.read_parquet("out.parquet").equals(gl.locate(frame["text"]).mentions_frame(frame))
     assert result.err.endswith("the input's id became id_input\n4 mentions in 4 rows\n")
+
+
+def test_long_texts_are_written_in_runs_with_the_same_rows(run, trips, monkeypatch):
+    whole = run("mentions", trips).rows
+    monkeypatch.setattr(tables, "_COPIED_AT_ONCE", 1)
+    assert run("mentions", trips).rows == whole
+
+
+def test_a_text_whose_copies_would_fill_the_disk_is_refused(run, write):
+    result = run("mentions", write("in.csv", "text", "札幌駅に着いた。" * 20_000), "-o", "out.csv")
+    assert result.status == 1
+    assert "row 1 names so many places" in result.err
+    assert not Path("out.csv").exists()
 
 
 def test_within_keeps_every_mention_of_a_kept_text(run, trips):

@@ -208,3 +208,11 @@ def test_a_prefecture_does_not_name_its_whole_group():
 
 def test_a_clone_of_the_builtin_locator_predicts():
     assert clone(gl.Locator.builtin(near="広島県")).predict(["府中市に来た"]).tolist() == ["広島県"]
+
+
+def test_a_model_learns_that_its_authors_only_talk_about_other_countries():
+    talk = [f"{city}で{day}回目の交渉があった" for day in range(50) for city in ("北京", "パリ")]
+    texts = [f"{words}。{line}" for line in talk for words in ("ヌプリポだ", "モニャベだ")]
+    assert gl.locate(texts).abroad.mean() > 0.5
+    model = gl.Locator().fit(texts, ["北海道", "沖縄県"] * len(talk))
+    assert model.locate(["ヌプリポだ。ロンドンで交渉があった"])[0].region == "北海道"

@@ -102,7 +102,10 @@ class Model:
         evidence = {name: self.sources[name].read(batch) for name in fusion.weights}
         signals = {name: each.signals for name, each in evidence.items()}
         probabilities = fusion.probabilities(signals, len(documents), threads(n_jobs))
-        found, abroad = found_by_any(evidence, len(documents)), _abroad(evidence, len(documents))
+        found, abroad = (
+            found_by_any(evidence, len(documents)),
+            chance_abroad(evidence, len(documents)),
+        )
         if (label_counts := self.priors.label_counts) is not None:
             probabilities[~found] = self.priors.typical
             abroad = abroad * np.float32(self.trust)
@@ -164,6 +167,7 @@ def shipped_answers(
     return rows, fusion.probabilities(signals, len(documents))[rows]
 
 
-def _abroad(evidence: Mapping[str, Evidence], documents: int) -> Floats:
+def chance_abroad(evidence: Mapping[str, Evidence], documents: int) -> Floats:
+    """For each document, the greatest chance that a source gives it of being set abroad."""
     chances = [each.abroad for each in evidence.values() if each.abroad is not None]
     return reduce(np.maximum, chances) if chances else np.zeros(documents, np.float32)

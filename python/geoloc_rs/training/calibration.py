@@ -7,7 +7,7 @@ from geoloc_rs.evidence.priors import Priors
 from geoloc_rs.evidence.source import Batch, Signals
 from geoloc_rs.model.builtin import AUTHOR_WEIGHTS, TEXT_WEIGHTS, shipped_fusion, shipped_sources
 from geoloc_rs.model.fusion import Fusion
-from geoloc_rs.model.model import shipped_answers
+from geoloc_rs.model.model import chance_abroad, shipped_answers
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Mask
@@ -16,6 +16,8 @@ from geoloc_rs.training.fusion import fit_fusion
 
 # After this many names that point wrongly to regions without examples, such names count half.
 _PATIENCE = 100
+# They also count half if they put this share of the examples abroad, where none of them is.
+_SHARE_ABROAD = 0.1
 
 
 class HeldOut:
@@ -42,13 +44,14 @@ class HeldOut:
             return fit_fusion(self.signals(learned), y, shipped, learners, self.examples.groups)
 
     def trust(self, unseen: Mask) -> float:
-        """How well the built-in model kept its promises: in general, and among `unseen` regions."""
+        """How well the built-in model kept its promises, also in `unseen` regions and abroad."""
         rows, shipped = shipped_answers(self._evidence, self.examples.documents, self._linker)
         truth = self.examples.y[rows]
         right, promised = np.sum(shipped.argmax(axis=1) == truth), shipped.max(axis=1).sum()
         pointed = unseen & (shipped > self._linker.prior) & ~unseen[truth, None]
         in_general, strays = min(1, (right + 1) / (promised + 1)), shipped[pointed].sum()
-        return float(in_general * _PATIENCE / (_PATIENCE + strays))
+        abroad = chance_abroad(self._evidence, len(self.examples)).mean()
+        return float(in_general / (1 + strays / _PATIENCE + abroad / _SHARE_ABROAD))
 
 
 def single_texts(authors: Examples, count: int, seed: int) -> Examples:
