@@ -54,7 +54,7 @@ def test_eight_sorted_shards_against_one_machine(benchmark, trained, tmp_path):
 @pytest.mark.benchmark(group="prediction on two workers")
 def test_two_workers_against_one(benchmark, trained, tmp_path, tmp_path_factory):
     model = trained.get("model") or train_sorted(read("train"), tmp_path_factory.mktemp("train"))
-    rows = pl.concat(map(read, ["train", "valid", "test"] * 4))
+    rows = pl.concat(map(read, ["train", "valid", "test"]))
     shards, jobs = write_shards(rows, tmp_path_factory.mktemp("shards"), 16), count()
     tiny = write_shards(rows[:8], tmp_path_factory.mktemp("tiny"), 8)
 

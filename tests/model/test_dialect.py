@@ -73,6 +73,10 @@ def test_standard_and_nationwide_speech_gets_no_answer(text):
 def test_probability_spreads_over_the_whole_area():
     ranking = dict(gl.locate("ほんまに知らへんねん").ranking)
     assert sum(ranking[name] for name in KINKI) > 0.7
+    # Three in ten are taken for imitators, who are spread like the people.
+    japan = gl.prefectures()
+    imitators = 0.3 * japan.weights[japan.indices(KINKI)].sum() / japan.weights.sum()
+    assert (sum(ranking[name] for name in KINKI) - imitators) / 0.7 > 0.9
     assert max(ranking.values()) < 0.5
     assert ranking["和歌山県"] > 10 * ranking["秋田県"]  # They have about as many people.
 
