@@ -273,13 +273,18 @@ class Locator(ClassifierMixin, TextEstimator):
         return self.evaluate(texts, labels).accuracy
 
     def top_words(self, count: int = 10) -> dict[str, list[str]]:
-        """The most telling words of each region. The class's example shows a call.
+        """The most telling words of each region.
 
         Args:
             count: The most words for a region.
 
         Returns:
             The words by the region's official name, the most telling first.
+
+        Example:
+            >>> texts = [f"{word} {day}" for day in range(30) for word in ("ヌプリポ", "モニャベ")]
+            >>> gl.Locator().fit(texts, ["北海道", "大阪"] * 30).top_words(1)["大阪府"]
+            ['モニャベ']
         """
         return top_words(self.predictor().model, count)
 

@@ -30,6 +30,11 @@ class Metrics:
         answered_accuracy: Accuracy on those rows; None if there are none.
         calibration_error: The mean gap between confidence and accuracy over ten bins; None
             without confidences.
+
+    Example:
+        >>> metrics = gl.evaluate(["東京", "大阪"], ["東京", "京都"])
+        >>> metrics.accuracy, metrics.adjacent_accuracy
+        (0.5, 1.0)
     """
 
     n: int
@@ -109,6 +114,13 @@ def evaluate(
         regions: The regions that the labels name; by default the prefectures.
         answered: Which rows the model answered from evidence; by default all.
         confidence: The probability that the model gave each prediction, or NaN for none.
+
+    Returns:
+        Every metric.
+
+    Example:
+        >>> gl.evaluate(["東京都", "大阪府"], ["Tokyo", "京都"], answered=[True, False]).coverage
+        0.5
     """
     return Metrics.of(
         Outcomes(y_true, y_pred, regions=regions, answered=answered, confidence=confidence)

@@ -54,7 +54,19 @@ class Labelling:
 
 
 def labels_from_names(names: Iterable[object], regions: RegionSet | None = None) -> Labelling:
-    """Labels from the regions' names or codes, in any spelling."""
+    """Labels from the regions' names or codes, in any spelling.
+
+    Args:
+        names: A name or a code for each row.
+        regions: The regions to label with; by default the prefectures.
+
+    Returns:
+        Each row's region, and why some rows have none.
+
+    Example:
+        >>> gl.labels_from_names(["東京", 27, "火星"]).labels
+        ['東京都', '大阪府', None]
+    """
     regions, values = regions or prefectures(), as_list(names)
     values = ["" if is_missing(value) else value for value in values]
     found = regions.find_each(values)
@@ -68,7 +80,20 @@ def labels_from_names(names: Iterable[object], regions: RegionSet | None = None)
 def labels_from_points(
     lat: ArrayLike, lon: ArrayLike, regions: RegionSet | None = None
 ) -> Labelling:
-    """Labels from latitude and longitude."""
+    """Labels from latitude and longitude.
+
+    Args:
+        lat: Each row's latitude, in degrees.
+        lon: Its longitude.
+        regions: The regions to label with; by default the prefectures.
+
+    Returns:
+        Each row's region, and why some rows have none.
+
+    Example:
+        >>> gl.labels_from_points([43.06, 48.86], [141.35, 2.35]).labels
+        ['北海道', None]
+    """
     regions = regions or prefectures()
     found = regions.at(lat, lon).tolist()
     points = np.column_stack([np.asarray(lat, np.float64), np.asarray(lon, np.float64)])
@@ -80,7 +105,20 @@ def labels_from_points(
 def labels_from_profiles(
     locations: Texts, regions: RegionSet | None = None, linker: Linker | None = None
 ) -> Labelling:
-    """Labels from a profile's location field: 横浜 is 神奈川県, and 東京⇔大阪 is none."""
+    """Labels from a profile's location field: 横浜 is 神奈川県, and 東京⇔大阪 is none.
+
+    Args:
+        locations: That field for each row.
+        regions: The regions to label with; by default the prefectures.
+        linker: Reads the names, and then its own regions are used; by default the built-in one.
+
+    Returns:
+        Each row's region, and why some rows have none.
+
+    Example:
+        >>> gl.labels_from_profiles(["横浜", "東京⇔大阪"]).labels
+        ['神奈川県', None]
+    """
     linker, values = linker or linker_for(regions=regions), as_texts(locations)
     regions = linker.regions
     if regions.of_prefecture is not None and regions.of_prefecture.min() < 0:
