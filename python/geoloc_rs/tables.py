@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
@@ -22,7 +21,7 @@ from geoloc_rs.model.tally import Tally
 from geoloc_rs.model.within import Within
 from geoloc_rs.places.near import Near
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Indices, bounds_of
+from geoloc_rs.support.arrays import Indices, bounds_of, runs_of
 from geoloc_rs.support.columns import number
 
 Frame = TypeVar("Frame")
@@ -280,8 +279,7 @@ def _runs(texts: pl.Series, authors: Indices, n_regions: int) -> Iterator[Docume
     rows, bounds = np.argsort(authors, kind="stable"), bounds_of(np.bincount(authors))
     text_sizes = texts.str.len_bytes().to_numpy()[rows].astype(np.intp) + n_regions
     author_starts = bounds_of(text_sizes)[bounds[:-1]]
-    cuts = np.flatnonzero(np.diff(author_starts // _RUN_SIZE)) + 1
-    for first, end in pairwise([0, *cuts.tolist(), len(bounds) - 1]):
+    for first, end in runs_of(author_starts, _RUN_SIZE):
         own_texts = texts[rows[bounds[first] : bounds[end]]].to_list()
         yield Documents(own_texts, bounds[first : end + 1] - bounds[first])
 
@@ -322,8 +320,7 @@ def _in_runs(mentions: pl.DataFrame, texts: pl.Series, first_row: int) -> Iterat
             f"row {first_row + by_text.argmax() + 1:,} names so many places that a copy of its "
             f"text for each would take {by_text.max() / 1e9:,.1f} GB; split it into paragraphs"
         )
-    cuts = np.flatnonzero(np.diff(copied.cumsum() // _COPIED_AT_ONCE)) + 1
-    return (mentions[start:end] for start, end in pairwise([0, *cuts.tolist(), len(rows)]))
+    return (mentions[start:end] for start, end in runs_of(copied.cumsum(), _COPIED_AT_ONCE))
 
 
 def _with_mentions(batch: pl.DataFrame, mentions: pl.DataFrame, tally: Tally) -> pl.DataFrame:

@@ -26,7 +26,8 @@ def test_a_newcomer_counts_only_for_what_it_adds(kind, gain, seed):
     y = rng.integers(len(REGIONS), size=4000)
     old = hints(y, 2, rng)
     new = {"news": hints(y, 2, rng), "echo": old, "noise": hints(rng.permutation(y), 4, rng)}[kind]
-    before = fit_fusion({"old": [old[:2000]]}, y[:2000], Fusion.uniform({}, len(REGIONS)))
+    blank = Fusion.uniform({}, len(REGIONS))
+    before = fit_fusion({"old": [old[:2000]]}, y[:2000], blank, (), np.arange(2000))
     after = add_source(before, {"old": [old[:400]], "new": [new[:400]]}, "new", y[:400])
 
     signals = {"old": [old], "new": [new]}
@@ -68,7 +69,7 @@ def test_a_learner_that_is_nearly_always_right_is_believed_after_few_rows():
     scores = rng.normal(size=(300, len(REGIONS))).astype(np.float32)
     scores[np.arange(300), y] += 4
     signals = {"learner": [scores]}
-    fusion = fit_fusion(signals, y, Fusion.uniform({}, len(REGIONS)), {"learner"})
+    fusion = fit_fusion(signals, y, Fusion.uniform({}, len(REGIONS)), {"learner"}, np.arange(300))
     probabilities = fusion.probabilities(signals, len(y))
     accuracy = np.mean(probabilities.argmax(axis=1) == y)
     assert abs(probabilities.max(axis=1).mean() - accuracy) < 0.06

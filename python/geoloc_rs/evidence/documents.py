@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from geoloc_rs.support.arrays import Indices, bounds_of
+from geoloc_rs.support.arrays import Indices, bounds_of, runs_of
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Column, Texts, as_texts, number
 
@@ -92,7 +91,6 @@ class Documents:
         bounds = bounds_of(self.sizes)
         text_sizes = np.fromiter(map(len, self.texts), np.intp, len(self.texts)) + overhead
         starts = bounds_of(text_sizes)[bounds[:-1]]
-        cuts = np.flatnonzero(np.diff(starts // size)) + 1
-        for first, end in pairwise([0, *cuts.tolist(), len(self)]):
+        for first, end in runs_of(starts, size):
             own_bounds = bounds[first : end + 1] - bounds[first] if self.by_author else None
             yield type(self)(self.texts[bounds[first] : bounds[end]], own_bounds)

@@ -16,9 +16,9 @@ settle 奈良. The last term is for commuters.
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
 from geoloc_rs.regions import RegionSet, japan, prefectures, sphere
 from geoloc_rs.support.arrays import Doubles, Floats
 from geoloc_rs.support.columns import number
+from geoloc_rs.support.pickling import fields_only
 
 WEIGHTS = japan.DATA / "residence.json"
 
@@ -147,8 +148,7 @@ class Residence:
         people = (regions.of_prefecture == np.arange(len(regions))[:, None]) * base.weights
         return np.asarray(people @ fame / people.sum(axis=1))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    __getstate__ = fields_only
 
     @cached_property
     def _neighbourhoods(self) -> _core.Neighbourhoods:

@@ -1,7 +1,7 @@
 """The words or characters of a text, weighed by two linear models whose mistakes differ."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from geoloc_rs.linear.scorer import Scorer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Floats
+from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text.vocabulary import Vocabulary
 
@@ -83,8 +84,7 @@ class Terms:
             raise ValueError("the weights are not all usable numbers")
         return cls(regions, vocabulary, state["cost"], state["C"], weights, totals)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    __getstate__ = fields_only
 
     @cached_property
     def _scorers(self) -> tuple[Scorer, Scorer]:

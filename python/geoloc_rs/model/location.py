@@ -1,12 +1,13 @@
 """The answer for one text or author."""
 
 from collections.abc import Callable
-from dataclasses import InitVar, dataclass, field, fields
+from dataclasses import InitVar, dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from geoloc_rs.evidence.source import Reason
 from geoloc_rs.places.mention import Mention
+from geoloc_rs.support.pickling import fields_only
 
 _ON_DEMAND = ("mentions", "reasons", "ranking")
 
@@ -71,8 +72,7 @@ class Location:
                 raise AttributeError(f"a Location has no attribute {name!r}")
             return vars(self).setdefault(name, self._details(name))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+    __getstate__ = fields_only
 
     def _repr_html_(self) -> str:
         parts, done = [], 0

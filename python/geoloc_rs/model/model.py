@@ -102,10 +102,8 @@ class Model:
         evidence = {name: self.sources[name].read(batch) for name in fusion.weights}
         signals = {name: each.signals for name, each in evidence.items()}
         probabilities = fusion.probabilities(signals, len(documents), threads(n_jobs))
-        found, abroad = (
-            found_by_any(evidence, len(documents)),
-            chance_abroad(evidence, len(documents)),
-        )
+        found = found_by_any(evidence, len(documents))
+        abroad = chance_abroad(evidence, len(documents))
         if (label_counts := self.priors.label_counts) is not None:
             probabilities[~found] = self.priors.typical
             abroad = abroad * np.float32(self.trust)

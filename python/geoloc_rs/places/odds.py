@@ -59,7 +59,7 @@ def spelling_features(gazetteer: Gazetteer, of_entities: Features) -> Features:
         "behind": behind,
         "namesakes": namesakes,
         # Hamlets called 高崎 do not make the city any less likely.
-        "namesakes_behind": namesakes * leads,
+        "namesakes_of_leader": namesakes * leads,
         "also_surname": also(gazetteer, "surname")[names],
         "also_word": is_word,
         "word_as_nickname": is_word & (gazetteer.forms == Form.ALIAS),

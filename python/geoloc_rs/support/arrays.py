@@ -1,5 +1,7 @@
 """The kinds of array that pass between modules."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,3 +18,9 @@ def bounds_of(counts: NDArray[Any]) -> Indices:
     bounds = np.zeros(len(counts) + 1, np.intp)
     counts.cumsum(out=bounds[1:])
     return bounds
+
+
+def runs_of(offsets: NDArray[Any], size: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each run of items whose rising offsets span about `size`."""
+    cuts = np.flatnonzero(np.diff(offsets // size)) + 1
+    return pairwise([0, *cuts.tolist(), len(offsets)])

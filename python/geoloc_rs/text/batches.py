@@ -1,9 +1,10 @@
 """Cutting texts into runs of a size that suits the work."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
+
+from geoloc_rs.support.arrays import runs_of
 
 
 def batches(texts: list[str], characters: int) -> Iterator[list[str]]:
@@ -13,6 +14,5 @@ def batches(texts: list[str], characters: int) -> Iterator[list[str]]:
         return
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     ends += np.arange(len(texts))
-    cuts = np.flatnonzero(np.diff(ends // characters)) + 1
-    for start, end in pairwise([0, *cuts.tolist(), len(texts)]):
+    for start, end in runs_of(ends, characters):
         yield texts[start:end]

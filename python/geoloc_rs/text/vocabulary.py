@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
@@ -15,6 +15,7 @@ from geoloc_rs import _core
 from geoloc_rs.linear.rows import Rows
 from geoloc_rs.support.arrays import Floats, Indices, bounds_of
 from geoloc_rs.support.checks import check_choice
+from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
 from geoloc_rs.text import mecab
 
@@ -176,18 +177,14 @@ class Vocabulary:
         """The inverse of `to_state`."""
         if state["dictionary"]:
             mecab.check_dictionary(state["dictionary"])
-        lines, frequencies, n_texts = (
-            state["terms"].decode(),
-            state["frequencies"],
-            state["n_texts"],
-        )
+        lines = state["terms"].decode()
+        frequencies, n_texts = state["frequencies"], state["n_texts"]
         are_counts = ((frequencies >= 1) & (frequencies <= n_texts) & (n_texts < 2**63)).all()
         if frequencies.shape != (lines.count("\n"),) or not are_counts:
             raise ValueError("the terms do not match their frequencies")
         return cls(Recipe(**state["settings"]), lines, frequencies, n_texts)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    __getstate__ = fields_only
 
     @cached_property
     def _index(self) -> _core.Vocabulary:

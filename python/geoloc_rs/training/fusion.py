@@ -41,8 +41,8 @@ def fit_fusion(
     signals: SignalsBySource,
     y: Indices,
     shipped: Fusion,
-    learners: Collection[str] = (),
-    groups: Indices | None = None,
+    learners: Collection[str],
+    groups: Indices,
 ) -> Fusion:
     """Fit the weights of every signal.
 
@@ -52,7 +52,7 @@ def fit_fusion(
         shipped: The weights to start from.
         learners: The sources that were trained on the other rows. Their weights cannot be
             negative: holding a fold out makes its labels look rarer, and that is not to be fitted.
-        groups: Each row's group. Without them no region gets weights of its own.
+        groups: Each row's group.
     """
     sources = [name for name, own in signals.items() for _ in own]
     flat, regions = [signal for own in signals.values() for signal in own], len(shipped.bias)
@@ -62,20 +62,18 @@ def fit_fusion(
 
     # The unknowns have a row for each signal: `shared` in the first column, then `own`.
     is_learned = np.append(np.isin(sources, list(learners)), False)
-    penalty = np.where(is_learned, _LEARNER_PENALTY, _SHARED_PENALTY)[:, None]
-    rows_behind = np.array([len(y)], np.float64)
-    if groups is not None:
-        # Rows of one group are much alike, and so tell less than their number says.
-        group_size = np.bincount(groups)[groups].mean()
-        own_penalty = group_size * np.append([_OWN_PENALTY] * len(flat), _BIAS_PENALTY)
-        penalty = np.column_stack([penalty, np.tile(own_penalty[:, None], regions)])
-        rows_behind = np.append(rows_behind, [len(y) / regions] * regions)
+    shared_penalty = np.where(is_learned, _LEARNER_PENALTY, _SHARED_PENALTY)
+    # Rows of one group are much alike, and so tell less than their number says.
+    group_size = np.bincount(groups)[groups].mean()
+    own_penalty = group_size * np.append([_OWN_PENALTY] * len(flat), _BIAS_PENALTY)
+    penalty = np.column_stack([shared_penalty, np.tile(own_penalty[:, None], regions)])
+    rows_behind = np.append(len(y), [len(y) / regions] * regions)
     # The search converges quickly if its steps are in units of the expected curvature.
     unit = 1 / np.sqrt(penalty + rows_behind)
     truths = y.astype(np.uint16)
 
     def weights_of(moves: Doubles) -> Floats:
-        shared, own = moves[:, :1], moves[:, 1:] if groups is not None else np.zeros(regions)
+        shared, own = moves[:, :1], moves[:, 1:]
         return np.asarray(start[:, None] + (shared + own) / size[:, None], np.float32)
 
     def likelihood_loss(weights: Floats) -> tuple[float, Floats]:
@@ -85,7 +83,7 @@ def fit_fusion(
         moves = steps.reshape(unit.shape) * unit
         loss, by_weight = likelihood_loss(weights_of(moves))
         by_own = by_weight / size[:, None]
-        by_move = np.column_stack([by_own.sum(axis=1), by_own])[:, : moves.shape[1]]
+        by_move = np.column_stack([by_own.sum(axis=1), by_own])
         return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * unit).ravel()
 
     lowest = np.full(unit.shape, -np.inf)

@@ -8,8 +8,9 @@ use super::finder::Mention;
 use super::fold::fold;
 use super::names::Names;
 use super::roles::{Reader, Role, Roles};
-use super::script::{digits, is_kanji, is_letter, is_noun_letter, is_numeral};
+use super::script::{digits, is_kanji, is_katakana, is_noun_letter, is_numeral};
 use super::tags::{Tag, Token, word_across};
+use crate::text::is_letter;
 
 /// Formal prose has at least this many characters, and this share of kanji.
 const FORMAL: (usize, f32) = (45, 0.36);
@@ -249,7 +250,6 @@ pub(super) fn link(chars: &[char], earlier: &Mention, later: &Mention) -> Link {
 }
 
 fn mark_spelling(before: &[char], name: &[char], after: &[char], context: &mut Context) {
-    let katakana = |c: &char| matches!(c, 'ァ'..='ヺ' | 'ー');
     let latin = name.iter().all(|&c| c < '\u{250}');
     // A letter tells half as much as a kanji or a kana.
     let length = if latin { name.len().div_ceil(2) } else { name.len() };
@@ -260,10 +260,10 @@ fn mark_spelling(before: &[char], name: &[char], after: &[char], context: &mut C
     let suffixed = matches!(name, [_, .., _, '県' | '郡' | '市' | '区' | '町' | '村' | '駅']);
     context.set(Feature::Suffixed, suffixed);
     context.set(Feature::Hiragana, name.iter().all(|c| matches!(c, 'ぁ'..='ゖ')));
-    context.set(Feature::Katakana, name.iter().all(katakana));
+    context.set(Feature::Katakana, name.iter().all(is_katakana));
 
-    let touched = (name.first().is_some_and(katakana) && before.last().is_some_and(katakana))
-        || (name.last().is_some_and(katakana) && after.first().is_some_and(katakana));
+    let touched = (name.first().is_some_and(is_katakana) && before.last().is_some_and(is_katakana))
+        || (name.last().is_some_and(is_katakana) && after.first().is_some_and(is_katakana));
     context.set(Feature::InKatakana, touched && !context.has(Feature::Chained));
     let dotted = matches!(before, [.., 'ァ'..='ー' | 'a'..='z', '・' | '='])
         || matches!(after, ['・' | '=', 'ァ'..='ー' | 'a'..='z', ..]);

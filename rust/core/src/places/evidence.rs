@@ -5,7 +5,6 @@
 //! text set there, or is the place only spoken of? That has probability `tᵢ`. A name is then beside
 //! the point with probability `B = 1 − Σ Pᵢ tᵢ`, and points to site `i` with odds `Pᵢ tᵢ / B`.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -181,8 +180,7 @@ impl Evidence {
             for site in k.sites(entity).filter(|&site| odds > 0.0 && k.shares[site] > 0.0) {
                 let (region, municipality) =
                     (usize::from(k.outcomes[site]), k.municipalities[site]);
-                let expected =
-                    if k.has_near { closeness(k, region, municipality, outshone) } else { 1.0 };
+                let expected = closeness(k, region, municipality, outshone);
                 let share = f64::from(k.shares[site]);
                 let factor = share * expected * (1.0 + WITHIN * self.surroundings.get(region));
                 plain += odds * share;
@@ -199,8 +197,7 @@ impl Evidence {
                 });
             }
         }
-        let restraint =
-            if can_favour { (favoured / plain).powf(FAVOUR_TO_PLACE - 1.0) } else { 1.0 };
+        let restraint = (favoured / plain).powf(FAVOUR_TO_PLACE - 1.0);
         for reading in &mut self.readings[first..] {
             reading.factor *= restraint;
             reading.odds *= reading.factor;
@@ -242,12 +239,12 @@ impl Evidence {
         let crowding = crowd.powf(register.crowded.into());
         let place = context.odds(&register.place);
         let at_home = crowding * context.odds(&register.setting);
-        let abroad = LazyCell::new(|| at_home * context.odds(&register.foreign));
+        let abroad = at_home * context.odds(&register.foreign);
         // All three of Pᵢ tᵢ, Pᵢ (1 − tᵢ) and B are kept times 1 + Σ a, which cancels.
         let mut beside = 1.0;
         for reading in readings.iter_mut() {
             let context = match k.closeness[reading.region] {
-                _ if k.is_abroad(reading.region) => *abroad,
+                _ if k.is_abroad(reading.region) => abroad,
                 1.0 => at_home,
                 closeness => at_home * f64::from(closeness).powf(FAVOUR_TO_SETTING),
             };
@@ -279,9 +276,6 @@ impl Evidence {
     /// Of names that repeat each other, as 福井, 福井駅 and 福井新聞 do, counts the strongest in full
     /// and lets the others share `repetition · ln n`.
     fn discount_repeats(&mut self, knowledge: &Knowledge) {
-        if let [Name { count: 1, .. }] = self.names[..] {
-            return;
-        }
         self.repeats.clear();
         for (at, name) in self.names.iter().enumerate() {
             let lifts = self.lifts[name.lifts.clone()].iter();

@@ -9,12 +9,12 @@ use super::dialect::{Dialect, Found};
 use super::fold::{fold, fold_kanji};
 use super::meaning::{Match, Meaning, Pattern};
 use super::names::Hit;
-use super::script::{is_kana, is_kanji, is_letter, is_noun_letter};
+use super::script::{is_kana, is_kanji, is_katakana, is_noun_letter};
 use super::tags::{self, Tag, Token, read_tokens};
 use super::{address, codes, coordinates};
 use crate::Result;
 use crate::error::ensure;
-use crate::text::{Batch, Normalized};
+use crate::text::{Batch, Normalized, is_letter};
 
 /// The characters on each side of a match that MeCab sees, unless a stop comes first.
 const MARGIN: usize = 4;
@@ -274,17 +274,15 @@ impl Finder {
         &self,
         scan: &Scan,
         index: usize,
-        tagged: &[impl AsRef<str>],
+        tagged: &[String],
         tokens: &mut Vec<Token>,
         mentions: &mut Vec<Mention>,
     ) {
         let [matches, windows] =
             [1, 2].map(|part| scan.bounds[index][part]..scan.bounds[index + 1][part]);
         tokens.clear();
-        for (window, output) in
-            scan.windows[windows.clone()].iter().zip(tagged.iter().skip(windows.start))
-        {
-            read_tokens(&scan.chars, window.clone(), output.as_ref(), &self.tags, tokens);
+        for (window, output) in scan.windows[windows.clone()].iter().zip(&tagged[windows]) {
+            read_tokens(&scan.chars, window.clone(), output, &self.tags, tokens);
         }
         mentions.clear();
         for found in &scan.matches[matches] {
@@ -305,7 +303,7 @@ impl Finder {
 
 /// Whether a name in kanji or katakana has none of those beside it to make another word with.
 fn stands_apart(chars: &[char], span: &Range<usize>) -> bool {
-    chars[span.clone()].iter().all(|&c| is_kanji(Some(&c)) || matches!(c, 'ァ'..='ヺ' | 'ー'))
+    chars[span.clone()].iter().all(|c| is_kanji(Some(c)) || is_katakana(c))
         && !chars[..span.start].last().is_some_and(|&c| is_noun_letter(c))
         && chars
             .get(span.end)

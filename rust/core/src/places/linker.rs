@@ -40,29 +40,25 @@ impl Linker {
     /// has its run tagged, the others do the steps before and after.
     ///
     /// With `trace`, the links also list every reading that was weighed, for fitting the weights.
-    pub fn link<S: AsRef<str>, E: Send>(
+    pub fn link<E: Send>(
         &self,
         texts: &Batch,
-        tag: impl Fn(Vec<String>) -> Result<Vec<S>, E> + Sync,
+        tag: impl Fn(Vec<String>) -> Result<Vec<String>, E> + Sync,
         threads: usize,
         trace: bool,
     ) -> Result<Links, E> {
         let runs = texts.map_short_runs(threads, |run| {
             let scan = self.finder.scan(texts, &self.dialect, run.clone());
             let windows = scan.windows();
-            let tagged = if windows.is_empty() { Vec::new() } else { tag(windows)? };
+            let count = windows.len();
+            let tagged = if count == 0 { Vec::new() } else { tag(windows)? };
+            assert_eq!(tagged.len(), count, "MeCab did not tag every window");
             Ok(self.link_run(run, scan, &tagged, trace))
         })?;
         Ok(runs.into_iter().reduce(Links::joined).unwrap_or_default())
     }
 
-    fn link_run(
-        &self,
-        run: Range<usize>,
-        scan: Scan,
-        tagged: &[impl AsRef<str>],
-        trace: bool,
-    ) -> Links {
+    fn link_run(&self, run: Range<usize>, scan: Scan, tagged: &[String], trace: bool) -> Links {
         let mut reporter = Reporter::new(&self.knowledge, &self.finder.atlas, run.len(), trace);
         let (mut tokens, mut mentions) = (Vec::new(), Vec::new());
         let (mut evidence, mut posterior) = (Evidence::default(), Posterior::default());

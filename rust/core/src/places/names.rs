@@ -5,13 +5,12 @@ use crate::text::{Normalized, ROOT, Trie};
 
 /// The bits in the filter of beginnings.
 const BEGINNINGS: usize = 1 << 20;
-const NONE: u32 = u32::MAX;
 
 /// Strings numbered from 0, where spellings that fold alike share a number.
 pub struct Names {
     trie: Trie,
-    /// The number of the name that ends at each node, or [`NONE`].
-    numbers: Vec<u32>,
+    /// The number of the name that ends at each node.
+    numbers: Vec<Option<u32>>,
     /// A bit for the hash of each name's first two characters. It is small enough to stay in the
     /// cache, and most walks end here without a look at the trie.
     beginnings: Vec<u64>,
@@ -40,7 +39,7 @@ impl Names {
         let mut names = Self {
             trie,
             beginnings: vec![0; BEGINNINGS / 64],
-            numbers: vec![NONE],
+            numbers: vec![None],
             of_line: Vec::new(),
             count: 0,
         };
@@ -53,12 +52,10 @@ impl Names {
                 names.beginnings[word] |= bit;
             }
             let node = names.trie.insert(fold(chars));
-            names.numbers.resize(names.trie.len(), NONE);
-            if names.number(node).is_none() {
-                names.numbers[node as usize] = names.count as u32;
-                names.count += 1;
-            }
-            names.of_line.push(names.numbers[node as usize]);
+            names.numbers.resize(names.trie.len(), None);
+            let number = *names.numbers[node as usize].get_or_insert(names.count as u32);
+            names.count = names.count.max(number as usize + 1);
+            names.of_line.push(number);
         }
         names
     }
@@ -77,7 +74,7 @@ impl Names {
         folded: impl IntoIterator<Item = char>,
     ) -> impl Iterator<Item = (usize, u32)> {
         let nodes = (1..).zip(self.trie.walk(folded));
-        nodes.filter_map(|(length, node)| Some((length, self.number(node)?)))
+        nodes.filter_map(|(length, node)| Some((length, self.numbers[node as usize]?)))
     }
 
     /// Replaces `hits` with the names that folded text starts with, even across gaps, shortest first.
@@ -90,7 +87,7 @@ impl Names {
             let is_hopeless = is_oaza || (at == 1 && !self.may_begin(text[0], c));
             if let Some(child) = (!is_hopeless).then(|| self.trie.child(node, c)).flatten() {
                 (node, at) = (child, at + 1);
-                let name = self.number(node);
+                let name = self.numbers[node as usize];
                 hits.extend(name.map(|name| Hit { name, length: at, gaps, last_piece }));
             } else if at > last_piece && (is_oaza || c == '字' || is_stray_space(text, at)) {
                 let skipped = 1 + usize::from(is_oaza);
@@ -100,11 +97,6 @@ impl Names {
                 break;
             }
         }
-    }
-
-    #[inline]
-    fn number(&self, node: u32) -> Option<u32> {
-        Some(self.numbers[node as usize]).filter(|&number| number != NONE)
     }
 
     #[inline]

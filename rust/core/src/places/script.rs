@@ -1,5 +1,7 @@
 //! Small questions about folded text.
 
+use crate::text::is_letter;
+
 /// Whether there is a character, and it is a kanji.
 pub(super) fn is_kanji(c: Option<&char>) -> bool {
     c.is_some_and(|&c| ('一'..='\u{9fff}').contains(&c) || c == '々')
@@ -10,11 +12,9 @@ pub(super) fn is_kana(c: Option<&char>) -> bool {
     c.is_some_and(|c| ('ぁ'..='ー').contains(c) && *c != '・')
 }
 
-/// Whether a character is a letter or a digit, in any script.
-pub(super) fn is_letter(c: char) -> bool {
-    // The commonest characters are spared the Unicode tables, which are slow.
-    matches!(c, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='\u{9fff}')
-        || !matches!(c, '、' | '。') && c.is_alphanumeric()
+/// Whether a character is a katakana or the mark that lengthens one.
+pub(super) fn is_katakana(c: &char) -> bool {
+    matches!(c, 'ァ'..='ヺ' | 'ー')
 }
 
 /// Whether a character is a letter or a digit, but no hiragana.

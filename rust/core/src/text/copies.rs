@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::{Batch, Normalized};
+use super::{Batch, Normalized, is_letter};
 
 /// Texts are compared by their runs of this many letters, which are called shingles.
 const SHINGLE: usize = 3;
@@ -66,11 +66,6 @@ fn read<R: Send>(texts: &Batch, threads: usize, describe: impl Fn(&[char]) -> R 
         described.collect::<Vec<_>>()
     });
     runs.into_iter().flatten().collect()
-}
-
-fn is_letter(c: char) -> bool {
-    // The ranges spare Japanese text the Unicode tables.
-    matches!(c, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='\u{9fff}') || c.is_alphanumeric()
 }
 
 fn hash(letters: &[char]) -> u64 {

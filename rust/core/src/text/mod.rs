@@ -11,7 +11,7 @@ mod vocabulary;
 
 pub use batch::Batch;
 pub use copies::{originals, wording_hashes};
-pub(crate) use normalize::Normalized;
+pub(crate) use normalize::{Normalized, is_letter};
 pub use normalize::{mask, normalize};
 pub use terms::Analyzer;
 pub(crate) use trie::{ROOT, Trie};

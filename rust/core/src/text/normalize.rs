@@ -108,6 +108,13 @@ pub fn mask(texts: &Batch, threads: usize) -> Vec<String> {
     runs.into_iter().flatten().collect()
 }
 
+/// Whether a character is a letter or a digit, in any script.
+pub(crate) fn is_letter(c: char) -> bool {
+    // The commonest characters are spared the Unicode tables, which are slow.
+    matches!(c, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='\u{9fff}')
+        || !matches!(c, '、' | '。') && c.is_alphanumeric()
+}
+
 /// The normal form of the commonest characters, which spares them the Unicode tables.
 #[inline]
 fn plain(c: char) -> Option<char> {
