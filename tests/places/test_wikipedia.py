@@ -304,6 +304,8 @@ def test_ctrl_c_stops_within_a_second(built, tmp_path):
     pages = bz2.compress(xml().removeprefix(b"<mediawiki>").removesuffix(b"</mediawiki>\n") * 50)
     (tmp_path / "dump").write_bytes(bz2.compress(b"<mediawiki>") + pages * 5000)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    # A shell starts its background jobs with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer.start()
     start = time.monotonic()
     try:
@@ -311,6 +313,7 @@ def test_ctrl_c_stops_within_a_second(built, tmp_path):
             build(tmp_path / "dump")
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, inherited)
     assert time.monotonic() - start < 1.3
 
 
