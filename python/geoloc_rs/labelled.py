@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.io.headers import matching
 from geoloc_rs.io.tables import Table
 from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
-from geoloc_rs.support.checks import listing
 from geoloc_rs.tables import read_keys, read_texts, text_columns
 from geoloc_rs.training.labels import (
     UNKNOWN,
@@ -30,8 +30,6 @@ _GROUPS = """
     アカウント アカウント名 ニックネーム 回答者 著者 作者 発言者
 """.split()  # noqa: SIM905
 _SOURCES = "`label`, `lat` with `lon`, or `profile`"
-# How R, databases and people write a missing number.
-_MISSING = ("", "na", "n/a", "null", "-")
 
 
 class NoLabelsError(ValueError):
@@ -206,14 +204,11 @@ def _from_points(table: Table, lat_column: str, lon_column: str, regions: Region
 
 
 def _degrees(table: Table, column: str) -> Doubles:
-    """A column of coordinates, with NaN for a missing one. Degrees need no thousands' comma."""
-    cells = read_texts(table, [column])
-    plain = cells.str.normalize("NFKC").str.strip_chars().str.replace_many([",", "−"], [".", "-"])
-    numbers = plain.cast(float, strict=False)
-    unread = numbers.is_null() & ~plain.str.to_lowercase().is_in(_MISSING)
-    for row in unread.arg_true()[:1]:
-        raise ValueError(
-            f"{table.place(row)}: {listing([cells[row]])} in column {column!r} is not a number; "
-            "give decimal degrees, such as 35.68"
-        )
-    return numbers.to_numpy()
+    """A column of coordinates, with NaN for a missing one."""
+    degrees = np.empty(table.count())
+    for row, cell in enumerate(read_texts(table, [column])):
+        try:
+            degrees[row] = read_degrees(cell)
+        except ValueError as error:
+            raise ValueError(f"{table.place(row)}: in column {column!r}, {error}") from None
+    return degrees

@@ -48,7 +48,11 @@ def test_coordinates_as_people_type_them(run, write):
 
 @pytest.mark.parametrize(
     ("point", "cause"),
-    [("北緯35度,139", "not a number"), ("139.7,35.7", "swapped"), ("35,inf", "not on the globe")],
+    [
+        ("北緯35度70分,139", "not a coordinate"),
+        ("139.7,35.7", "swapped"),
+        ("35,inf", "not on the globe"),
+    ],
 )
 def test_bad_coordinates_are_named_by_line(run, write, point, cause):
     error = run("evaluate", write("in.csv", "text,lat,lon", "a,35,139", f"b,{point}")).error

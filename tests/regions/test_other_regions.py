@@ -185,7 +185,7 @@ def test_tables_as_people_save_them(write, encoding):
         ("name,lat,lon\na,139,35\nb,135,34\n", "swapped"),
         ("name,lat,lon\na,35,139\na,34,135\n", "more than one region is called 'a'"),
         ("name,lat,lon\na,35,139\nb,,135\n", "no coordinates for 'b'"),
-        ("name,lat,lon\na,35,139\nb,N34,135\n", "'lat' must hold numbers, not 'N34'"),
+        ("name,lat,lon\na,35,139\nb,north,135\n", "'north' is not a coordinate"),
         ("name,lat,lon,population\na,35,139,1\nb,34,135,\n", "populations .* 'b'"),
         ('{"type": "FeatureCollection", "features": [', "not GeoJSON"),
         ([], "at least two"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from geoloc_rs.io.atomic import StrPath
+from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import codes, prefectures
@@ -61,7 +62,8 @@ class PlaceTable:
             entity.ward = places[0].ward
             entity.town = places[0].name if places[0].kind == "town" else ""
         if cell["lat"] or cell["lon"]:
-            lat, lon = _number(cell["lat"], "lat", -90, 90), _number(cell["lon"], "lon", -180, 180)
+            lat = _number(read_degrees(cell["lat"]), "lat", -90, 90)
+            lon = _number(read_degrees(cell["lon"]), "lon", -180, 180)
             if not places and (prefecture := int(prefectures().at([lat], [lon])[0])) >= 0:
                 entity.sites[codes.of_prefecture(prefecture)] = 1
             return replace(entity, lat=lat, lon=lon, precision=Precision.POINT)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.io.headers import USUAL, matching
 from geoloc_rs.regions.region_set import RegionSet
 from geoloc_rs.support.checks import listing, repeated
@@ -68,9 +69,9 @@ def _from_table(table: pl.DataFrame) -> RegionSet:
     if "lat" in found and "lon" in found and ("name" in found or "prefecture" in found):
         return RegionSet.from_points(
             found["name" if "name" in found else "prefecture"],
-            _numbers(found["lat"]),
-            _numbers(found["lon"]),
-            _numbers(found["population"], thousands=",") if "population" in found else None,
+            list(map(read_degrees, found["lat"].cast(str))),
+            list(map(read_degrees, found["lon"].cast(str))),
+            _numbers(found["population"]) if "population" in found else None,
         )
     if "prefecture" in found and "name" in found:
         # A dict would keep only the last of a prefecture's rows.
@@ -84,9 +85,9 @@ def _from_table(table: pl.DataFrame) -> RegionSet:
     )
 
 
-def _numbers(column: pl.Series, thousands: str = "") -> Doubles:
+def _numbers(column: pl.Series) -> Doubles:
     text = column.cast(str).str.normalize("NFKC").str.strip_chars()
-    numbers = text.str.replace_all(thousands, "", literal=True).cast(float, strict=False)
+    numbers = text.str.replace_all(",", "", literal=True).cast(float, strict=False)
     if len(bad := column.filter(numbers.is_null() & (text != ""))):
         raise ValueError(f"the column {column.name!r} must hold numbers, not {listing(bad)}")
     return numbers.to_numpy()
