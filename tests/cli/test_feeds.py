@@ -1,7 +1,9 @@
 import io
 import json
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -68,7 +70,36 @@ def test_a_field_that_comes_after_the_header_is_named_once(run, pipe):
 
 def test_a_piped_table_is_still_a_table(run, pipe):
     pipe("id,text", "1,札幌なう")
-    assert run("predict", "-").rows[0]["region"] == "北海道"
+    result = run("predict", "-")
+    assert result.rows[0]["region"] == "北海道"
+    assert result.err.startswith("standard input is read as a whole file")
+
+
+def test_a_misspelt_column_fails(run, pipe):
+    pipe('{"post": {"text": "札幌なう"}}')
+    result = run("predict", "-", "--text-column", "post.txet")
+    assert "only 'post.text'" in result.err
+    assert result.status == 1
+    assert result.err.endswith("error: no line had 'post.txet'; check --text-column\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+@pytest.mark.parametrize(
+    ("command", "line"), [("predict", "札幌"), ("mentions", "札幌"), ("predict", "id,text")]
+)
+def test_ctrl_c_ends_the_wait_for_input(start, command, line):
+    process = start(
+        command,
+        "-",
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    process.stdin.write(f"{line}\n".encode())
+    process.stdin.flush()
+    (process.stderr if "text" in line else process.stdout).readline()
+    time.sleep(0.3)  # Until it waits.
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 130
 
 
 @pytest.mark.parametrize(("command", "header"), [("locate --json", 0), ("predict", 1)])

@@ -63,6 +63,8 @@ def test_bad_lines_are_reported_and_the_feed_goes_on(monkeypatch):
         ([{"a": "雪", "b": {"c": "海"}}], ("a", "b.c"), ["雪\n海"]),
         ([{"items": [{"content": "雪"}, {"content": "海"}]}], (), ["雪", "海"]),
         ([{"data": {"id": "1", "text": "雪&amp;海"}}, {"errors": []}], (), ["雪&海"]),
+        ([{"content": "<p>雪<br>海</p>"}], (), ["雪\n海"]),
+        ([{"content": "雪".encode().decode("latin-1")}], (), ["雪"]),
     ],
 )
 def test_json_is_read_as_in_files(records, columns, texts):
@@ -75,8 +77,40 @@ def test_a_record_without_a_text_lists_its_keys():
     assert messages == ["standard input, line 1: no text; choose with `text_column` from: a, b"]
 
 
-def test_the_encoding_is_told_as_in_files():
-    assert read("札幌で雪かき\n".encode("cp932"))[0] == ["札幌で雪かき"]
+def test_a_feed_is_utf_8_unless_told_otherwise(monkeypatch):
+    monkeypatch.setattr(feed, "_READ", 1)
+    texts, _, lines = read("仙台へ\n仙台へ\n東京\n".encode()[1:])
+    assert (texts, lines.skipped["bad line"]) == (["仙台へ", "東京"], 1)
+    assert read("札幌で雪かき\n".encode("cp932"), encoding="cp932")[0] == ["札幌で雪かき"]
+
+
+@pytest.mark.parametrize("name", ["event.post.text", "post.text", "text"])
+def test_a_named_column_is_there_from_the_first_row(name):
+    content = '{"event": {"like": 1}}\n{"event": {"post": {"text": "雪"}}}\n'
+    messages = []
+    lines = Feed(stream(content), ReadOptions(text_column=name), messages.append)
+    [batch] = lines
+    assert [row[name] for row in batch.rows] == [None, "雪"]
+    assert batch.texts == ["", "雪"]
+    assert messages == [f"standard input has no {name!r} so far, only 'event.like'"]
+    assert not lines.missing
+
+
+def test_a_named_column_is_not_passed_over_for_plain_lines():
+    texts, messages, _ = read("a,b\n", text_column="c")
+    assert not texts
+    assert "`header_row`" in messages[0]
+
+
+@given(st.lists(st.text("雪1 ,\t;|", min_size=1), min_size=1))
+def test_separators_never_make_a_table(lines):
+    assert is_feed(stream("\n".join(lines) + "\n"))
+
+
+def test_a_table_can_be_asked_for():
+    assert not is_feed(stream("a,b\n1,雪\n"), ReadOptions(header_row=1))
+    assert not is_feed(stream("a,b\n1,雪\n"), ReadOptions(text_column="b"))
+    assert is_feed(stream("本文\n雪\n"), ReadOptions(header_row=0))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +120,8 @@ def test_the_encoding_is_told_as_in_files():
         ('{"text": "雪"}\n{"te', True),
         ('{"text": "雪', True),
         ("id,text\n1,雪\n", False),
-        ("a,b\n1,雪\n", False),
+        ("a,b\n1,雪\n", True),
+        ("[LINE] 家族のトーク履歴\n", False),
         ('[{"text": "雪"}]', False),
         ('{\n "text": "雪"\n}', False),
         ("雪\n".encode("utf-16"), False),

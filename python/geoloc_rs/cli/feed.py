@@ -9,14 +9,16 @@ from typing import cast
 import click
 
 from geoloc_rs.cli.command import with_flags
-from geoloc_rs.cli.terminal import note, warn
+from geoloc_rs.cli.terminal import allow_ctrl_c, note, warn
 from geoloc_rs.io.feed import Feed
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.model.predictor import Predictor
+from geoloc_rs.support.checks import listing
 
 
 def standard_input() -> BufferedReader:
     """Its bytes."""
+    allow_ctrl_c()
     return cast("BufferedReader", sys.stdin.buffer)
 
 
@@ -36,3 +38,5 @@ def following(reading: ReadOptions) -> Iterator[Feed]:
         note(feed.describe())
     if feed.skipped["bad line"] and not feed.rows:
         raise ValueError("no line of standard input could be read")
+    if feed.missing:
+        raise ValueError(f"no line had {listing(feed.missing)}; check `text_column`")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from geoloc_rs.cli.terminal import note
+from geoloc_rs.cli.terminal import allow_ctrl_c, note
 from geoloc_rs.io import archive
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import refuse_overwrite
@@ -20,6 +20,9 @@ from geoloc_rs.support import progress
 @contextmanager
 def opened(paths: Sequence[str], reading: ReadOptions) -> Iterator[Table]:
     """Open files as one table, and say how each was read."""
+    allow_ctrl_c()
+    if "-" in paths:
+        note("standard input is read as a whole file, so answers come once it ends")
     with ExitStack() as stack:
         try:
             with progress.shown(), progress.task("Reading"):

@@ -36,7 +36,7 @@ def _files(command: Function) -> Function:
 
 lines = _all(
     _column("--text-column", "text", multiple=True, help="The text. Repeat it to join columns."),
-    click.option("--encoding", metavar="NAME", help="Such as cp932; else detected."),
+    click.option("--encoding", metavar="NAME", help="Such as cp932. A feed's is UTF-8."),
 )
 tables = _all(
     _files,

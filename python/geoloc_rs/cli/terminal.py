@@ -32,6 +32,12 @@ def prepared() -> Iterator[None]:
             _flush()
 
 
+def allow_ctrl_c() -> None:
+    """Let Ctrl-C end a wait for input. Importing Polars tells the system to resume the wait."""
+    if sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)
+
+
 def show(*lines: str) -> None:
     """Print results."""
     print(*map(_inert, lines), sep="\n", flush=True)

@@ -66,7 +66,8 @@ def series(name: str, values: Sequence[Any]) -> pl.Series:
     dtype = _dtype(values)
     if dtype is None:
         return pl.Series(name, list(map(_text, values)), pl.String)
-    return pl.Series(name, values, dtype, strict=dtype != pl.Datetime)
+    # Strict Polars would not widen a whole number or a date, which `_dtype` found to be exact.
+    return pl.Series(name, values, dtype, strict=False)
 
 
 def record_columns(records: Sequence[Record]) -> list[pl.Series]:

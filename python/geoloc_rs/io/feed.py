@@ -7,12 +7,14 @@ from io import BufferedReader
 from typing import NamedTuple
 
 from geoloc_rs.io.delimited import find_dialect
-from geoloc_rs.io.nested import unnested, wanted_paths
+from geoloc_rs.io.exports import LINE_TALK, features, from_latin_1, without_html
+from geoloc_rs.io.headers import find_columns
+from geoloc_rs.io.nested import field_paths, unnested
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.posts import flattened, is_from_x
 from geoloc_rs.io.records import JSON_START
-from geoloc_rs.io.source import Record, guess_encoding, mended
-from geoloc_rs.support.checks import counted
+from geoloc_rs.io.source import Record, mended
+from geoloc_rs.support.checks import counted, listing
 
 MAX_LINE = 1 << 24  # bytes
 _READ = 1 << 18  # bytes taken from the stream at a time
@@ -35,35 +37,34 @@ class Batch(NamedTuple):
 def is_feed(stream: BufferedReader, options: ReadOptions | None = None) -> bool:
     """Whether a stream holds plain lines or JSON Lines, and not a table or a JSON document.
 
-    It waits for the first bytes, and leaves them in the stream for either kind of reader.
+    It is a feed unless the options ask for a table, or its first line declares a whole file.
+    This waits for the first bytes, and leaves them in the stream for either kind of reader.
     """
-    options, head = options or ReadOptions(), stream.peek(1)
-    if (
-        head.startswith(_WHOLE_FILES)
-        or b"\n\0" in head
-        or (b"\r" in head[:-1] and b"\n" not in head)
-    ):
+    options = options or ReadOptions()
+    encoding = options.encoding or "UTF-8"
+    if options.sheet is not None or options.header_row or b"\0" in "\n".encode(encoding):
         return False
-    encoding = options.encoding or guess_encoding([head]) or "UTF-8"
-    if options.sheet is not None or options.header_row or "\n".encode(encoding)[-2:] == b"\n\0":
+    head = stream.peek(1)
+    text = head.decode(encoding, "replace").lstrip("\ufeff \r\n")
+    if head.startswith(_WHOLE_FILES) or LINE_TALK.match(text):
         return False
-    text = head.decode(encoding, "replace").lstrip("\ufeff")
-    first, line_end, _ = text.lstrip().partition("\n")
+    first, line_end, _ = text.partition("\n")
     if JSON_START.match(text) or first.strip() in ("{", "["):
-        return first.startswith("{") and (not line_end or first.rstrip().endswith("}"))
-    whole_lines = text[: text.rfind("\n") + 1]
-    return not whole_lines or not find_dialect(whole_lines, options).is_table
+        goes_on = line_end and first.rstrip().endswith(("{", "[", ","))
+        return first.startswith("{") and not goes_on
+    return not first or options.header_row == 0 or not find_dialect(first, options).names_text
 
 
 class Feed:
     r"""Iterates over a `Batch` of whatever whole lines have arrived, without waiting for more.
 
-    The first line settles whether all are JSON. A bad line is reported, counted and passed over.
+    Lines are JSON if the first one is, or if a text column is named. A bad line is reported,
+    counted and passed over.
 
     Args:
         stream: Such as `sys.stdin.buffer`.
-        options: The encoding, and for JSON the columns. Posts from X and dotted names are read as
-            they are in files.
+        options: The encoding, by default UTF-8, and for JSON the text's columns. Records are read
+            as they are in files.
         report: Is called with a message about each bad line.
         name: What the messages call the stream.
 
@@ -71,6 +72,7 @@ class Feed:
         rows: The number of rows so far.
         skipped: The number of lines left out so far, by cause.
         is_json: Whether the lines are JSON, or None before the first one.
+        missing: The named text columns that no record has had so far.
 
     Example:
         >>> from io import BytesIO
@@ -89,18 +91,18 @@ class Feed:
     ) -> None:
         self.rows = 0
         self.skipped: Counter[str] = Counter()
-        self.is_json: bool | None = None
         self._stream, self._report, self._name = stream, report, name
-        self._options = options or ReadOptions()
-        self._encoding = self._options.encoding
+        options = options or ReadOptions()
+        self._named, self._encoding = options.text_column, options.encoding or "UTF-8"
+        self.is_json = True if set(self._named) - {"text"} else None
+        self.missing: list[str] = []
         self._from_x = False
-        self._paths: list[str] = []  # of the text and the other columns, once a record has them
-        self._text_keys: list[str] = []
+        self._text_paths: list[str] = []
+        self._text_columns: list[str] = []  # what the first row called them
 
     def __iter__(self) -> Iterator[Batch]:
         number = 0
         for lines in _arrivals(self._stream):
-            self._encoding = self._encoding or guess_encoding(lines)
             batch = Batch([], [])
             for line in lines:
                 number += 1
@@ -116,7 +118,7 @@ class Feed:
     def describe(self) -> str:
         """Say in one line what has been read and skipped."""
         kind = "X posts" if self._from_x else "JSON" if self.is_json else "plain lines"
-        facts = [kind, self._encoding or "UTF-8", counted(self.rows, "row")]
+        facts = [kind, self._encoding, counted(self.rows, "row")]
         skipped = [f"{counted(n, what)} skipped" for what, n in self.skipped.items() if n]
         return f"{self._name}: {', '.join(facts + skipped)}"
 
@@ -124,7 +126,7 @@ class Feed:
         if len(line) > MAX_LINE:
             raise ValueError(f"a line must be at most {MAX_LINE:,} bytes")
         try:
-            text = line.decode(self._encoding or "UTF-8").removeprefix("\ufeff").rstrip("\r")
+            text = line.decode(self._encoding).removeprefix("\ufeff").rstrip("\r")
         except UnicodeDecodeError:
             raise ValueError(f"not {self._encoding} text; name the `encoding`") from None
         if not text or text.isspace():
@@ -132,48 +134,53 @@ class Feed:
             return
         if self.is_json is None:
             self.is_json = bool(JSON_START.match(text))
-        if not self.is_json:
-            batch.texts.append(text)
-            batch.rows.append({"text": text})
-            return
         try:
-            rows = self._json_rows(text)
+            rows = self._json_rows(text) if self.is_json else [{"text": text}]
         except RecursionError:
             raise ValueError("its values are nested too deeply") from None
+        paths = self._text_paths or ["text"]
         for row in rows:
-            cells = [str(row[key]) for key in self._text_keys if row.get(key) is not None]
-            batch.texts.append("\n".join(cells))
-            batch.rows.append(row)
+            cells = [without_html(c) if isinstance(c, str) else c for c in map(row.get, paths)]
+            batch.texts.append("\n".join(str(cell) for cell in cells if cell is not None))
+            batch.rows.append(row | dict(zip(self._text_columns or paths, cells, strict=True)))
 
     def _json_rows(self, text: str) -> list[Record]:
         record = _record(text)
         self._from_x = self._from_x or is_from_x(record)
-        records = flattened(record) if self._from_x else [record]
+        records = flattened(record) if self._from_x else features(record)
         self.skipped["API notice"] += not records
-        if records and not self._text_keys:
-            self._find_text(records)
-        if not self._paths:
-            return records
-        return [row for each in records for row in unnested(each, self._paths)]
+        if records and (self.missing or not self._text_paths):
+            self._find_text(field_paths(records))
+        return [row for each in records for row in unnested(each, self._text_paths)]
 
-    def _find_text(self, records: list[Record]) -> None:
-        given = self._options.text_column
-        keys = wanted_paths(records, ReadOptions(text_column=given))
-        if len(keys) != max(len(given), 1):
-            problem = "more than one text" if len(keys) > len(given) else "no text"
-            choices = ", ".join(keys or records[0])
-            raise ValueError(f"{problem}; choose with `text_column` from: {choices}")
-        self._text_keys = keys
-        self._paths = [path for path in wanted_paths(records, self._options) if "." in path]
+    def _find_text(self, fields: list[str]) -> None:
+        """Find the text among a record's fields. A named column may come in a later record."""
+        paths, missing = [], []
+        for nth, name in enumerate(self._named or [""]):
+            known = self._text_paths and name not in self.missing
+            found = [self._text_paths[nth]] if known else find_columns(fields, "text", name or None)
+            if len(found) > 1 or not (found or name):
+                problem = "more than one text" if found else "no text"
+                choices = ", ".join(found or fields)
+                raise ValueError(f"{problem}; choose with `text_column` from: {choices}")
+            paths += found or [name]
+            missing += [] if found else [name]
+        if missing and not self._text_paths:
+            self._report(f"{self._name} has no {listing(missing)} so far, only {listing(fields)}")
+        self._text_paths, self.missing = paths, missing
+        self._text_columns = self._text_columns or paths
 
 
 def _record(text: str) -> Record:
+    if not text.lstrip().startswith(("{", "[")):
+        raise ValueError("not a JSON record; to read a table, give its `header_row`")
     try:
         record = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON ({error.msg.lower().removesuffix(' at')})") from None
     if not isinstance(record, dict):
         raise ValueError('expected a record like {"text": "..."}')
+    record = from_latin_1(record) if "\\u00e" in text else record
     return dict(mended(record)) if "\\ud" in text or "\\uD" in text else record
 
 

@@ -18,9 +18,11 @@ from python_calamine import CalamineError
 
 from geoloc_rs.io.cells import record_columns, unguarded
 from geoloc_rs.io.delimited import Dialect, delimited_rows, find_dialect
+from geoloc_rs.io.exports import HTML, LINE_TALK, line_messages, without_html
 from geoloc_rs.io.grids import split_header
+from geoloc_rs.io.headers import find_columns
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.io.records import JSON_START, record_rows
+from geoloc_rs.io.records import JSON_START, Records, record_rows
 from geoloc_rs.io.sheets import read_workbook
 from geoloc_rs.io.source import CHUNK, LINE, Source
 from geoloc_rs.io.x_archive import archive_sources
@@ -55,7 +57,18 @@ def sources(path: str, options: ReadOptions) -> Iterator[Source]:
 
 
 def read(source: Source) -> Frames:
-    """The rows of a file in any format."""
+    """The rows of a file in any format, with texts that were HTML as plain text."""
+    names: list[str | None] = [*source.options.text_column] or [None]
+    for frame in _read_any(source):
+        strings = [column.name for column in frame if column.dtype == pl.String]
+        for name in {found for each in names for found in find_columns(strings, "text", each)}:
+            if frame[name].alias("text").str.contains(HTML).any():
+                texts = [text and without_html(text) for text in frame[name]]
+                frame.replace_column(frame.get_column_index(name), pl.Series(name, texts))
+        yield frame
+
+
+def _read_any(source: Source) -> Frames:
     with _naming(source.name):
         if source.head(2) == b"\x1f\x8b":
             source.file = cast(IO[bytes], gzip.GzipFile(fileobj=source.file, mode="rb"))
@@ -96,7 +109,9 @@ def _read_text(source: Source) -> Frames:
     if "\n\0" in head and head.count("\n\0") == head.count("\n"):
         raise ValueError(f"{source.name} has no byte-order mark; set `encoding` to utf-16-le")
     if suffix in (".json", ".jsonl", ".ndjson", ".js") or JSON_START.match(head):
-        return _read_records(source)
+        return _read_records(source, record_rows(source))
+    if LINE_TALK.match(head) and source.options.header_row is None:
+        return _read_records(source, line_messages(source))
     dialect = find_dialect(head, source.options)
     header_row = source.options.header_row
     if suffix in (".csv", ".tsv") or (dialect.is_table if header_row is None else header_row):
@@ -123,8 +138,8 @@ def _read_delimited(source: Source, dialect: Dialect) -> Frames:
         yield pl.DataFrame([*columns, pl.Series(LINE, [line for line, _ in batch])])
 
 
-def _read_records(source: Source) -> Frames:
-    for batch in filter(None, source.batches(record_rows(source))):
+def _read_records(source: Source, records: Records) -> Frames:
+    for batch in filter(None, source.batches(records)):
         lines, rows = zip(*batch, strict=True)
         if len(source.columns.union(*rows)) > MAX_KEYS:
             raise ValueError(f"{source.name} has over {MAX_KEYS:,} different keys; use fewer")

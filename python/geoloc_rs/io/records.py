@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from geoloc_rs.io.exports import features, from_latin_1
 from geoloc_rs.io.nested import unnested, wanted_paths
 from geoloc_rs.io.posts import flattened, is_from_x
 from geoloc_rs.io.source import CHUNK, MAX_ROW, Record, Source
@@ -19,13 +20,16 @@ _NEXT = re.compile(r"[^\s,\ufeff]")
 
 def record_rows(source: Source) -> Records:
     """A row for each record, for each post from X, or for each nested record that holds a text."""
-    records = json_records(source)
-    first = list(islice(records, 100))
-    records, sample = chain(first, records), [record for _, record in first]
+    sample, records = _sampled(json_records(source))
     if source.complete_post or any(map(is_from_x, sample)):
         source.facts.append("X posts")
         return _posts(source, records)
     source.facts.append("JSON")
+    if any(from_latin_1(record) != record for record in sample):
+        source.facts.append("Meta's escapes undone")
+        sample, records = _sampled((line, from_latin_1(record)) for line, record in records)
+    if any(features(record) != [record] for record in sample):
+        sample, records = _sampled((line, row) for line, each in records for row in features(each))
     if paths := [path for path in wanted_paths(sample, source.options) if "." in path]:
         return ((line, row) for line, record in records for row in unnested(record, paths))
     if len(sample) == 1 and all(isinstance(value, dict | list) for value in sample[0].values()):
@@ -34,6 +38,12 @@ def record_rows(source: Source) -> Records:
             'such as items.body, or save a list of records (in pandas, orient="records")'
         )
     return records
+
+
+def _sampled(records: Records) -> tuple[list[Record], Records]:
+    """The first records, and all of them again."""
+    first = list(islice(records, 100))
+    return [record for _, record in first], chain(first, records)
 
 
 def _posts(source: Source, records: Records) -> Records:

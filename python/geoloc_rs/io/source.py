@@ -26,16 +26,6 @@ _BATCH = 1 << 13  # rows
 _CODECS = {"Shift_JIS": "CP932"} | {n: n for n in ("EUC-JP", "ISO-2022-JP", "UTF-16LE", "UTF-16BE")}
 
 
-def guess_encoding(lines: Iterable[bytes]) -> str | None:
-    """The encoding of the first lines that are not plain ASCII, if there are any."""
-    telling = (line for line in lines if not line.isascii() or b"\x1b" in line)
-    sample = b"".join(islice(telling, 1000))
-    if not (first := re.search(rb"[\x1b\x80-\xff]", sample)):
-        return None
-    guess = _core.guess_encoding(sample[first.start() :][: 1 << 16])
-    return _CODECS.get(guess or "", "UTF-8")
-
-
 def mended(value: Any) -> Any:
     """A JSON value with U+FFFD for each half of an emoji, which UTF-8 cannot hold."""
     return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
@@ -74,11 +64,17 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """The user's choice, or else the likeliest."""
+        """The user's choice, or else the likeliest for the first lines that are not ASCII."""
+        if self.options.encoding:
+            return self.options.encoding
         self.file.seek(0)
         lines = iter(partial(self.file.readline, MAX_ROW), b"")
         readable = takewhile(lambda line: len(line) < MAX_ROW, lines)
-        return self.options.encoding or guess_encoding(readable) or "UTF-8"
+        telling = (line for line in readable if not line.isascii() or b"\x1b" in line)
+        sample = b"".join(islice(telling, 1000))
+        if not (first := re.search(rb"[\x1b\x80-\xff]", sample)):
+            return "UTF-8"
+        return _CODECS.get(_core.guess_encoding(sample[first.start() :][: 1 << 16]) or "", "UTF-8")
 
     @contextmanager
     def text(self) -> Iterator[TextIO]:
