@@ -39,6 +39,25 @@ def test_another_time_column(run, bears):
     assert page_data()["time"]["unit"] == "week"
 
 
+def test_an_ambiguous_time_column_is_named(run, write):
+    form = write("form.csv", "タイムスタンプ,text", "3/5/2024 14:05,金沢駅")
+    assert (
+        "no times from column 'タイムスタンプ': 3/5/2024"
+        in run("explore", form, "-o", "page.html").err
+    )
+    assert page_data()["time"] is None
+    named = run("explore", form, "-o", "page.html", "--time-column", "タイムスタンプ")
+    assert named.error.startswith("column 'タイムスタンプ': 3/5/2024 may have the day first")
+
+
+def test_comments_keep_their_own_times(run, write):
+    comments = [{"text": "金沢駅", "timestamp": 1714712700 + 60 * n} for n in range(2)]
+    video = write("video.json", json.dumps({"timestamp": 1600000000, "comments": comments}))
+    assert "times from comments.timestamp" in run("explore", video, "-o", "page.html").err
+    first, second = page_data()["time"]["minutes"]
+    assert second - first == 1
+
+
 def test_a_trained_model_gives_expected_counts(run, posts, model):
     assert run("explore", posts, "-m", model, "-o", "page.html").status == 0
     data = page_data()
@@ -64,5 +83,6 @@ def test_within_leaves_other_texts_off_the_page(run, bears):
     result = run("explore", bears, "-o", "page.html", "--within", "北海道")
     assert "left out 2 of 3 rows" in result.err
     assert page_data()["texts"] == ["札幌駅でクマ"]
+    assert page_data()["leftOut"] == 2
     assert "left out 3 of 3" in run("explore", bears, "-o", "page.html", "--within", "高知").err
     assert page_data()["texts"] == []

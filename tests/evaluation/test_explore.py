@@ -220,7 +220,21 @@ def test_tiles_are_fetched_only_when_asked_for(browser, tmp_path, monkeypatch):
             page.check("#tiles")
         assert re.fullmatch(r"/pale/\d+/\d+/\d+\.png", asked[0])
         assert "地理院タイル" in page.inner_text(".leaflet-control-attribution")
+        for _ in range(5):
+            page.click(".leaflet-control-zoom-out", force=True)
+            page.wait_for_timeout(300)
+        expect(page.locator(".leaflet-control-attribution")).to_contain_text("VMAP0")
         server.shutdown()
+
+
+def test_the_page_carries_leaflets_licence(written):
+    assert "Redistributions in binary form must reproduce" in written.read_text("utf-8")
+
+
+def test_rows_that_were_left_out_are_owned_up_to(visit, tmp_path):
+    page = visit(write(tmp_path / "page.html", ["金沢市でクマ"], left_out=3))
+    assert "Left out: 3 of 4 rows" in page.inner_text("#notes")
+    assert page.inner_text("#located").endswith("25.0%")
 
 
 def test_past_the_limit_all_are_counted_and_located_texts_are_quoted(visit, tmp_path, monkeypatch):
@@ -259,12 +273,51 @@ def test_refusals(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+FIVE_PAST_TWO = [
+    "Fri May 03 2024 14:05:00 GMT+0900 (日本標準時)",
+    "2024/05/03 2:05:09 午後 GMT+9",
+    "2024-05-03 14:05 UTC+09:00",
+    "2024-05-03 10:35 GMT+5:30",
+    "2024-05-03 00:05 GMT-5",
+    "2024-05-03T00:05-05:00",
+    "2024-05-03 00:05:00-05:00",
+    "2024-05-03 00:05:00.123456-05:00",
+    "2024-05-03 00:05 -05:00",
+    "Fri May 03 00:05:00 -0500 2024",
+    "Thu, 02 May 2024 22:05:00 PDT",
+    "2024-05-03 14:05 JST",
+    "2024/5/3 14:05-15:00",
+    "2024-05-03 14:05:00-15:00:00",
+    "2024-05-03 14:05 - 2024-05-04 09:00",
+    "2024/5/3 5:05-6:00 UTC",
+    "2024/5/3 14:05～",
+    "2024/5/3-14:05",
+    "2024/5/3 5:05 (UTC)",
+    "2024-05-03T14:05/2024-05-03T15:00",
+    "May 3, 2024 2:05-3:00 PM",
+    "2024年5月3日 金曜日 午後2時5分から3時まで",
+    "2024/05/03(金) 午後2:05",
+    "1714712700.000200",
+]
+
+
 @pytest.mark.parametrize(
     ("cell", "time"),
     [
         ("2024/5/3 14:05", "2024-05-03T14:05"),
         ("２０２４年５月３日（金）14時頃", "2024-05-03T14:00"),
         ("令和6年5月3日 14時5分", "2024-05-03T14:05"),
+        *((cell, "2024-05-03T14:05") for cell in FIVE_PAST_TWO),
+        ("2024年5月3日 午後0時半", "2024-05-03T12:30"),
+        ("2024年5月3日 午前9時～午後3時", "2024-05-03T09:00"),
+        ("2024/5/3 11:00-1:00 PM", "2024-05-03T11:00"),
+        ("2024-05-03 09:00-10:00", "2024-05-03T09:00"),
+        ("2024年5月3日14〜15時", "2024-05-03T14:00"),
+        ("2024年5月3日14-15時", "2024-05-03T14:00"),
+        ("2024/5/3-5/5", "2024-05-03"),
+        ("2024年5月3日～5日", "2024-05-03"),
+        ("2024-05-03 - 2024-05-05", "2024-05-03"),
+        ("2024-05-03 14:05 CST", "NaT"),
         ("R6.5.3", "2024-05-03"),
         ("令和元年5月", "2019-05-01"),
         ("2024-05-03T20:00:00.000Z", "2024-05-04T05:00"),
@@ -281,6 +334,23 @@ def test_refusals(tmp_path):
 )
 def test_times(cell, time):
     np.testing.assert_equal(read_times([cell, "2000-01-01"])[0], np.datetime64(time, "m"))
+
+
+@given(st.datetimes(datetime(1990, 1, 1), datetime(2090, 1, 1)), st.integers(-12, 14))
+def test_any_time_in_any_zone(time, hours):
+    half = "午後" if time.hour >= 12 else "午前"
+    cell = f"{time:%Y/%m/%d %I:%M:%S} {half} GMT{hours:+}"
+    assert read_times([cell])[0] == np.datetime64(time, "m") + np.timedelta64(9 - hours, "h")
+
+
+def test_a_column_has_one_order_of_day_and_month():
+    for cells in ["3/5/2024", "13/5/2024"], ["5/3/2024", "5/13/2024"]:
+        days = read_times([*cells, "2024/5/4 9:00"]).astype("datetime64[D]").astype(str)
+        assert days.tolist() == ["2024-05-03", "2024-05-13", "2024-05-04"]
+    with pytest.raises(ValueError, match="13/5/2024 has the day first, and 5/14/2024 the month"):
+        read_times(["13/5/2024", "5/14/2024"])
+    with pytest.raises(ValueError, match="3/5/2024 may have the day first"):
+        read_times(["3/5/2024"])
 
 
 @given(st.integers(-(10**7), 10**8), st.integers(0, 10**8))

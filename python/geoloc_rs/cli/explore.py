@@ -11,10 +11,11 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_output, describe_columns, opened
-from geoloc_rs.cli.terminal import note
+from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.evaluation.explore.page import check_explorer, write_explorer
-from geoloc_rs.evaluation.explore.times import find_time_column
+from geoloc_rs.evaluation.explore.times import Times, find_time_column, read_times
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.io.tables import Table
 from geoloc_rs.model.within import Within
 from geoloc_rs.support import progress
 from geoloc_rs.tables import read_texts, text_columns
@@ -50,11 +51,8 @@ def explore(
     with opened(files, reading) as table:
         check_explorer(output, table.count())
         text = text_columns(table, reading.text_column)
-        time = table.column("time", time, required=False)
-        time = time or find_time_column(next(table.batches()))
-        note(describe_columns(text=text, times=[time]))
+        times = _times(table, text, time)
         texts = read_texts(table, text)
-        times = None if time is None else read_texts(table, [time])
 
     with progress.shown(), progress.task("Locating and drawing"):
         found, rows = predictor.locate(texts), np.arange(len(texts))
@@ -67,7 +65,8 @@ def explore(
             output,
             texts,
             found,
-            times=times,
+            times=None if times is None or np.isnat(times).all() else times.tolist(),
+            left_out=table.count() - len(rows),
             row_numbers=None if places is None else (rows + 1).tolist(),
             title=", ".join(Path(path).name for path in files),
             language=language,
@@ -76,3 +75,17 @@ def explore(
     note(f"{found.answered.sum():,} of {len(found):,} rows located, {found.abroad.sum():,} abroad")
     sample = "" if quoted == len(found) else f"a sample of {quoted:,} of "
     note(f"{output} holds {sample}the texts, with contacts masked")
+
+
+def _times(table: Table, text: Sequence[str], named: str | None) -> Times | None:
+    """The rows' times. A column that the user did not name is no reason to refuse the page."""
+    column = table.column("time", named, required=False)
+    column = column or find_time_column(next(table.batches()), text)
+    note(describe_columns(text=text, times=[column]))
+    try:
+        return None if column is None else read_times(read_texts(table, [column]))
+    except ValueError as error:
+        if named is not None:
+            raise ValueError(f"column {column!r}: {error}") from None
+        warn(f"the page gets no times from column {column!r}: {error}")
+        return None

@@ -55,6 +55,7 @@ def write_explorer(
     *,
     times: Iterable[object] | None = None,
     row_numbers: Iterable[int] | None = None,
+    left_out: int = 0,
     title: str = "geoloc_rs",
     language: Language | None = None,
     expected: bool = False,
@@ -70,6 +71,7 @@ def write_explorer(
         found: Their answers.
         times: Each text's time, for counts over time and a filter.
         row_numbers: The row that the page gives for each text; by default they count from 1.
+        left_out: How many other rows were read, but are not about the page's area.
         title: The page's heading.
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
         expected: Colour the prefectures by sums of probabilities, as a trained model needs.
@@ -115,6 +117,7 @@ def write_explorer(
         "shares": _shares(found) if expected else None,
         "texts": quotes,
         "rowNumbers": numbers,
+        "leftOut": int(left_out),
         "marks": _marks(mentions, quotes),
         "time": None if times is None else _time_json(times, len(texts)),
     }

@@ -13,6 +13,9 @@ L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
 const tiles = L.tileLayer(`${data.tiles}{z}/{x}/{y}.png`, {
   attribution: '<a href="https://maps.gsi.go.jp/development/ichiran.html">地理院タイル</a>',
 });
+// 地理院 asks for this credit too, wherever its tiles of zoom 8 or less are shown.
+const SHORELINE = 'Shoreline data is derived from: United States. National Imagery and Mapping Agency. '
+  + '"Vector Map Level 0 (VMAP0)." Bethesda, MD: Denver, CO: The Agency; USGS Information Services, 1997.';
 const [discs, labels, highlight] = [L.layerGroup(), L.layerGroup(), L.polygon([], { interactive: false })];
 const areas = nodes.filter((node) => node.rings);
 const places = nodes.filter((node) => node.kind in METRES);
@@ -28,6 +31,8 @@ const byValue = (one, other) => other.value - one.value;
 
 function drawMap(chosen, expected) {
   const [zoom, view] = [map.getZoom(), map.getBounds()];
+  map.attributionControl.removeAttribution(SHORELINE);
+  if (map.hasLayer(tiles) && Math.round(zoom) <= 8) map.attributionControl.addAttribution(SHORELINE);
   // A chosen prefecture shows its municipalities from further out, since some are large.
   const isInside = chosen.path.some((node) => node.rings);
   const kind = zoom >= (isInside ? ZOOM.prefecture : ZOOM.municipalities) ? "municipality" : "prefecture";

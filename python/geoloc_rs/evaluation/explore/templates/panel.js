@@ -41,12 +41,18 @@ function refresh() {
 }
 
 function drawPlace() {
+  // The rows about one area are nearly all located, so a share of them alone would flatter.
+  const read = texts.length + data.leftOut, whole = data.leftOut ? read : result.matching;
   $("shares").replaceChildren(...[located, abroad, unlocated].map((root) => {
-    const share = `${((100 * root.count) / (result.matching || 1)).toFixed(1)}%`;
+    const share = `${((100 * root.count) / (whole || 1)).toFixed(1)}%`;
     const content = [element("span", nameOf(root)), element("b", number(root.count)), element("span", share)];
     return link(root, content, { id: root.kind, className: chosen.path[0] === root ? "chosen" : "" });
   }));
-  const notes = [quoted < texts.length && label("sampled", quoted, texts.length), result.expected && label("expected")];
+  const notes = [
+    data.leftOut && label("left_out", data.leftOut, read),
+    quoted < texts.length && label("sampled", quoted, texts.length),
+    result.expected && label("expected"),
+  ];
   $("notes").textContent = notes.filter(Boolean).join(" ");
   $("path").replaceChildren(...chosen.path.slice(0, -1).map((node) => link(node, nameOf(node))));
   $("place").textContent = nameOf(chosen);
