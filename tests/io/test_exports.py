@@ -62,8 +62,8 @@ def test_two_lists_do_not_multiply(save):
 @given(st.text(min_size=1).filter(lambda text: "<" not in text))
 def test_metas_escapes_are_undone(save, text):
     garbled = f"雪{text}".encode().decode("latin-1")
-    frame = read_table(save({"messages": [{"content": garbled}, {"content": "ok"}]}))
-    assert frame["messages.content"].to_list() == [f"雪{text}", "ok"]
+    frame = read_table(save({"messages": [{"content": garbled}, {"content": "海"}]}))
+    assert frame["messages.content"].to_list() == [f"雪{text}", "海"]
 
 
 def test_real_latin_1_stays(save):

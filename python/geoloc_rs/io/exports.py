@@ -1,9 +1,9 @@
 """The habits of some exports: Meta's escapes, Mastodon's HTML, GeoJSON's features, LINE's talks."""
 
-import json
 import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
+from typing import Any
 
 from geoloc_rs.io.source import Record, Source
 
@@ -19,12 +19,16 @@ _DAY = re.compile(r"(?:\w{3}, )?R?\d+[/.]\d+[/.]\d+ ?(?:\(\w+\)|\w+曜日|[A-Z][
 _CLOCK = re.compile(r"(?:午[前後])?\d\d?:\d\d(?:\s?[AP]M)?\t")
 
 
-def from_latin_1(record: Record) -> Record:
-    """Facebook and Instagram write each byte of UTF-8 as a character. Other records stay."""
+def from_latin_1(value: Any) -> Any:
+    """Facebook and Instagram write each byte of UTF-8 as a character. Other JSON values stay."""
+    if isinstance(value, dict):
+        return {from_latin_1(key): from_latin_1(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(from_latin_1, value))
     try:
-        return dict(json.loads(json.dumps(record, ensure_ascii=False).encode("latin-1").decode()))
+        return value.encode("latin-1").decode() if isinstance(value, str) else value
     except UnicodeError:
-        return record
+        return value
 
 
 def features(record: Record) -> list[Record]:
