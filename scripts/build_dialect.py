@@ -20,14 +20,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geoloc_rs.places.dialect import TABLE, DialectForms
+from geoloc_rs.places.dialect import HINT_ODDS, TABLE, DialectForms
 from geoloc_rs.regions import prefectures
 from geoloc_rs.support.arrays import Doubles
 
 SOURCE = Path(__file__).parents[1] / "data" / "dialect"
 KINDS = ("ending", "grammar", "word", "habit", "shop", "card", "school")
 # For each value of `tells`, the odds that the writer is from the form's area.
-ODDS = (0.05, 0.5, 3.0, 12.0)
+ODDS = (0.05, HINT_ODDS, 3.0, 12.0)
+HINT = ODDS.index(HINT_ODDS)
 # What the matcher takes in place of `tells` for a guard.
 GUARD = 255
 # How much a prefecture marked with ? uses a form, in tenths.
@@ -63,6 +64,14 @@ class Spelling(NamedTuple):
     after: frozenset[str]
 
 
+class Form(NamedTuple):
+    """The spellings of a row that are equally telling."""
+
+    spellings: list[Spelling]
+    area: str
+    tells: int
+
+
 class Group(NamedTuple):
     """A form's spellings that share their contexts, as the matcher takes them."""
 
@@ -84,11 +93,6 @@ def rows(path: Path) -> list[dict[str, str]]:
     """The rows of one table."""
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-def form_rows() -> list[dict[str, str]]:
-    """Every form, in the order of the compiled table."""
-    return [row for path in sorted((SOURCE / "forms").glob("*.csv")) for row in rows(path)]
 
 
 def alternatives(pattern: str) -> Iterator[str]:
@@ -153,30 +157,54 @@ def usage(area: str, named: dict[str, str]) -> NDArray[np.intp]:
     return tenths
 
 
+def spelled_rows(*paths: Path) -> Iterator[tuple[dict[str, str], list[Spelling]]]:
+    """Each row of these tables, with its patterns written out."""
+    contexts = {row["context"]: row["characters"] for row in rows(SOURCE / "contexts.csv")}
+    for path in paths:
+        for row in rows(path):
+            yield row, list(spellings(row["spellings"], contexts))
+
+
+def standard_spellings() -> set[str]:
+    """The spellings that also have a reading in standard Japanese."""
+    return {each.text for _, listed in spelled_rows(SOURCE / "standard.csv") for each in listed}
+
+
+def all_forms() -> list[Form]:
+    """Every form. A row's spellings that have a standard reading make a hint of their own."""
+    standard, forms = standard_spellings(), []
+    for row, listed in spelled_rows(*sorted((SOURCE / "forms").glob("*.csv"))):
+        if row["kind"] not in KINDS:
+            raise ValueError(f"{row['kind']} is not among the kinds, {KINDS}")
+        tells, by_tells = int(row["tells"]), defaultdict(list)
+        for spelling in listed:
+            by_tells[min(tells, HINT) if spelling.text in standard else tells].append(spelling)
+        forms += [Form(alike, row["area"], grade) for grade, alike in by_tells.items()]
+    if strays := standard - {spelling.text for form in forms for spelling in form.spellings}:
+        raise ValueError(f"standard.csv has {strays}, which no form has")
+    return forms
+
+
 def compiled() -> dict[str, Any]:
     """The table, with the odds that its rows state."""
-    contexts = {row["context"]: row["characters"] for row in rows(SOURCE / "contexts.csv")}
     areas = {row["area"]: row["members"] for row in rows(SOURCE / "areas.csv")}
-    forms = form_rows()
-    if strange := {row["kind"] for row in forms} - set(KINDS):
-        raise ValueError(f"{strange} is not among the kinds, {KINDS}")
-
-    patterns = [(row["spellings"], GUARD, 0) for row in rows(SOURCE / "guards.csv")]
+    forms = all_forms()
+    patterns = [(listed, GUARD, 0) for _, listed in spelled_rows(SOURCE / "guards.csv")]
     # Where two rows have one spelling, the first is found: the more telling, then the narrower.
-    usages = [tuple(usage(row["area"], areas).tolist()) for row in forms]
-    order = sorted(range(len(forms)), key=lambda f: (-int(forms[f]["tells"]), sum(usages[f])))
-    patterns += [(forms[form]["spellings"], int(forms[form]["tells"]), form) for form in order]
+    usages = [tuple(usage(form.area, areas).tolist()) for form in forms]
+    order = sorted(range(len(forms)), key=lambda f: (-forms[f].tells, sum(usages[f])))
+    patterns += [(forms[form].spellings, forms[form].tells, form) for form in order]
 
     context_ids: dict[frozenset[str], int] = defaultdict(lambda: len(context_ids))
     groups: dict[tuple[int, int, int, int], dict[str, None]] = defaultdict(dict)
-    for written, tells, form in patterns:
-        for text, before, after in spellings(written, contexts):
+    for listed, tells, form in patterns:
+        for text, before, after in listed:
             groups[context_ids[before], context_ids[after], tells, form][text] = None
     distinct = list(dict.fromkeys(usages))
     return {
         "contexts": ["".join(sorted(characters)) for characters in context_ids],
         "spellings": [Group(" ".join(texts), *rule) for rule, texts in groups.items()],
-        "odds": [ODDS[int(row["tells"])] for row in forms],
+        "odds": [ODDS[form.tells] for form in forms],
         "areas": list(map(distinct.index, usages)),
         "usage": distinct,
     }
@@ -212,11 +240,10 @@ def excess(forms: DialectForms, found: NDArray[Any], sample: Sample) -> Doubles:
 
 def review(found: NDArray[Any], sample: Sample, common: Doubles, count: int) -> None:
     """Print the forms that are too common for their area, with what stood around them."""
-    forms = form_rows()
     for form in np.argsort(-common)[:count]:
         hits = found[found["form"] == form].tolist()
         around = Counter(sample.texts[t][max(a - 2, 0) : b + 2] for t, a, b, _ in hits)
-        print(f"{common[form]:.1f}", len(hits), forms[form]["spellings"], around.most_common(5))
+        print(f"{common[form]:.1f}", len(hits), around.most_common(5))
 
 
 def main() -> None:

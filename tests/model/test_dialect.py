@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geoloc_rs as gl
-from geoloc_rs.places.dialect import TABLE, builtin_forms
+from geoloc_rs.places.dialect import HINT_ODDS, TABLE, builtin_forms
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 
@@ -70,15 +70,58 @@ def test_standard_and_nationwide_speech_gets_no_answer(text):
     assert gl.locate(text).status == "unknown"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "寒くないので手袋はいらない",
+        "出口はそっちよ",
+        "この肉は上等だね",
+        "司会はエレナです",
+        "ヤマザワさんに聞いた",
+        "やっと雨がやんだ。",
+        "荷物を受けとった",
+        "今日はあったかいね",
+        "昨日読んだはず",
+        "もうやってらんない",
+        "説明書を先に読んでね。",
+        "いちごとりんごと、みかん",
+        "縦横無尽に走る",
+        "ここにシールをはってください",
+        "これは上等だね。箱も上等さ。ゴミを投げないで、手袋はいらない",
+    ],
+)
+def test_a_standard_reading_gets_no_answer(text):
+    assert gl.locate(text).status == "unknown"
+    assert gl.locate(text, near="北海道").status == "unknown"
+    assert gl.locate([text] * 3, by=["a"] * 3)[0].status == "unknown"
+
+
+@given(
+    st.lists(st.sampled_from(sorted(build_dialect.standard_spellings())), min_size=1, max_size=4)
+)
+def test_no_spelling_with_a_standard_reading_tells_more_than_a_hint(spellings):
+    text, forms = "。".join(spellings), builtin_forms()
+    for _, start, end, form in forms.find([text]).tolist():
+        assert text[start:end] not in spellings or forms.odds[form] <= HINT_ODDS
+
+
+def test_a_hint_supports_a_telling_form():
+    alone, helped = gl.locate("でーじ暑い"), gl.locate("でーじ暑いけど、日陰は上等だね")
+    assert alone.region == helped.region == "沖縄県"
+    assert helped.probability > alone.probability
+
+
 def test_probability_spreads_over_the_whole_area():
-    ranking = dict(gl.locate("ほんまに知らへんねん").ranking)
-    assert sum(ranking[name] for name in KINKI) > 0.7
-    # Three in ten are taken for imitators, who are spread like the people.
-    japan = gl.prefectures()
-    imitators = 0.3 * japan.weights[japan.indices(KINKI)].sum() / japan.weights.sum()
-    assert (sum(ranking[name] for name in KINKI) - imitators) / 0.7 > 0.9
+    ranking, japan = dict(gl.locate("ほんまに知らへんねん").ranking), gl.prefectures()
+    # People elsewhere imitate Kansai speech, so it makes the area likely, and never sure.
+    assert 0.7 < sum(ranking[name] for name in KINKI) < 0.9
     assert max(ranking.values()) < 0.5
-    assert ranking["和歌山県"] > 10 * ranking["秋田県"]  # They have about as many people.
+    assert set(list(ranking)[:6]) < set(KINKI)
+    # Tokyo has 15 times the people of 和歌山県, so compare the chances of one person in each.
+    per_person = {
+        name: ranking[name] / n for name, n in zip(japan.names, japan.weights, strict=True)
+    }
+    assert min(per_person[name] for name in KINKI) > 10 * per_person["東京都"]
 
 
 @pytest.mark.parametrize(

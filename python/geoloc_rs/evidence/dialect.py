@@ -17,7 +17,7 @@ from functools import cached_property
 import numpy as np
 
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
-from geoloc_rs.places.dialect import builtin_forms
+from geoloc_rs.places.dialect import HINT_ODDS, builtin_forms
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
 
@@ -64,7 +64,10 @@ class Dialect:
         scaled = np.exp(log_factors - largest)
         mean = (scaled * batch.links.prior).sum(axis=1, keepdims=True)
         found = np.zeros(len(batch.documents), bool)
-        found[speakers] = (np.log(mean) + largest).ravel() >= np.log1p(_LEAST_ODDS)
+        likely = (np.log(mean) + largest).ravel() >= np.log1p(_LEAST_ODDS)
+        # Hints alone are no finding, since a long standard text gathers several by chance.
+        best_odds = np.maximum.reduceat(builtin_forms().odds[forms], firsts)
+        found[speakers] = likely & (best_odds > HINT_ODDS)
 
         signal = np.zeros((len(found), len(self.regions)), np.float32)
         if batch.documents.by_author:

@@ -14,6 +14,8 @@ from geoloc_rs.regions import japan
 from geoloc_rs.support.arrays import Doubles, Indices
 
 TABLE = japan.DATA / "dialect.json"
+# A form with these odds or less is a hint, as is every form that has a standard reading.
+HINT_ODDS = 0.5
 
 # A form in a text: the text's position in its batch, the span in code points, and the form's row.
 FOUND = np.dtype([(name, np.uint32) for name in ("text", "start", "end", "form")])
