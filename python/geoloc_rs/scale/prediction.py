@@ -5,17 +5,19 @@ from __future__ import annotations
 import hashlib
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from weakref import WeakKeyDictionary
 
 from geoloc_rs import _core, tables
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.model.file import ModelFile
+from geoloc_rs.model.model import Model
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.scale.cluster import common_folder, each, sent
 from geoloc_rs.scale.shards import Paths, claim, name_outputs
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 
 _DRAFTS = ".geoloc-drafts-"
 _loading = Lock()
+# Packing a model takes as long as locating 20,000 texts, so its later jobs reuse the result.
+_packed: WeakKeyDictionary[Model, dict[tuple[str, float], _SavedModel]] = WeakKeyDictionary()
 
 
 class Outputs(NamedTuple):
@@ -41,25 +45,38 @@ class Outputs(NamedTuple):
 
 @dataclass(frozen=True)
 class _SavedModel:
-    """A model file's bytes, which each process opens once however many tasks it runs."""
+    """A model file, which each process opens once however many tasks it runs.
 
-    data: bytes
+    Attributes:
+        digest: The hash of its bytes, which alone tells two of them apart.
+        file: The bytes, or a path at which every worker finds them.
+    """
 
-    @classmethod
-    def of(cls, predictor: Predictor) -> Self:
+    digest: str
+    file: bytes | Path = field(compare=False)
+
+    def stored_in(self, folder: Path) -> _SavedModel:
+        if isinstance(self.file, Path):
+            return self
+        (path := folder / "model").write_bytes(self.file)
+        return replace(self, file=path)
+
+
+def _saved(predictor: Predictor) -> _SavedModel:
+    by_rule = _packed.setdefault(predictor.model, {})
+    if (rule := (predictor.decision, predictor.threshold)) not in by_rule:
         with TemporaryDirectory() as folder:
             ModelFile(predictor).save(path := Path(folder, "model"))
-            return cls(path.read_bytes())
-
-    def open(self) -> Predictor:
-        with _loading:
-            return _opened(self.data)
+            data = path.read_bytes()
+        by_rule.clear()
+        by_rule[rule] = _SavedModel(hashlib.sha256(data).hexdigest(), data)
+    return by_rule[rule]
 
 
 @lru_cache(maxsize=2)
-def _opened(data: bytes) -> Predictor:
+def _opened(saved: _SavedModel) -> Predictor:
     with TemporaryDirectory() as folder:
-        (path := Path(folder, "model")).write_bytes(data)
+        path = cast(Path, saved.stored_in(Path(folder)).file)
         # The cluster has already given each core a task.
         return ModelFile.load(path).predictor.changed(n_jobs=1)
 
@@ -104,8 +121,8 @@ def predict_shards(
     reading = reading or ReadOptions(sheet, encoding)
     reading = replace(reading, text_column=columns or reading.text_column)
     predictor = locator if isinstance(locator, Predictor) else locator.predictor()
-    saved = _SavedModel.of(predictor)
-    job = {"model": hashlib.sha256(saved.data).hexdigest(), "version": _core.VERSION}
+    saved = _saved(predictor)
+    job = {"model": saved.digest, "version": _core.VERSION}
     job |= {name: repr(value) for name, value in [*vars(reading).items(), ("details", details)]}
     missing = claim(folder, job, sources)
     for abandoned in folder.glob(f"{_DRAFTS}*"):
@@ -117,7 +134,8 @@ def predict_shards(
     ):
         work = [(sources[name], drafts / f"{at}-{name.name}") for at, name in enumerate(missing)]
         name_of = dict(zip(work, missing, strict=True))
-        model = predictor if client is None else saved
+        # Workers read the model from disk, far sooner than the scheduler could hand it on.
+        model = predictor if client is None else saved.stored_in(drafts)
         for (shard, draft), _ in each(client, _predict_file, work, model, reading, details):
             (target := folder / name_of[shard, draft]).parent.mkdir(parents=True, exist_ok=True)
             draft.replace(target)
@@ -155,7 +173,7 @@ def predict_frame(
     if not isinstance(frame, dd.DataFrame):
         raise TypeError(f"frame must be a Dask DataFrame, not a {type(frame).__name__}")
     meta = _predict_partition(frame._meta, locator.predictor(), columns, details)
-    saved = sent(_SavedModel.of(locator.predictor()))
+    saved = sent(_saved(locator.predictor()))
     result: dd.DataFrame = frame.map_partitions(
         _predict_partition, saved, columns, details, meta=meta
     )
@@ -163,7 +181,10 @@ def predict_frame(
 
 
 def _ready(model: Predictor | _SavedModel) -> Predictor:
-    return model.open() if isinstance(model, _SavedModel) else model
+    if isinstance(model, Predictor):
+        return model
+    with _loading:
+        return _opened(model)
 
 
 def _predict_file(
