@@ -106,8 +106,7 @@ def probabilities(classify, texts, tuned=False):
 
 
 def to_int8(model):
-    settings = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-    torch.ao.quantization.quantize_dynamic(model.bert.encoder, settings, inplace=True)
+    model.bert.encoder = hardware.quantized(model.bert.encoder)
 
 
 FORMATS = {

@@ -67,10 +67,11 @@ def test_other_architectures_learn_and_reload(kind, tokenizer, posts, make, tmp_
     assert again.predict(posts.texts, mentions=mentions).tolist() == posts.labels
 
 
+@pytest.mark.filterwarnings("error")
 def test_int8_is_close_and_the_same_in_any_company(make, posts, monkeypatch):
     monkeypatch.setattr(hardware, "has_bfloat16", lambda _: False)
     if not hardware.prefers_int8(torch.device("cpu")):
-        pytest.skip("needs AVX2")
+        pytest.skip("needs AVX-512 VNNI")
     model = make(epochs=4).fit(*posts[:2])
     rough = model.predict_proba(posts.texts)
     np.testing.assert_array_equal(model.predict_proba(posts.texts[5:7]), rough[5:7])

@@ -1,6 +1,5 @@
 """Choosing a device, and the number formats that are fast on it."""
 
-import warnings
 from copy import deepcopy
 
 import torch
@@ -34,18 +33,18 @@ def prefers_int8(device: torch.device) -> bool:
     return (
         device.type == "cpu"
         and not has_bfloat16(device)
-        and bool(torch.cpu.get_capabilities().get("avx2"))
-        and torch.backends.quantized.engine in ("x86", "fbgemm")
+        and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
     )
 
 
 def quantized(encoder: nn.Module) -> nn.Module:
     """A copy whose linear layers multiply in bytes. It shares its other weights with `encoder`."""
+    # Imported late, since it takes over a second and most processors never need it.
+    from torchao.quantization import Int8DynamicActivationInt8WeightConfig, quantize_
+
     # `deepcopy` takes what it finds here in place of copying the object with that id.
     shared = {id(weights): weights for weights in encoder.parameters()}
-    # PyTorch deprecates this in favour of torchao, which is another package and slower on a CPU.
-    with warnings.catch_warnings(action="ignore"):
-        settings = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-        copy = deepcopy(encoder, shared)
-        torch.ao.quantization.quantize_dynamic(copy, settings, inplace=True)  # type: ignore[no-untyped-call]
+    copy = deepcopy(encoder, shared)
+    # Each token gets its own scale, so a text's answer does not depend on the others in its batch.
+    quantize_(copy, Int8DynamicActivationInt8WeightConfig(set_inductor_config=False))
     return copy

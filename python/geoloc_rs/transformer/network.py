@@ -105,15 +105,13 @@ class Network(nn.Module):
         """Each sequence's log-probabilities. Ask for `in_bytes` only once training is over."""
         self.eval()
         in_bytes = in_bytes and is_bert(self.encoder) and hardware.prefers_int8(self.device)
-        # In bytes a batch shares one scale, so an answer would depend on the other texts.
-        batches = by_length(sequences, 1 if in_bytes else batch_size)
         result = np.empty((len(sequences), self.head.out_features))
         with (
             torch.inference_mode(),
             hardware.mixed_precision(self.device, mixed),
             progress.task("Reading with the transformer", len(sequences)) as advance,
         ):
-            for rows in batches:
+            for rows in by_length(sequences, batch_size):
                 scores = self(Batch.of(sequences, rows, self.device), in_bytes=in_bytes)
                 result[rows] = scores.cpu().double().log_softmax(1).numpy()
                 advance(len(rows))
