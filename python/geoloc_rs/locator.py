@@ -64,8 +64,8 @@ class Locator(ClassifierMixin, TextEstimator):
         n_jobs: The cores to use. They never change a result.
 
     Attributes:
-        classes_: The regions, spelled as `fit` was given them and sorted: the columns of
-            `predict_proba`.
+        classes_: The regions that have had examples (all, if built in), spelled as `fit` was
+            given them and sorted: the columns of `predict_proba`.
         model_: What is known, the linker included.
 
     Example:
@@ -178,8 +178,8 @@ class Locator(ClassifierMixin, TextEstimator):
 
         Example:
             >>> model = gl.Locator().partial_fit(["雪だ", "海だ"], ["北海道", "沖縄県"])
-            >>> model.partial_fit(["雪かき"], ["北海道"]).classes_.size
-            47
+            >>> model.partial_fit(["雪かき"], ["北海道"]).classes_.tolist()
+            ['北海道', '沖縄県']
         """
         if not (hasattr(self, "model_") and self.model_.is_trained):
             return self.fit(texts, labels, groups=groups, by=by)
@@ -212,7 +212,7 @@ class Locator(ClassifierMixin, TextEstimator):
             by: Their authors, to tell where each lives.
 
         Returns:
-            One of `classes_` for each row.
+            A label for each row. A place name can give a region that is not among `classes_`.
 
         Example:
             >>> gl.Locator.builtin().predict(["那覇空港に着いた"]).tolist()
@@ -232,7 +232,7 @@ class Locator(ClassifierMixin, TextEstimator):
         return labels
 
     def predict_proba(self, texts: Texts, *, by: Column | None = None) -> Doubles:
-        """Each row's probability for each of `classes_`, given that it is not set abroad.
+        """Each row's probability for each of `classes_`, given that it is from one of them.
 
         Args:
             texts: The texts.
@@ -246,7 +246,7 @@ class Locator(ClassifierMixin, TextEstimator):
             (1, 47)
         """
         found = self.locate(texts, by=by)
-        probabilities = found.probabilities[:, np.argsort(self._labels)].astype(np.float64)
+        probabilities = found.probabilities[:, self._class_regions].astype(np.float64).clip(1e-300)
         return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
     def evaluate(self, texts: Texts, labels: Column, *, by: Column | None = None) -> Metrics:
@@ -373,7 +373,10 @@ class Locator(ClassifierMixin, TextEstimator):
         """Become fitted, with a model that was made elsewhere."""
         self.model_, self._spellings = model, spellings
         self._labels = np.array(spellings or model.linker.regions.names)
-        self.classes_ = np.sort(self._labels)
+        # scikit-learn's scorers expect a column for each label of `y`, and for no other.
+        order, counts = np.argsort(self._labels), model.priors.label_counts
+        self._class_regions = order if counts is None else order[counts[order] > 0]
+        self.classes_ = self._labels[self._class_regions]
         return self
 
     def _region_set(self) -> RegionSet | None:

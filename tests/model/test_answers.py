@@ -23,10 +23,13 @@ def test_probabilities_follow_the_classes(trained):
     model = copy.copy(trained).set_params(decision="likeliest")
     probabilities, found = model.predict_proba(TEXTS), model.locate(TEXTS)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
-    assert model.classes_[probabilities.argmax(axis=1)].tolist() == found.labels.tolist()
-    assert dict(found[0].ranking) == pytest.approx(
-        dict(zip(model.classes_, probabilities[0], strict=True)), abs=1e-6
+    learned = np.isin(found.labels, model.classes_)
+    assert learned[:3].all()
+    assert np.array_equal(
+        model.classes_[probabilities.argmax(axis=1)][learned], found.labels[learned]
     )
+    among_classes = np.array([dict(found[0].ranking)[name] for name in model.classes_])
+    assert probabilities[0] == pytest.approx(among_classes / among_classes.sum(), abs=1e-6)
 
 
 def test_an_answer_does_not_depend_on_the_rest_of_the_batch(trained):

@@ -49,7 +49,7 @@ def test_tiny_data_trains_and_still_believes_place_names(texts, labels, tmp_path
     model = gl.load(tmp_path / "model").partial_fit(texts, labels)
     assert regions_of(model, ["金沢駅に到着", "ディズニーランドに到着！"]) == ["石川県", "千葉県"]
     np.testing.assert_allclose(model.predict_proba(texts).sum(axis=1), 1)
-    assert set(model.top_words()) == set(model.classes_)
+    assert set(model.top_words()) == set(gl.prefectures().names)
 
 
 def test_a_hundred_rows_are_no_worse_than_none(corpus):

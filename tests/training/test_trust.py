@@ -196,8 +196,19 @@ def test_predict_spells_labels_as_fit_was_given_them(labels, elsewhere, tmp_path
     gl.Locator().fit(texts, labels * 30).save(tmp_path / "model")
     model, new = gl.load(tmp_path / "model"), ["モニャベ", "ゼグザギ", "金沢駅に着いた"]
     assert model.predict(new).tolist() == [*labels, elsewhere]
-    assert model.classes_[model.predict_proba(new).argmax(axis=1)].tolist() == [*labels, elsewhere]
+    assert model.classes_[model.predict_proba(new[:2]).argmax(axis=1)].tolist() == labels
     assert model.locate(new).columns()["region"] == ["大阪府", "東京都", "石川県"]
+
+
+@pytest.mark.parametrize("labels", [["北海道", "大阪"], [47, 1, 27]])
+def test_scorers_of_probabilities_work_when_some_prefectures_have_no_examples(labels):
+    words = ("モニャベ", "ゼグザギ", "ヌプリポ")[: len(labels)]
+    texts, y = [f"{word} {n}" for n in range(30) for word in words], labels * 30
+    scores = cross_val_score(gl.Locator(), texts, y, scoring="neg_log_loss", error_score="raise")
+    assert scores.min() > -0.1
+    model = gl.Locator().fit(texts, y)
+    assert model.classes_.tolist() == sorted(labels)
+    assert model.predict_proba(["金沢駅に着いた"]).sum() == pytest.approx(1)
 
 
 def test_a_prefecture_does_not_name_its_whole_group():
