@@ -1,7 +1,6 @@
 import numpy as np
 import polars as pl
 import pytest
-from distributed import Client, LocalCluster
 
 from geoloc_rs import Locator
 
@@ -11,15 +10,16 @@ FILLER = ["今日は", "雨が", "ごはん", "ねむい", "電車で", "仕事"
 
 @pytest.fixture(scope="session")
 def client():
+    distributed = pytest.importorskip("distributed")
     with (
-        LocalCluster(
+        distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
             processes=True,
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        distributed.Client(cluster, set_as_default=False) as client,
     ):
         yield client
 

@@ -1,7 +1,6 @@
 import os
 import shutil
 
-import dask.dataframe as dd
 import pandas as pd
 import polars as pl
 import pytest
@@ -114,7 +113,7 @@ def test_paths_that_would_lose_or_repeat_rows_are_refused(locator, shards, tmp_p
 
 def test_a_frame_survives_a_killed_worker(client, dying, locator, posts):
     killed = dying("geoloc_rs.tables", "_answers", 2)
-    frame = dd.from_pandas(posts.to_pandas(), npartitions=8)
+    frame = pytest.importorskip("dask.dataframe").from_pandas(posts.to_pandas(), npartitions=8)
     found = client.compute(predict_frame(locator, frame, details=True)).result()
     assert killed()
     assert_same(pl.from_pandas(found), tables.predict_frame(locator, posts, details=True))
@@ -122,7 +121,7 @@ def test_a_frame_survives_a_killed_worker(client, dying, locator, posts):
 
 def test_a_frame_keeps_its_index_and_columns():
     rows = pd.DataFrame({"本文": ["札幌市へ", None, ""], "region": [1, 2, 3]}, index=[5, 5, 9])
-    frame = dd.from_pandas(rows, npartitions=2)
+    frame = pytest.importorskip("dask.dataframe").from_pandas(rows, npartitions=2)
     lazy = predict_frame(Locator.builtin(), frame, "本文")
     found = lazy.compute(scheduler="threads")
     assert found.dtypes.equals(lazy.dtypes)
