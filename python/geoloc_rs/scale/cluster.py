@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -41,7 +42,7 @@ def each(
     from distributed import as_completed
 
     common = [sent(value) for value in shared]
-    futures = _submit(client, [_later(function, sent(item), *common) for item in items])
+    futures = _submit(client, [sent(partial(function, item))(*common) for item in items])
     item_of = dict(zip(futures, items, strict=True))
     try:
         for future in as_completed(futures, loop=client.loop):
@@ -66,10 +67,10 @@ def reduce_all(
     def merged(some: Sequence[T]) -> Any:
         if half := len(some) // 2:
             halves = merged(some[:half]), merged(some[half:])
-            return merge(*halves) if client is None else _later(merge, *halves)
+            return merge(*halves) if client is None else sent(merge)(*halves)
         if client is None:
             return function(some[0], *common)
-        return _later(function, sent(some[0]), *common)
+        return sent(partial(function, some[0]))(*common)
 
     result: R = merged(items) if client is None else _submit(client, merged(items)).result()
     return result
@@ -93,10 +94,6 @@ def common_folder(client: Client | None, parent: StrPath | None, prefix: str) ->
                 "folder must have the same paths on every machine"
             )
         yield folder
-
-
-def _later(function: Callable[..., object], *arguments: object) -> Any:
-    return sent(function)(*arguments)
 
 
 def _submit(client: Client, tasks: Any) -> Any:
