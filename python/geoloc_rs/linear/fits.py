@@ -4,7 +4,6 @@ Both forms apply one rule, so they take the same steps unless rounding settles a
 """
 
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
@@ -18,22 +17,6 @@ from geoloc_rs.support.arrays import Doubles, Floats, Indices
 Report = Callable[[int], None]
 
 
-class Fit(Protocol):
-    """A model in training on fixed rows."""
-
-    def advance(self, steps: int, report: Report) -> float:
-        """Take more steps, and return the least `C` that would not have shortened any of them."""
-
-    def weights(self) -> Weights:
-        """The state of training so far, which later steps may change."""
-
-    def mean(self) -> Rows:
-        """The averaged weights that are not zero, with a row for each feature."""
-
-    def scores(self, chosen: Indices) -> Floats:
-        """The averaged model's scores for some of the rows, whether it drew them or not."""
-
-
 class PrimalFit:
     """Keeps the weights: a step costs the row's entries times the classes."""
 
@@ -43,22 +26,22 @@ class PrimalFit:
         self._costs, self._C = costs, C
 
     def advance(self, steps: int, report: Report) -> float:
-        """See `Fit`."""
+        """Take more steps, and return the least `C` that would not have shortened any of them."""
         stream = self._stream._replace(position=self._weights.steps)
         return self._weights.train(
             self._rows, stream, self._costs, self._C, steps, report, self._threads
         )
 
     def weights(self) -> Weights:
-        """See `Fit`."""
+        """The state of training so far, which later steps may change."""
         return self._weights
 
     def mean(self) -> Rows:
-        """See `Fit`."""
+        """The averaged weights that are not zero, with a row for each feature."""
         return to_sparse(self._weights.mean(), self._weights.n_classes)
 
     def scores(self, chosen: Indices) -> Floats:
-        """See `Fit`."""
+        """The averaged model's scores for some of the rows, whether it drew them or not."""
         mean, n_classes = self._weights.mean(), self._weights.n_classes
         return _core.score(self._rows, mean, n_classes, 1, chosen.astype(np.uintp))
 
@@ -74,24 +57,28 @@ class DualFit:
         self._steps = 0
 
     def advance(self, steps: int, report: Report) -> float:
-        """See `Fit`."""
+        """See `PrimalFit`."""
         stream = self._stream._replace(position=self._steps)
         self._steps += steps
         return self._dual.train(self._gram, self._scores, stream, self._rule, steps, report)
 
     def weights(self) -> Weights:
-        """See `Fit`."""
+        """See `PrimalFit`."""
         weights = Weights.zeros(self._rows.width, self._n_classes)
         self._dual.expand(self._rows, weights)
         weights.steps = self._steps
         return weights
 
     def mean(self) -> Rows:
-        """See `Fit`."""
+        """See `PrimalFit`."""
         return Rows(*self._dual.mean(self._rows), self._n_classes)
 
     def scores(self, chosen: Indices) -> Floats:
-        """See `Fit`."""
+        """See `PrimalFit`."""
         by_class = aligned_zeros((self._n_classes, len(chosen)))
         self._dual.score(self._gram, chosen.astype(np.uintp), by_class)
         return by_class.T
+
+
+# A model in training on fixed rows.
+Fit = PrimalFit | DualFit
