@@ -105,6 +105,13 @@ def test_no_spelling_with_a_standard_reading_tells_more_than_a_hint(spellings):
         assert text[start:end] not in spellings or forms.odds[form] <= HINT_ODDS
 
 
+def test_dialect_answers_none_of_the_tables_standard_readings():
+    rows = build_dialect.rows(build_dialect.SOURCE / "standard.csv")
+    texts = [row["reading"].partition("(")[0] for row in rows]
+    by_dialect = gl.locate(texts).answered & ~Linker().link(texts).answered
+    assert np.array(texts)[by_dialect].tolist() == []
+
+
 def test_a_hint_supports_a_telling_form():
     alone, helped = gl.locate("でーじ暑い"), gl.locate("でーじ暑いけど、日陰は上等だね")
     assert alone.region == helped.region == "沖縄県"
