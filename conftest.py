@@ -7,15 +7,19 @@ import pytest
 
 import geoloc_rs as gl
 
+NEEDS = {"transformer": "torch", "spacy_component": "spacy", "server": "fastapi"}
+
 
 def pytest_ignore_collect(collection_path):
-    """The transformer's modules and tests cannot even be imported without PyTorch."""
-    return True if collection_path.name == "transformer" and not find_spec("torch") else None
+    """Some modules and tests cannot even be imported without their extra."""
+    needed = NEEDS.get(collection_path.stem.removeprefix("test_"))
+    return True if needed and not find_spec(needed) else None
 
 
 def pytest_report_header():
     """Say what was left out, since tests that are not collected do not count as skipped."""
-    return [] if find_spec("torch") else ["transformer: skipped, since its extra is not installed"]
+    missing = {name: needed for name, needed in NEEDS.items() if not find_spec(needed)}
+    return [f"{name}: skipped, since {needed} is not installed" for name, needed in missing.items()]
 
 
 @pytest.fixture(autouse=True)

@@ -15,6 +15,7 @@ _COMMANDS = {
     "predict": "Add a region to every row of a table, or of a feed.",
     "mentions": "Write one row for each place that a text names.",
     "explore": "Write a zoomable map with the texts.",
+    "serve": "Answer over HTTP.",
     "train": "Learn a model from labelled texts.",
     "evaluate": "Score a model, or the built-in locator.",
     "words": "Print each region's most telling words.",

@@ -1,9 +1,7 @@
 """`geoloc-rs locate`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
 from itertools import chain, islice
-from typing import Any
 
 import click
 
@@ -16,6 +14,7 @@ from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.model.location import Location
 from geoloc_rs.model.results import Locations
 from geoloc_rs.places.mention import Mention
+from geoloc_rs.records import to_dict
 
 _RANKED, _SHARES, _SHOWN_CHARACTERS = 5, 3, 200
 _WORTH_SHOWING = 0.02
@@ -38,7 +37,7 @@ def locate(texts: Sequence[str], json: bool, choices: LocatorOptions, reading: R
 
     def show_all(found: Locations) -> None:
         if json:
-            show(*(json_line(_record(location)) for location in found))
+            show(*(json_line(to_dict(location)) for location in found))
         else:
             show(*chain.from_iterable(_lines(location, predictor.threshold) for location in found))
 
@@ -49,19 +48,6 @@ def locate(texts: Sequence[str], json: bool, choices: LocatorOptions, reading: R
     with following(reading) as feed:
         for batch in feed:
             show_all(predictor.locate(batch.texts))
-
-
-def _record(location: Location) -> dict[str, Any]:
-    return _fields(location) | {
-        "mentions": list(map(_fields, location.mentions)),
-        "reasons": list(map(_fields, location.reasons)),
-        "ranking": {name: round(share, 4) for name, share in location.ranking[:_RANKED]},
-    }
-
-
-def _fields(result: Any) -> dict[str, Any]:
-    """`asdict` without its deep copies, which take longer than the answer."""
-    return {each.name: getattr(result, each.name) for each in fields(result)}
 
 
 def _lines(location: Location, threshold: float) -> Iterator[str]:

@@ -18,13 +18,28 @@ def is_missing(value: object) -> bool:
     return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
+def is_column(value: object) -> bool:
+    """Whether `as_list` takes a value. Arrow's tables and DuckDB's results are not iterable."""
+    is_result = hasattr(value, "fetchall") or hasattr(value, "to_pylist")
+    return is_result or (isinstance(value, Iterable) and not isinstance(value, str))
+
+
 def as_list(column: Column, what: str = "labels") -> list[Any]:
-    """The cells of a list, an array or a data frame's column."""
+    """The cells of a list, an array, a data frame's column, or a query's only column."""
     if isinstance(column, str | bytes):
         raise TypeError(f"expected a list of {what}, not the single string {listing([column])}")
+    if hasattr(column, "fetchall"):  # The result of a query, as in DuckDB.
+        rows = column.fetchall()
+        if rows and len(rows[0]) != 1:
+            raise ValueError(f"expected one column of {what}, but the query gives {len(rows[0])}")
+        return [cell for (cell,) in rows]
+    if hasattr(column, "read_all"):  # A stream of Arrow batches.
+        column = column.read_all()
+    if hasattr(column, "to_pylist") and getattr(column, "num_columns", None) == 1:
+        column = column.column(0)  # type: ignore[attr-defined]
     if len(shape := getattr(column, "shape", (0,))) != 1:
         raise ValueError(f"expected one column of {what}, not a table of shape {shape}")
-    for method in ("tolist", "to_list"):
+    for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(column, method):
             return list(getattr(column, method)())
     return list(column)
