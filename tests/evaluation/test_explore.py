@@ -1,6 +1,7 @@
 """The page to explore, as a reader uses it in Chromium."""
 
 import base64
+import csv
 import gzip
 import json
 import re
@@ -361,3 +362,80 @@ def test_bars_hold_every_time(start, span):
     assert edges[-2] <= times[1] < edges[-1]
     assert len(edges) <= 201
     assert unit != "week" or edges[0].item().weekday() == 0
+
+
+@pytest.mark.parametrize(
+    ("search", "matching"),
+    [
+        ("パリ OR ねむい", 2),
+        ("クマ NOT 金沢", 1),
+        ("クマ　－金沢", 1),
+        ("金沢駅 ＯＲ 石川県 クマ", 2),
+        ("ねむい OR NOT クマ", 5),
+        ("-5", 0),
+        ("OR クマ NOT", 3),
+        ("パリ or ねむい", 0),
+    ],
+)
+def test_search_takes_or_and_not(visit, written, search, matching):
+    page = visit(written)
+    page.fill("#word", search)
+    assert page.inner_text("#matching") == f"{matching} of 8 texts"
+
+
+def test_the_link_brings_back_the_filters_and_the_place(visit, browser, written):
+    page = visit(written)
+    page.fill("#word", "クマ NOT &#x")
+    page.select_option("#role", "mentions")
+    page.fill("#end", "2024-05-31")
+    page.click("#children button")
+    page.wait_for_url(re.compile("place="))
+    other = browser.new_page(offline=True, locale="en-US")
+    other.goto(page.url)
+    expect(other.locator("#place")).to_have_text("金沢市")
+    assert other.inner_text("aside") == page.inner_text("aside")
+    assert other.input_value("#word") == "クマ NOT &#x"
+    other.goto(f"{written.as_uri()}#role=old&place=length&end=soon")
+    expect(other.locator("#place")).to_have_text("石川県")
+    assert shares(other) == [6, 1, 1]
+    other.close()
+
+
+def test_the_listed_rows_are_saved_masked_and_as_text(visit, tmp_path):
+    texts = [
+        '=1+1,"金沢駅"に着いた\n次の行',
+        "金沢駅の外",
+        "＠ 金沢駅に着いた 090-0000-1111",
+        "ねむい",
+    ]
+    page = visit(write(tmp_path / "page.html", texts, times=TIMES[:4], copies=[3, 0, 0, 1]))
+    assert page.inner_text("#notes") == "Reposts that are not counted: 4."
+
+    def saved():
+        with page.expect_download() as download:
+            page.click("#save")
+        content = download.value.path().read_bytes().decode()
+        assert content[0] == "\ufeff"
+        return list(csv.DictReader(content[1:].splitlines(keepends=True)))
+
+    page.fill("#word", "NOT 外")
+    first, second = saved()
+    assert first["text"] == f"'{texts[0]}"
+    assert (first["row"], first["time"], first["copies"]) == ("1", TIMES[0], "3")
+    assert (first["municipality"], first["place"], first["lat"][:4]) == ("金沢市", "金沢駅", "36.5")
+    assert second["text"].startswith("'")
+    assert "1111" not in second["text"]
+    page.click("#unlocated")
+    assert [(row["text"], row["place"], row["lat"]) for row in saved()] == [("ねむい", "", "")]
+
+
+def test_stations_and_towns_around_the_texts_appear_close_up(visit, tmp_path):
+    path = write(tmp_path / "page.html", ["金沢駅に着いた", "那覇空港に着いた"])
+    names = {name for name, _, _ in unpacked(path)["around"]}
+    assert {"東金沢駅", "香林坊"} <= names
+    assert "札幌駅" not in names
+    page = visit(path)
+    assert page.locator(".station, .town").count() == 0
+    page.click("#texts button:has-text('金沢駅')")
+    expect(page.locator(".station", has_text="東金沢駅")).to_be_visible()
+    assert page.locator(".town").count() > 20

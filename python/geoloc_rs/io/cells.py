@@ -15,7 +15,7 @@ EXACT = 2**53  # a float holds no larger whole number exactly
 MAX_FIELDS = 200  # an object with more keys is a lookup table, not a record
 
 # What a spreadsheet would run, and the numbers that merely start the same way.
-_FORMULA = r"^'*\s*[=+\-@＝＋－＠]\s*\S"
+FORMULA = r"^'*\s*[=+\-@＝＋－＠]\s*\S"
 _NUMBER = r"^'*\s*[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
 
 _SCALARS: dict[type, pl.DataType] = {
@@ -95,7 +95,7 @@ def unguarded(column: pl.Series) -> pl.Series:
 
 def _where_formula(column: pl.Series, old: str, new: str) -> pl.Series:
     text = column.alias("text")  # Polars takes a name like ^a$ for a pattern
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    risky = text.str.contains(FORMULA) & ~text.str.contains(_NUMBER)
     return text.str.replace(old, new).zip_with(risky, text).alias(column.name)
 
 

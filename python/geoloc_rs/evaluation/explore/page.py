@@ -27,8 +27,10 @@ from geoloc_rs.evaluation.explore.places import (
     place_all,
     records,
 )
+from geoloc_rs.evaluation.explore.surroundings import surroundings
 from geoloc_rs.evaluation.explore.times import bar_edges, read_times
 from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.io.cells import FORMULA
 from geoloc_rs.model.results import Locations
 from geoloc_rs.places.roles import ROLES
 from geoloc_rs.regions import prefectures
@@ -46,6 +48,7 @@ LONGEST_QUOTE = 5_000
 TILES = "https://cyberjapandata.gsi.go.jp/xyz/pale/"
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPTS = ("count.js", "map.js", "share.js", "panel.js")
 
 
 def write_explorer(
@@ -55,6 +58,7 @@ def write_explorer(
     *,
     times: Iterable[object] | None = None,
     row_numbers: Iterable[int] | None = None,
+    copies: Iterable[int] | None = None,
     left_out: int = 0,
     title: str = "geoloc_rs",
     language: Language | None = None,
@@ -71,6 +75,7 @@ def write_explorer(
         found: Their answers.
         times: Each text's time, for counts over time and a filter.
         row_numbers: The row that the page gives for each text; by default they count from 1.
+        copies: How many reposts of each text were dropped.
         left_out: How many other rows were read, but are not about the page's area.
         title: The page's heading.
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
@@ -91,6 +96,9 @@ def write_explorer(
     numbers = None if row_numbers is None else list(map(int, row_numbers))
     if numbers is not None:
         check_length(numbers, "row numbers", len(texts))
+    reposts = None if copies is None else list(map(int, copies))
+    if reposts is not None:
+        check_length(reposts, "counts of copies", len(texts))
     if found.by_author:
         raise ValueError("the page would show authors' texts at their homes; leave out `by`")
     if language not in (None, "ja", "en"):
@@ -117,6 +125,9 @@ def write_explorer(
         "shares": _shares(found) if expected else None,
         "texts": quotes,
         "rowNumbers": numbers,
+        "copies": reposts,
+        "formula": FORMULA,
+        "around": surroundings(tree.points_with_texts()),
         "leftOut": int(left_out),
         "marks": _marks(mentions, quotes),
         "time": None if times is None else _time_json(times, len(texts)),
@@ -212,7 +223,7 @@ def _render(title: str, data: dict[str, Any]) -> bytes:
     """The page. The users' texts travel only inside the packed data, so none becomes markup."""
     packed = showable(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
     library = Path(leaflet.BASE_DIR)
-    own = [(_TEMPLATES / name).read_text("utf-8") for name in ("count.js", "map.js", "panel.js")]
+    own = [(_TEMPLATES / name).read_text("utf-8") for name in _SCRIPTS]
     leaflet_script = (library / "leaflet.js").read_text("utf-8").split("//# sourceMappingURL")[0]
     scripts = [leaflet_script, "\n".join(own)]
     hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()) for script in scripts]

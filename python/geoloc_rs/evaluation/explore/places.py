@@ -19,10 +19,10 @@ LOCATED, ABROAD, UNLOCATED, FIRST_PREFECTURE = range(4)
 ANSWER = "answer"
 """In place of a role, for the placement that is a text's own answer."""
 
-_FINER_THAN_MUNICIPALITY = ("ward", "neighborhood", "point")
+FINER_THAN_MUNICIPALITY = ("ward", "neighborhood", "point")
 # The page opens on one prefecture if it has the first share of the answers, and otherwise on as
 # many as make up the second.
-_SHARE_OF_ONE, _SHARE_IN_VIEW = 0.8, 0.98
+SHARE_OF_ONE, _SHARE_IN_VIEW = 0.8, 0.98
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,11 @@ class PlaceTree:
         areas = list(self.above(leaf))
         return areas[1:] if self.nodes[leaf].kind == "coarse" else areas
 
+    def points_with_texts(self) -> list[tuple[float, float]]:
+        """Each leaf's point, or else the middle of its area."""
+        points = (leaf.point or self.nodes[leaf.parent or LOCATED].point for leaf in self._leaves)
+        return list(filter(None, points))
+
     def opening(self, texts_at: Mapping[int, int]) -> Opening:
         """Where the page opens, given the texts at some nodes. Strays do not widen the view."""
         by_prefecture: dict[int, Counter[int]] = defaultdict(Counter)
@@ -123,7 +128,7 @@ class PlaceTree:
         ranked = sorted(by_prefecture, key=lambda each: -by_prefecture[each].total())
         totals = np.cumsum([by_prefecture[each].total() for each in ranked])
         shares = totals / totals[-1]
-        if shares[0] >= _SHARE_OF_ONE:
+        if shares[0] >= SHARE_OF_ONE:
             return Opening(ranked[0], self._box(by_prefecture[ranked[0]]))
         in_view = ranked[: shares.searchsorted(_SHARE_IN_VIEW) + 1]
         return Opening(LOCATED, self._box(node for each in in_view for node in by_prefecture[each]))
@@ -181,7 +186,7 @@ def _answer_leaf(answer: dict[str, Any], mentions: list[dict[str, Any]], tree: P
         return Node("country", answer["country"], ABROAD)
     area = tree.area(answer["region"], answer["municipality_code"])
     point, name = (answer["lat"], answer["lon"]), answer["town"] or answer["ward"]
-    if answer["precision"] in _FINER_THAN_MUNICIPALITY:
+    if answer["precision"] in FINER_THAN_MUNICIPALITY:
         names = [each["name"] for each in mentions if (each["lat"], each["lon"]) == point]
         name = names[-1] if names else name or answer["municipality"] or answer["region"]
         return Node(answer["precision"], name, area, point)
@@ -194,7 +199,7 @@ def _mention_leaf(mention: dict[str, Any], tree: PlaceTree) -> Node:
     if mention["country"] != "JP":
         return Node("country", mention["country"], ABROAD)
     area = tree.area(mention["prefecture"], mention["municipality_code"])
-    if mention["precision"] in _FINER_THAN_MUNICIPALITY:
+    if mention["precision"] in FINER_THAN_MUNICIPALITY:
         return Node(mention["precision"], mention["name"], area, (mention["lat"], mention["lon"]))
     if mention["name"] == tree.nodes[area].name:
         return Node("coarse", None, area)

@@ -1,7 +1,7 @@
 // The map: areas are coloured by their counts, and finer places are discs that grow with theirs.
 const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9", "#2273b0"];
 const WARM = "#e8590c";
-const ZOOM = { prefecture: 6, municipalities: 8.5, discs: 8, streets: 10 };
+const ZOOM = { prefecture: 6, municipalities: 8.5, discs: 8, streets: 10, station: 11, town: 13 };
 // How far from its point a text may really be. Only a true point is drawn solid.
 const METRES = { point: 0, neighborhood: 500, ward: 2500, region: 10000 };
 const MOST_DISCS = 1500, MOST_LABELS = 40;
@@ -63,7 +63,8 @@ function drawMap(chosen, expected) {
 
   discs.clearLayers();
   for (const node of inView.slice(0, MOST_DISCS)) discs.addLayer(disc(node, node === chosen));
-  drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
+  const taken = drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
+  if (zoom >= ZOOM.station && !map.hasLayer(tiles)) drawAround(taken, new Set(inView.map((node) => node.name)));
 
   $("scale-title").textContent = label(kind === "prefecture" && expected ? "by_expected" : `by_${kind}`);
   $("scale").style.background = `linear-gradient(90deg, ${COLOURS})`;
@@ -92,21 +93,39 @@ function disc(node, isChosen) {
   return clickable(L.circleMarker(node.point, { radius: radiusOf(node), fillColor: WARM, ...look, ...ring }), node);
 }
 
-/** Name the first places that have room for their names. */
+/** Write a label, unless it would cover a box in `taken`. `half` is half its width and height. */
+function addLabel(taken, point, text, half, { below = 0, className = "" }) {
+  const middle = map.latLngToContainerPoint(point).add([0, below]);
+  const box = L.bounds(middle.subtract(half), middle.add(half));
+  if (taken.some((other) => other.overlaps(box))) return;
+  taken.push(box);
+  const html = element("span", text, { className, style: `top: ${below}px` });
+  const icon = L.divIcon({ html, className: "label", iconSize: [0, 0] });
+  labels.addLayer(L.marker(point, { icon, interactive: false, keyboard: false }));
+}
+
+/** Name the first places that have room for their names. Returns the boxes that they take. */
 function drawLabels(candidates) {
   labels.clearLayers();
   const taken = [];
   for (const node of candidates) {
-    const below = node.rings ? 0 : radiusOf(node) + 8;
     const text = `${node.name}${node.rings ? "\n" : " "}${number(node.value)}`;
-    const middle = map.latLngToContainerPoint(node.point).add([0, below]);
     const half = node.rings ? [5.5 * node.name.length + 2, 14] : [5.5 * text.length, 9];
-    const box = L.bounds(middle.subtract(half), middle.add(half));
-    if (taken.some((other) => other.overlaps(box))) continue;
-    const html = element("span", text, { style: `top: ${below}px` });
-    const icon = L.divIcon({ html, className: "label", iconSize: [0, 0] });
-    labels.addLayer(L.marker(node.point, { icon, interactive: false, keyboard: false }));
-    if (taken.push(box) === MOST_LABELS) break;
+    addLabel(taken, node.point, text, half, { below: node.rings ? 0 : radiusOf(node) + 8 });
+    if (taken.length === MOST_LABELS) break;
+  }
+  return taken;
+}
+
+/** Name the stations and then the towns in view, in the room that the texts' places leave. */
+function drawAround(taken, named) {
+  const view = map.getBounds();
+  const around = data.around.filter(([name, lat, lon]) => view.contains([lat, lon]) && !named.has(name));
+  for (const className of ["station", "town"].filter((kind) => map.getZoom() >= ZOOM[kind])) {
+    for (const [name, lat, lon] of around) {
+      if (name.endsWith("駅") !== (className === "station")) continue;
+      addLabel(taken, [lat, lon], name, [5 * name.length + 14, 18], { className });
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 const TEXTS_AT_ONCE = 30, MOST_CHILDREN = 200;
 let language = data.language ?? (navigator.language.startsWith("ja") ? "ja" : "en");
 let chosen = nodes[data.opening.node], result;
+const reposts = data.copies?.reduce((sum, copies) => sum + copies, 0);
 
 const number = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 
@@ -38,6 +39,7 @@ function refresh() {
   drawMap(chosen, result.expected);
   drawPlace();
   if (time) drawBars();
+  writeLink();
 }
 
 function drawPlace() {
@@ -51,6 +53,7 @@ function drawPlace() {
   const notes = [
     data.leftOut && label("left_out", data.leftOut, read),
     quoted < texts.length && label("sampled", quoted, texts.length),
+    reposts && label("reposts", reposts),
     result.expected && label("expected"),
   ];
   $("notes").textContent = notes.filter(Boolean).join(" ");
@@ -71,6 +74,7 @@ function drawPlace() {
   if (time) rows.sort(([one], [other]) => (time.minutes[other] ?? -1e10) - (time.minutes[one] ?? -1e10));
   $("rest").textContent = unquoted ? label("unquoted", unquoted) : rows.length ? "" : label("empty");
   $("texts").replaceChildren();
+  $("save").hidden = !result.rows.length;
   $("more").onclick = () => {
     $("texts").append(...rows.splice(0, TEXTS_AT_ONCE).map(quote));
     $("more").hidden = !rows.length;
@@ -100,10 +104,17 @@ function quote([row, placement]) {
     const probability = placements.probability[placement];
     if (probability !== null) facts.push(`${Math.floor(100 * probability + 1e-6)}% · `);
   }
-  const minute = time?.minutes[row] ?? null;
-  if (minute !== null) facts.push(`${stamp(minute, 16).replace("T00:00", "").replace("T", " ")} · `);
-  facts.push(label("row", data.rowNumbers?.[row] ?? row + 1));
+  if (timeOf(row)) facts.push(`${timeOf(row)} · `);
+  facts.push(label("row", rowNumber(row)));
+  if (data.copies?.[row]) facts.push(` · ${label("copies", data.copies[row])}`);
   return element("li", [element("p", pieces, { className: "text" }), element("p", facts, { className: "muted" })]);
+}
+
+const rowNumber = (row) => data.rowNumbers?.[row] ?? row + 1;
+
+function timeOf(row) {
+  const minute = time?.minutes[row] ?? null;
+  return minute === null ? null : stamp(minute, 16).replace("T00:00", "").replace("T", " ");
 }
 
 /** The first `length` characters of a minute's ISO form, 2024-05-03T14:00. */
@@ -150,10 +161,10 @@ function translate() {
   document.documentElement.lang = language;
   for (const each of document.querySelectorAll("[data-label]")) each.textContent = label(each.dataset.label);
   map.attributionControl.setPrefix(`Leaflet | ${label("credit")}`);
-  refresh();
+  $("word").placeholder = label("example");
 }
 
-$("language").onclick = () => ((language = language === "ja" ? "en" : "ja"), translate());
+$("language").onclick = () => ((language = language === "ja" ? "en" : "ja"), translate(), refresh());
 // Half-typed Japanese would match nothing, so the word counts once it is converted.
 $("filters").oninput = (event) => event.isComposing || refresh();
 $("word").addEventListener("compositionend", refresh);
@@ -162,5 +173,8 @@ $("filters").onsubmit = (event) => event.preventDefault();
 $("tiles").checked = false;
 $("tiles").onchange = () => ($("tiles").checked ? tiles.addTo(map) : tiles.remove(), drawMap(chosen, result.expected));
 map.on("moveend", () => drawMap(chosen, result.expected));
+$("save").onclick = saveCsv;
+window.onhashchange = readLink;
 if (time) setUpTime();
 translate();
+readLink();
