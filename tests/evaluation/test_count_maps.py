@@ -101,3 +101,16 @@ def test_far_islands_are_moved_into_view(tmp_path, name, degrees):
     shown = shapely.area(shapely.clip_by_rect(base.shapes, *base.view))
     assert (shown > 0).all()
     assert np.max(base.view[2:] - base.view[:2]) < degrees
+
+
+@pytest.mark.parametrize(
+    ("options", "title"),
+    [
+        ({}, "Texts by prefecture"),
+        ({"authors": True, "expected": True}, "Expected authors by prefecture"),
+        ({"regions": FOUR, "per_head": True}, "Texts per 100,000 people by region"),
+    ],
+)
+def test_a_map_has_a_plain_title(options, title):
+    counts = np.full(len(options.get("regions", prefectures())), 6)
+    assert maps.count_map(counts, **options).axes[0].texts[-1].get_text() == title

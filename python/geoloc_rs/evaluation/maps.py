@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +11,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from geoloc_rs.evaluation.drawing.basemap import BaseMap
-from geoloc_rs.evaluation.drawing.choropleth import inline_svg, paint, short
+from geoloc_rs.evaluation.drawing.choropleth import draw_ranking, inline_svg, paint
 from geoloc_rs.evaluation.drawing.counts import (
     FEWEST_AUTHORS,
     PEOPLE,
@@ -24,14 +23,22 @@ from geoloc_rs.evaluation.drawing.counts import (
     spell_rate,
 )
 from geoloc_rs.evaluation.drawing.page import render_page
-from geoloc_rs.evaluation.drawing.style import MUTED, SCALE, Picture, canvas, render, styled
+from geoloc_rs.evaluation.drawing.style import (
+    PICTURES,
+    SCALE,
+    canvas,
+    check_suffix,
+    headline,
+    ranked_sheet,
+    render,
+    styled,
+)
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet, municipalities, prefectures
 
-SUFFIXES = (".png", ".svg", ".html", ".geojson")
+SUFFIXES = (*PICTURES, ".html", ".geojson")
 _INCHES = (6.4, 6.2)
-_RANKED = 20
 _TITLE_LETTERS = 72
 
 
@@ -106,8 +113,7 @@ def count_map(
 
 def check_map(path: StrPath, *, regions: RegionSet, per_head: bool = False) -> None:
     """Refuse a map that `write_map` would refuse, before the work of counting."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise ValueError(f"{path}: a map's name must end in one of {', '.join(SUFFIXES)}")
+    check_suffix(path, SUFFIXES)
     check_population(regions, per_head)
 
 
@@ -125,7 +131,7 @@ def write_map(
     """Write a map of counts by region.
 
     Args:
-        path: Where to write: a name that ends in .png, .svg, .html or .geojson.
+        path: Where to write: a name that ends in .png, .svg, .pdf, .html or .geojson.
         counts: Each region's count, in the order of `regions.names`.
         regions: The regions.
         unlocated: How many have no region.
@@ -156,7 +162,7 @@ def write_municipal_map(
     The map says how many texts were known only to the prefecture, and how many lie in others.
 
     Args:
-        path: Where to write: a name that ends in .png, .svg, .html or .geojson.
+        path: Where to write: a name that ends in .png, .svg, .pdf, .html or .geojson.
         counts: The texts in all of Japan, by five-digit municipality code. Those without a
             municipality go under the name of their prefecture.
         prefecture: The prefecture to draw, in any spelling.
@@ -187,8 +193,7 @@ def write_municipal_map(
 
 
 def _write(path: StrPath, counts: RegionCounts) -> None:
-    check_map(path, regions=counts.regions)
-    match form := Path(path).suffix.lower().removeprefix("."):
+    match form := check_suffix(path, SUFFIXES):
         case "html":
             content = _html(counts)
         case "geojson":
@@ -202,12 +207,11 @@ def _write(path: StrPath, counts: RegionCounts) -> None:
 @styled()
 def _figure(counts: RegionCounts, ax: Axes | None = None) -> Figure:
     if ax is None:
-        figure = Picture(figsize=(_INCHES[0] + 3, _INCHES[1]), layout="constrained")
-        ax, side = figure.subplots(1, 2, width_ratios=(3, 1))
+        _, ax, side = ranked_sheet()
         _rank(side, counts)
     picture, ax = canvas(ax, _INCHES)
     _paint_counts(ax, counts, counts.notes)
-    ax.set_title(textwrap.fill(counts.summary, _TITLE_LETTERS), loc="left", fontsize=12)
+    headline(ax, counts.title, textwrap.fill(counts.summary, _TITLE_LETTERS))
     return picture
 
 
@@ -224,17 +228,10 @@ def _paint_counts(ax: Axes, counts: RegionCounts, notes: Iterable[str] = ()) -> 
 
 def _rank(ax: Axes, counts: RegionCounts) -> None:
     """Bars for the leading regions."""
-    leaders = [region for region in counts.order if counts.values[region] > 0][:_RANKED]
-    values = counts.values[leaders]
-    colours = SCALE(counts.norm(values))
-    bars = ax.barh(range(len(values)), values, 0.62, color=colours, edgecolor=MUTED, linewidth=0.2)
-    ax.bar_label(bars, list(map(counts.spell_value, leaders)), padding=4, color=MUTED, fontsize=9)
-    for rank, region in enumerate(leaders):
-        name = short(counts.regions.names[region])
-        ax.annotate(name, (0, rank), (-6, 0), textcoords="offset points", ha="right", va="center")
-    ax.set_title(counts.unit, loc="right", fontsize=9, color=MUTED)
-    ax.set(xlim=(0, 1.3 * values.max(initial=1e-9)), ylim=(_RANKED - 0.5, -1))
-    ax.set_axis_off()
+    leaders = [region for region in counts.order if counts.values[region] > 0]
+    names, values = [counts.regions.names[each] for each in leaders], counts.values[leaders]
+    labels = list(map(counts.spell_value, leaders))
+    draw_ranking(ax, names, values, labels, SCALE(counts.norm(values)), counts.unit)
 
 
 @styled()
@@ -253,10 +250,9 @@ def _html(counts: RegionCounts) -> bytes:
     ]
     tooltip = "{name}: {count}" + (" expected" if counts.is_expected else "")
     tooltip += f" ({{rate}} per {PEOPLE:,})" if counts.per_head else ""
-    scope = f"municipality in {counts.prefecture.name}" if counts.prefecture else "region"
     return render_page(
         "map.html",
-        title=f"{counts.unit} by {scope}",
+        title=counts.title,
         summary=counts.summary,
         notes=counts.notes,
         measure=counts.measure,

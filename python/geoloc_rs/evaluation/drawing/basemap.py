@@ -61,7 +61,8 @@ class BaseMap:
         names: Each region's name.
         shapes: Each region's outline, or a disc for a point.
         backdrop: Land of Japan to draw under them.
-        frames: The title and box of each inset in use.
+        insets: The parts of the globe that are drawn elsewhere.
+        frames: The title and box of each.
         view: The box to show.
         aspect: The height of a degree over its width.
         credit: Who made the outlines, if they are the built-in ones.
@@ -70,6 +71,7 @@ class BaseMap:
     names: tuple[str, ...]
     shapes: Shapes
     backdrop: Shapes
+    insets: tuple[Inset, ...]
     frames: dict[str, Doubles]
     view: Doubles
     aspect: float
@@ -112,11 +114,16 @@ class BaseMap:
             names=regions.names,
             shapes=np.asarray(shapely.multipolygons(parts, indices=owners)),
             backdrop=shapely.simplify(land, span / _RESOLUTION),
+            insets=insets,
             frames=frames,
             view=np.concatenate([south_west - margin, north_east + margin]),
             aspect=aspect,
             credit=CREDIT if regions.of_prefecture is not None or len(land) else None,
         )
+
+    def moved(self, xy: Doubles) -> Doubles:
+        """Where points, given by longitude and latitude, are drawn."""
+        return shapely.get_coordinates(_move_insets(np.asarray(shapely.points(xy)), self.insets))
 
 
 def _large(parts: Shapes, owners: Indices, share_of_region: float) -> Mask:

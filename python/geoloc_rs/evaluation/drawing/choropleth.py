@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import shapely
@@ -23,6 +24,7 @@ from geoloc_rs.support.arrays import Doubles
 # A map of so few regions always names them.
 _ALL_NAMED = 15
 _MOST_NAMED = 20
+_RANKED = 20
 _LETTERS_ACROSS = 42
 _LONGEST_NAME = 14
 
@@ -38,6 +40,20 @@ def paint(
     named: bool = False,
 ) -> None:
     """Draw the regions, grey where the value is NaN, with a colour bar."""
+    draw_land(ax, base, values, norm, named=named)
+    bar = ax.figure.colorbar(
+        ScalarMappable(norm, SCALE), ax=ax, location="bottom", shrink=0.6, aspect=36, pad=0.01
+    )
+    marks = _round_ticks(norm)
+    whole_numbers = not np.nansum(values % 1)
+    bar.set_ticks(sorted({round(mark) for mark in marks}) if whole_numbers else marks)
+    bar.ax.xaxis.set_major_formatter(ticks)
+    bar.ax.tick_params(length=2, color=RULE, labelsize=9, labelcolor=MUTED)
+    bar.set_label(legend)
+
+
+def draw_land(ax: Axes, base: BaseMap, values: Doubles, norm: Normalize, *, named: bool) -> None:
+    """`paint` without the colour bar."""
     # add_artist skips the walk over every vertex that add_patch makes to find limits.
     if len(base.backdrop):
         land = _path(shapely.MultiPolygon(list(base.backdrop)))
@@ -66,18 +82,23 @@ def paint(
         _write_names(ax, base, values)
     ax.set(xlim=base.view[::2], ylim=base.view[1::2], aspect=base.aspect)
     ax.set_axis_off()
-
-    bar = ax.figure.colorbar(
-        ScalarMappable(norm, SCALE), ax=ax, location="bottom", shrink=0.6, aspect=36, pad=0.01
-    )
-    marks = _round_ticks(norm)
-    whole_numbers = not np.nansum(values % 1)
-    bar.set_ticks(sorted({round(mark) for mark in marks}) if whole_numbers else marks)
-    bar.ax.xaxis.set_major_formatter(ticks)
-    bar.ax.tick_params(length=2, color=RULE, labelsize=9, labelcolor=MUTED)
-    bar.set_label(legend)
     if base.credit:
         ax.text(0.99, 0, base.credit, transform=ax.transAxes, ha="right", color=MUTED, fontsize=6.5)
+
+
+def draw_ranking(
+    ax: Axes, names: Sequence[str], values: Doubles, labels: Sequence[str], colours: Any, unit: str
+) -> None:
+    """Bars for the first few of `names`, which are in order."""
+    top = slice(_RANKED)
+    ranks = range(len(values[top]))
+    bars = ax.barh(ranks, values[top], 0.62, color=colours[top], edgecolor=MUTED, linewidth=0.2)
+    ax.bar_label(bars, labels[top], padding=4, color=MUTED, fontsize=9)
+    for rank, name in enumerate(map(short, names[top])):
+        ax.annotate(name, (0, rank), (-6, 0), textcoords="offset points", ha="right", va="center")
+    ax.set_title(unit, loc="right", fontsize=9, color=MUTED)
+    ax.set(xlim=(0, 1.3 * values.max(initial=1e-9)), ylim=(_RANKED - 0.5, -1))
+    ax.set_axis_off()
 
 
 def short(name: str) -> str:

@@ -10,7 +10,7 @@ import shapely
 from matplotlib.colors import PowerNorm
 
 from geoloc_rs.evaluation.drawing.basemap import CREDIT
-from geoloc_rs.regions import RegionSet
+from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
 
 PEOPLE = 100_000
@@ -107,6 +107,19 @@ class RegionCounts:
     def unit(self) -> str:
         """What `values` are."""
         return f"{self.measure} per {PEOPLE:,} people" if self.per_head else self.measure
+
+    @property
+    def title(self) -> str:
+        """What the map shows, in plain words."""
+        what = "authors" if self.authors else "texts"
+        what = f"Expected {what}" if self.is_expected else what.capitalize()
+        if self.per_head:
+            what += f" per {PEOPLE:,} people"
+        if self.prefecture is not None:
+            return f"{what} by municipality in {self.prefecture.name}"
+        return (
+            f"{what} by {'prefecture' if self.regions.names == prefectures().names else 'region'}"
+        )
 
     @property
     def summary(self) -> str:

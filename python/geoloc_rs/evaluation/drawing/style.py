@@ -1,7 +1,7 @@
 """The look that all figures share."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -11,6 +11,10 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+
+from geoloc_rs.io.atomic import StrPath
+
+PICTURES = (".png", ".svg", ".pdf")
 
 INK = "#1f2933"
 MUTED = "#616e7c"
@@ -36,6 +40,8 @@ _SETTINGS: dict[Any, Any] = {
     # Outlined glyphs need no font where the file is opened.
     "svg.fonttype": "path",
     "svg.hashsalt": "geoloc",
+    # TrueType, since publishers refuse the default, Type 3.
+    "pdf.fonttype": 42,
 }
 
 
@@ -72,9 +78,30 @@ def canvas(ax: Axes | None, size: tuple[float, float]) -> tuple[Figure, Axes]:
     return figure, ax
 
 
+def ranked_sheet() -> tuple[Figure, Axes, Axes]:
+    """A new figure, with axes for a map and for a ranking beside it."""
+    figure = Picture(figsize=(9.4, 6.6), layout="constrained")
+    ax, side = figure.subplots(1, 2, width_ratios=(3, 1))
+    return figure, ax, side
+
+
+def headline(ax: Axes, title: str, summary: str) -> None:
+    """A title over smaller lines that say what is, and is not, drawn."""
+    below = ax.set_title(summary, loc="left", fontsize=10, color=MUTED)
+    ax.annotate(title, (0, 1), (0, 8), xycoords=below, textcoords="offset points", fontsize=15)
+
+
+def check_suffix(path: StrPath, suffixes: Sequence[str]) -> str:
+    """The format that a map's name asks for, such as "png"."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise ValueError(f"{path}: a map's name must end in one of {', '.join(suffixes)}")
+    return suffix.removeprefix(".")
+
+
 def render(figure: Figure, form: str, dpi: int = 200) -> bytes:
-    """A figure as the bytes of a PNG or SVG file, the same on every run."""
-    buffer = io.BytesIO()
+    """A figure as the bytes of a PNG, SVG or PDF file, the same on every run."""
+    buffer, date = io.BytesIO(), "CreationDate" if form == "pdf" else "Date"
     with styled():
-        figure.savefig(buffer, format=form, dpi=dpi, metadata={"Date": None, "Creator": None})
+        figure.savefig(buffer, format=form, dpi=dpi, metadata={date: None, "Creator": None})
     return buffer.getvalue()
