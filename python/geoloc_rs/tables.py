@@ -1,6 +1,6 @@
 """Adding a locator's answers to a table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
@@ -50,12 +50,16 @@ class Request:
         details: Every column of `Locations.to_polars`, and not only the region and probability.
         within: Keep only the rows that concern these places.
         unique_texts: Count a repeated text once for a map. Every row is still written.
+        copies: What `count_copies` gave for the table, to drop its reposts.
+        on_mentions: Is given each batch's mentions before they are written.
     """
 
     mentions: bool = False
     details: bool = False
     within: Within | None = None
     unique_texts: bool = False
+    copies: Indices | None = None
+    on_mentions: Callable[[pl.DataFrame], None] = lambda _: None
 
 
 def predict_frame(
@@ -171,7 +175,7 @@ def predict_table(
         frames = _answer_authors(predictor, table, columns, by, details, tally)
     taken = [] if request.mentions else table.columns
     point = free_name("lat", taken), free_name("lon", taken)
-    keeps_every_row = not request.mentions and request.within is None
+    keeps_every_row = not request.mentions and request.within is None and request.copies is None
     height = table.count if keeps_every_row else None
     with (
         writing(output, inputs=inputs, rows=height, point=point) as write,
@@ -207,6 +211,12 @@ def answer_batches(
     for batch, texts in batches:
         first_row, found = tally.rows + tally.left_out, predictor.locate(texts)
         kept = request.within.rows(found) if request.within else np.ones(len(found), bool)
+        is_first = np.ones(len(found), bool)
+        if request.copies is not None:
+            copies = request.copies[first_row : first_row + len(found)]
+            batch = batch.with_columns(pl.Series(free_name("copies", batch.columns), copies))
+            is_first = copies >= 0
+        kept &= is_first
         tally.rows += int(kept.sum())
         tally.left_out += int((~kept).sum())
         tally.answered += int(found.answered[kept].sum())
@@ -214,11 +224,12 @@ def answer_batches(
             mentions = found.mentions_frame()
             mentions = mentions.filter(kept[mentions["row"].to_numpy()])
             tally.mentions += len(mentions)
+            request.on_mentions(mentions)
             for run in _in_runs(mentions, texts, first_row):
                 yield _with_mentions(batch, run, tally).with_columns(pl.col("row") + first_row)
             continue
         # A row without evidence may be from anywhere, so a map of any place must own up to it.
-        rows = np.flatnonzero(kept | ~(found.has_evidence | found.abroad))
+        rows = np.flatnonzero(kept | (is_first & ~(found.has_evidence | found.abroad)))
         if request.unique_texts:
             rows = rows[tally.first_seen(texts[rows].hash().to_numpy())]
         tally.add(found, rows, by_municipality=request.within is not None)

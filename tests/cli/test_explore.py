@@ -17,7 +17,7 @@ def bears(write):
     return write(
         "bears.csv",
         "本文,日付,日時,seen,reporter",
-        "金沢駅でクマ,不明,2024/5/3 14:00,2024年5月,山田",
+        "金沢駅でクマ,不明,2024/5/3 14:00,2024年5月,山田花子",
         "札幌駅でクマ,不明,2024/5/4 9:00,2025年5月,佐藤",
         "ねむい,不明,,,鈴木",
     )
@@ -31,7 +31,7 @@ def test_a_page_with_the_usual_time_column(run, bears):
     data = page_data()
     assert data["texts"] == ["金沢駅でクマ", "札幌駅でクマ", "ねむい"]
     assert (data["language"], data["time"]["unit"], data["shares"]) == ("ja", "hour", None)
-    assert "山田" not in json.dumps(data, ensure_ascii=False)
+    assert "山田花子" not in json.dumps(data, ensure_ascii=False)
 
 
 def test_another_time_column(run, bears):
@@ -86,3 +86,11 @@ def test_within_leaves_other_texts_off_the_page(run, bears):
     assert page_data()["leftOut"] == 2
     assert "left out 3 of 3" in run("explore", bears, "-o", "page.html", "--within", "高知").err
     assert page_data()["texts"] == []
+
+
+def test_reposts_are_counted_on_their_first_row(run, write):
+    lines = "札幌駅でクマ", "札幌駅でクマ", "金沢駅でクマ", "RT @a: 金沢駅でクマ", "金沢駅でクマ"
+    flags = "--drop-reposts", "--within", "石川県"
+    assert run("explore", write("in.csv", "text", *lines), "-o", "page.html", *flags).status == 0
+    data = page_data()
+    assert (data["rowNumbers"], data["copies"], data["leftOut"]) == ([3], [2], 1)

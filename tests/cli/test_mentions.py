@@ -56,3 +56,10 @@ def test_points_keep_their_codes_as_text(run, trips):
 def test_no_mention_gives_a_header(run, write, suffix):
     assert run("mentions", write("in.csv", "text", "ねむい"), "-o", f"out.{suffix}").status == 0
     assert read_table(f"out.{suffix}").columns[:3] == ["text", "row", "start"]
+
+
+def test_the_spots_are_mapped_and_a_wrong_suffix_is_refused_before_the_work(run, trips):
+    assert len(run("mentions", trips, "--map", "a.pdf", "--map", "a.svg").rows) == 4
+    assert Path("a.pdf").read_bytes().startswith(b"%PDF")
+    assert "金沢駅" in Path("a.svg").read_text("utf-8")
+    assert ".png, .svg, .pdf" in run("mentions", trips, "--map", "a.jpg").error

@@ -11,12 +11,14 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_output, describe_columns, opened
+from geoloc_rs.cli.rows import copies_of
 from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.evaluation.explore.page import check_explorer, write_explorer
 from geoloc_rs.evaluation.explore.times import Times, find_time_column, read_times
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.tables import Table
 from geoloc_rs.model.within import Within
+from geoloc_rs.reposts import REPOST
 from geoloc_rs.support import progress
 from geoloc_rs.tables import read_texts, text_columns
 
@@ -31,6 +33,7 @@ from geoloc_rs.tables import read_texts, text_columns
 )
 @options.time
 @options.within
+@options.drop_reposts
 @options.tables
 @options.locator
 @options.jobs
@@ -40,6 +43,7 @@ def explore(
     language: Literal["ja", "en"] | None,
     time: str | None,
     within: Sequence[str],
+    drop_reposts: bool,
     reading: ReadOptions,
     choices: LocatorOptions,
 ) -> None:
@@ -54,20 +58,23 @@ def explore(
         times = _times(table, text, time)
         texts = read_texts(table, text)
 
+    copies = copies_of(texts, predictor) if drop_reposts else None
+    rows = np.arange(len(texts)) if copies is None else np.flatnonzero(copies != REPOST)
+    read = len(rows)
     with progress.shown(), progress.task("Locating and drawing"):
-        found, rows = predictor.locate(texts), np.arange(len(texts))
+        found = predictor.locate(texts[rows])
         if places is not None:
             rows = rows[places.rows(found)]
-            note(f"left out {len(texts) - len(rows):,} of {len(texts):,} rows, not about {places}")
-            texts, times = texts[rows], None if times is None else times[rows]
-            found = predictor.locate(texts)
+            note(f"left out {read - len(rows):,} of {read:,} rows, not about {places}")
+            found = predictor.locate(texts[rows])
         quoted = write_explorer(
             output,
-            texts,
+            texts[rows],
             found,
-            times=None if times is None or np.isnat(times).all() else times.tolist(),
-            left_out=table.count() - len(rows),
-            row_numbers=None if places is None else (rows + 1).tolist(),
+            times=None if times is None or np.isnat(times[rows]).all() else times[rows].tolist(),
+            left_out=read - len(rows),
+            row_numbers=None if len(rows) == len(texts) else (rows + 1).tolist(),
+            copies=None if copies is None else copies[rows].tolist(),
             title=", ".join(Path(path).name for path in files),
             language=language,
             expected=predictor.model.is_trained,

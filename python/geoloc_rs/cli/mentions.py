@@ -1,6 +1,7 @@
 """`geoloc-rs mentions`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import click
 
@@ -19,6 +20,10 @@ from geoloc_rs.tables import Request
 @click.command(cls=Command)
 @options.output
 @options.within
+@options.drop_reposts
+@click.option(
+    "--map", "maps", metavar="FILE", multiple=True, help="Of the spots: .png, .svg or .pdf."
+)
 @options.tables
 @options.model
 @options.near
@@ -28,14 +33,28 @@ def mentions(
     files: Sequence[str],
     output: str | None,
     within: Sequence[str],
+    drop_reposts: bool,
+    maps: Sequence[str],
     reading: ReadOptions,
     choices: LocatorOptions,
 ) -> None:
     """Write one row for each place that a text names, after the columns of the text's own row."""
-    if output is not None:
-        check_output(output, [*files, *choices.files])
-    request = Request(mentions=True, within=Within(within) if within else None)
-    tally = write_rows(choices.predictor(), files, reading, output, request)
+    for path in filter(None, [output, *maps]):
+        check_output(path, [*files, *choices.files])
+    places = Within(within) if within else None
+    request = Request(mentions=True, within=places)
+    if maps:
+        # Matplotlib is slow to import.
+        from geoloc_rs.evaluation.drawing.style import PICTURES, check_suffix
+        from geoloc_rs.evaluation.spots import Spots
+
+        for path in maps:
+            check_suffix(path, PICTURES)
+        spots = Spots()
+        request = replace(request, on_mentions=spots.add)
+    tally = write_rows(choices.predictor(), files, reading, output, request, None, drop_reposts)
+    for path in maps:
+        spots.write(path, places.prefecture if places else None)
     if tally.renamed:
         note(f"the input's {', '.join(tally.renamed)} became {', '.join(tally.renamed.values())}")
     note(f"{counted(tally.mentions, 'mention')} in {counted(tally.rows, 'row')}")

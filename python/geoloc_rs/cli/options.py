@@ -67,6 +67,11 @@ within = click.option(
     multiple=True,
     help="Keep only the rows that concern this prefecture or municipality.",
 )
+drop_reposts = click.option(
+    "--drop-reposts",
+    is_flag=True,
+    help="Keep only the first of equal or nearly equal texts, and count its copies.",
+)
 
 model = click.option(
     "--model", "-m", metavar="FILE", help="A trained model; else the built-in locator."

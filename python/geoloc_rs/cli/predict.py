@@ -24,8 +24,13 @@ from geoloc_rs.tables import Request, check_request
 @click.option("--details", is_flag=True, help="Also add status, municipality, point and mentions.")
 @options.by
 @options.within
+@options.drop_reposts
 @click.option(
-    "--map", "maps", metavar="FILE", multiple=True, help="Of counts: .png, .svg, .html or .geojson."
+    "--map",
+    "maps",
+    metavar="FILE",
+    multiple=True,
+    help="Of counts: .png, .svg, .pdf, .html, .geojson.",
 )
 @click.option("--per-head", is_flag=True, help="Map counts per 100,000 people.")
 @click.option("--unique-texts", is_flag=True, help="Count a repeated text once on the map.")
@@ -40,6 +45,7 @@ def predict(
     details: bool,
     by: str | None,
     within: Sequence[str],
+    drop_reposts: bool,
     maps: Sequence[str],
     per_head: bool,
     unique_texts: bool,
@@ -55,6 +61,10 @@ def predict(
     """
     if (per_head or unique_texts) and not maps:
         raise ValueError("--per-head and --unique-texts shape a map, so they need --map FILE")
+    if drop_reposts and (by is not None or shards or scheduler is not None):
+        raise ValueError(
+            "--drop-reposts compares single texts in one table, so leave out --by and --shards"
+        )
     if shards or scheduler is not None:
         if output is None or by is not None or within or maps:
             raise ValueError("predicting shards needs -o FOLDER, and no --by, --within or --map")
@@ -86,7 +96,7 @@ def predict(
         from geoloc_rs.cli.maps import Maps  # Matplotlib is slow to import.
 
         drawings = Maps(maps, predictor.model, per_head, by is not None, places)
-    tally = write_rows(predictor, files, reading, output, request, by)
+    tally = write_rows(predictor, files, reading, output, request, by, drop_reposts)
     if drawings is not None:
         drawings.write(tally)
     for usual, free in tally.renamed.items():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
@@ -66,7 +67,7 @@ class Spots:
         prefecture = prefecture or self._main_prefecture()
         base, spots = _base(prefecture), [spot for spot, _ in self.texts.most_common()]
         xy = base.moved(np.reshape([(each.lon, each.lat) for each in spots], (-1, 2)))
-        is_shown = ((xy >= base.view[:2]) & (xy <= base.view[2:])).all(axis=1)
+        is_shown = shapely.intersects_xy(shapely.box(*base.view), xy)
         if prefecture is not None:  # A peak on a border has no prefecture of its own.
             is_shown &= np.array([each.prefecture in (prefecture, None) for each in spots], bool)
         shown = list(compress(spots, is_shown))
