@@ -94,7 +94,7 @@ def main() -> None:
     if len(features) != MUNICIPAL_POLYGONS:
         parser.error(f"found {len(features)} polygons, not {MUNICIPAL_POLYGONS}; use version 0.1.1")
     gazetteer = Gazetteer.builtin()
-    names = {code: gazetteer.names[at] for code, at in sorted(gazetteer.municipalities.items())}
+    names = {code: entity.name for code, entity in gazetteer.municipalities.items()}
 
     folder = arguments.output
     write_outlines(folder / japan.OUTLINES.name, by_prefecture(features))

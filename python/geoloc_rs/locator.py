@@ -14,16 +14,15 @@ from geoloc_rs import transformer as _transformer
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.model.decision import check_decision
 from geoloc_rs.model.file import ModelFile
-from geoloc_rs.model.metrics import Metrics
 from geoloc_rs.model.model import Model
-from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.model.results import Locations
-from geoloc_rs.model.words import top_words
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
 from geoloc_rs.places.near import Near
 from geoloc_rs.regions import RegionSet, read_regions
+from geoloc_rs.results.locations import Locations
+from geoloc_rs.results.metrics import Metrics
+from geoloc_rs.results.outcomes import Outcomes
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Column, Texts, as_list
 from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
@@ -31,6 +30,7 @@ from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.spellings import spellings_of
 from geoloc_rs.training.trainer import Trainer
 from geoloc_rs.training.update import update
+from geoloc_rs.training.words import top_words
 
 
 class NoEvidenceWarning(UserWarning):
@@ -367,7 +367,9 @@ class Locator(ClassifierMixin, TextEstimator):
         """The linker that the settings describe; without names, if none lies in the regions."""
         regions = self._region_set()
         linker = linker_for(self.gazetteer, regions, self.near)
-        return linker if len(linker.sites.regions) else Linker(Gazetteer.from_entities([]), regions)
+        if linker.core.knows_its_regions():
+            return linker
+        return Linker(Gazetteer.from_entities([]), regions)
 
     def adopt(self, model: Model, spellings: list[Any] | None = None) -> Self:
         """Become fitted, with a model that was made elsewhere."""

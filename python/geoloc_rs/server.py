@@ -9,10 +9,9 @@ from typing import Annotated, Any, Literal, get_origin, get_type_hints
 import numpy as np
 
 import geoloc_rs
-from geoloc_rs.model.location import Location
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.model.results import Locations
-from geoloc_rs.records import to_dict
+from geoloc_rs.results.location import Location
+from geoloc_rs.results.locations import Locations
 from geoloc_rs.support.arrays import runs_of
 from geoloc_rs.support.extras import needs
 
@@ -76,7 +75,7 @@ def create_app(predictor: Predictor) -> FastAPI:
         # Bytes that are not UTF-8 arrive as U+FFFD, which a client may also send on purpose.
         if "\ufffd" in text and b"%EF%BF%BD" not in request.scope["query_string"].upper():
             raise HTTPException(422, "text: percent-encode it as UTF-8")
-        record = to_dict(predictor.locate([text])[0])
+        record = predictor.locate_one(text).to_dict()
         content = _feature(record) if format == "geojson" else record
         return Response(to_json(content), media_type=_MEDIA_TYPES[format])
 
@@ -149,7 +148,7 @@ def _pieces(runs: Iterable[Locations], details: bool, format: Format) -> Iterato
     """One JSON document, with a piece for each run of answers."""
     before = _OPENINGS[format]
     for found in runs:
-        records = map(to_dict, found) if details else _plain_records(found.columns())
+        records = map(Location.to_dict, found) if details else _plain_records(found.columns())
         items = list(map(_feature, records) if format == "geojson" else records)
         yield before + to_json(items)[1:-1]
         before = b","

@@ -7,7 +7,6 @@ from spacy.tokens import Doc
 
 from geoloc_rs.model.file import ModelFile
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.records import to_dict
 
 
 @Language.factory(
@@ -41,7 +40,7 @@ class Component:
         """Locate one document. A span covers every token that its mention touches."""
         location = self.predictor.locate([doc.text])[0]
         # Plain values, since spaCy must serialise them to save a document or to use processes.
-        doc._.location = to_dict(location)
+        doc._.location = location.to_dict()
         spans = (
             doc.char_span(each.start, each.end, each.kind, each.id or "", alignment_mode="expand")
             for each in location.mentions

@@ -16,10 +16,10 @@ from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import writing
 from geoloc_rs.io.tables import Table, open_tables
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.model.results import Locations, pandas_index
-from geoloc_rs.model.tally import Tally
-from geoloc_rs.model.within import Within
 from geoloc_rs.places.near import Near
+from geoloc_rs.places.within import Within
+from geoloc_rs.results.locations import Locations, pandas_index
+from geoloc_rs.results.tally import Tally
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Indices, bounds_of, runs_of
 from geoloc_rs.support.columns import number

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from babel import Locale
 
-from gazetteer.sources import Sources, own_rows
-from geoloc_rs.places.entity import SEVERAL_COUNTRIES, Entity, Form, Precision, Spelling
+from gazetteer.sources import Sources
+from gazetteer.tables import own_rows
+from geoloc_rs.places.entity import PRECISIONS, SEVERAL_COUNTRIES, Entity, Form, Precision, Spelling
 
 KATAKANA = re.compile("[ァ-ヴ][ァ-ヴー・]{2,}")
 # The ending says that these are places, whatever the name before it.
@@ -26,10 +27,6 @@ NATURAL_LAYERS = {
 SMALLEST_CITY = 50_000
 # The name of a smaller city needs four characters, since a shorter one is mostly something else.
 LARGE_CITY = 500_000
-PRECISIONS = {
-    **dict.fromkeys(("country", "area", "river", "sea", "railway", "road"), Precision.REGION),
-    **dict.fromkeys(("city", "island", "lake"), Precision.MUNICIPALITY),
-}
 
 
 def abroad(sources: Sources, at_home: set[str]) -> Iterator[Entity]:
@@ -52,7 +49,7 @@ def _own(row: dict[str, str]) -> Entity:
     entity.country = row["country"] or SEVERAL_COUNTRIES
     if row["lat"]:
         entity.lat, entity.lon = float(row["lat"]), float(row["lon"])
-        entity.precision = PRECISIONS.get(entity.kind, Precision.NEIGHBORHOOD)
+        entity.precision = min(PRECISIONS[entity.kind], Precision.NEIGHBORHOOD)
     return entity
 
 
@@ -61,12 +58,16 @@ def _aliases(cell: str) -> list[Spelling]:
 
 
 def _countries(sources: Sources) -> Iterator[Entity]:
+    """Each at its largest city."""
     names = Locale("ja").territories
+    cities = sorted(sources.geonames("cities15000"), key=lambda row: row["population"])
+    points = {row["countrycode"]: (row["latitude"], row["longitude"]) for row in cities}
     for row in sources.geonames("countries"):
         if name := re.sub(
             r"\s*\(.*\)|^中華人民共和国(?=.)|特別行政区", "", names.get(row["iso"], "")
         ):
-            yield Entity(name, "country", {}, 2 + (row["population"] > 1e6), country=row["iso"])
+            prominence, point = 2 + (row["population"] > 1e6), points.get(row["iso"], ())
+            yield Entity(name, "country", {}, prominence, [], *point, country=row["iso"])
 
 
 def _cities(sources: Sources) -> Iterator[Entity]:

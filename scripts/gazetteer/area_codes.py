@@ -1,64 +1,78 @@
-"""Telephone area codes, from libphonenumber. An area is known only by its prefecture."""
+"""Telephone area codes, from libphonenumber. An area is known only by its prefecture.
+
+Its English labels are guesses from the Japanese ones, and some are far off: 新宮 is not in 福岡県.
+So a label is believed only if another area with similar numbers lies in that prefecture. Any other
+area is the place of its Japanese name that lies nearest to those areas.
+"""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import phonenumbers
 from phonenumbers.geodata import GEOCODE_DATA
 
 from gazetteer.units import common_start
 from geoloc_rs.places.entity import Entity, Form, Spelling
-from geoloc_rs.regions import codes, japan
+from geoloc_rs.regions import codes, japan, prefectures
 
 JAPAN = "81"
+# Areas whose numbers share so many digits lie in one part of Japan.
+ZONE = 3
 
 
-def area_codes(municipalities: Iterable[Entity]) -> Iterator[Entity]:
+def area_codes(places: Iterable[Entity]) -> Iterator[Entity]:
     """Each area code in each prefecture, spelled as the first digits of its numbers."""
     areas = {"0" + p.removeprefix(JAPAN): a for p, a in GEOCODE_DATA.items() if p.startswith(JAPAN)}
     by_romaji = {_ascii(row["romaji"]): index for index, row in enumerate(japan.facts())}
     labelled = {p: by_romaji[a["en"].split(", ")[-1]] for p, a in areas.items() if "en" in a}
+    names = defaultdict(set)
+    for prefix, prefecture in labelled.items():
+        names[prefix[:ZONE], prefecture].add(areas[prefix].get("ja"))
+    believed = {p: at for p, at in labelled.items() if len(names[p[:ZONE], at]) > 1}
     stems = defaultdict(set)
-    for entity in municipalities:
-        stems[entity.name[:-1]].add(codes.prefecture_index(min(entity.sites)))
+    for place in places:
+        stems[place.name[:-1]].add(codes.prefecture_index(min(place.sites)))
     prefixes = defaultdict(list)
     for prefix, area in sorted(areas.items()):
-        prefecture = labelled.get(prefix)
+        prefecture = believed.get(prefix)
         if prefecture is None:
-            prefecture = _by_name(prefix, area["ja"], labelled, stems)
-        prefixes[_area_code(prefix), prefecture].append(prefix)
+            named = _prefectures_of(area.get("ja", ""), stems) or {labelled.get(prefix)} - {None}
+            prefecture = _beside_its_neighbours(prefix, named, believed)
+        prefixes[_area_code(prefix), codes.of_prefecture(prefecture)].append(prefix)
     for (name, prefecture), texts in prefixes.items():
         spellings = [Spelling(text, Form.LOCAL) for text in dict.fromkeys([name, *texts])]
         # Of the prefectures that share a code, the one with most of its numbers comes first.
         share = sum(10.0 ** (len(name) - len(text)) for text in texts)
         prominence = round(3 * min(share, 1), 1)
-        yield Entity(name, "area_code", {codes.of_prefecture(prefecture): 1}, prominence, spellings)
+        yield Entity(name, "area_code", {prefecture: 1}, prominence, spellings)
 
 
-def _by_name(prefix: str, name: str, labelled: dict[str, int], stems: dict[str, set[int]]) -> int:
-    """The prefecture of an area that has only a Japanese name, such as 鰍沢青柳.
+def _prefectures_of(name: str, stems: dict[str, set[int]]) -> set[int]:
+    """Those with a municipality, past or present, called 新宮, or called by a part of 鰍沢青柳."""
+    parts = (part for at in range(2, len(name) - 1) for part in (name[:at], name[at:]))
+    return stems.get(name) or {prefecture for part in parts for prefecture in stems.get(part, ())}
 
-    It is that of the most similar prefix, among those of the same zone that have a municipality
-    of that name if any does.
-    """
-    words = {
-        name[start:end] for start in range(len(name)) for end in range(start + 2, len(name) + 1)
-    }
-    named = set().union(*(stems.get(word, ()) for word in words | {name}))
 
-    def likeness(other: str) -> tuple[bool, int]:
-        shared = len(common_start([prefix, other]))
-        return shared >= 2 and labelled[other] in named, shared
+def _beside_its_neighbours(prefix: str, named: set[int], believed: dict[str, int]) -> int:
+    """The prefecture of the most similar numbers, or a `named` one that is the same or next door."""
 
-    return labelled[max(labelled, key=likeness)]
+    def unlikeness(other: str) -> tuple[int, int]:
+        gap = abs(int(prefix.ljust(8, "0")) - int(other.ljust(8, "0")))
+        return -len(common_start([prefix, other])), gap
+
+    similar = sorted(believed, key=unlikeness)
+    around = [believed[other] for other in similar if other[: ZONE - 1] == prefix[: ZONE - 1]]
+    next_door = (at for at in sorted(named) if prefectures().neighbours[at, believed[similar[0]]])
+    return next(chain((at for at in around if at in named), next_door), believed[similar[0]])
+
+
+def _ascii(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
 
 
 def _area_code(prefix: str) -> str:
     number = phonenumbers.parse(prefix.ljust(10, "2"), "JP")
     written = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
     return written.split("-")[0] if "-" in written else prefix
-
-
-def _ascii(text: str) -> str:
-    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -1,18 +1,24 @@
 """Our own tables of landmarks. Their points are model-labelled, and so are checked."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from gazetteer.outlines import Outlines
-from gazetteer.sources import own_rows
-from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
+from gazetteer.tables import own_rows
+from geoloc_rs.places.entity import PRECISIONS, Entity, Form, Precision, Spelling
 from geoloc_rs.places.name_table import PlaceTable
 from geoloc_rs.regions import codes
 
 KYOTO = 26100
-# One point says little about where on these kinds of thing a writer is.
-WIDE = ("area", "island", "lake", "river", "sea", "road", "railway", "province")
-NOT_A_SPOT = ("dish", "product", "team", "company", "media", "event")
+# Other ways to write the start or the end of a name of each kind.
+VARIANTS = {
+    "school": {"高校$": ["高等学校"]},
+    "interchange": {"IC$": ["インター", "インターチェンジ"], "JCT$": ["ジャンクション"]},
+    "service_area": {"SA$": ["サービスエリア"], "PA$": ["パーキングエリア", "パーキング"]},
+    "roadside_station": {"^道の駅(.+)": [r"道の駅「\1」", r"道の駅 \1", r"道の駅・\1"]},
+    "onsen": {"温泉郷$": ["温泉"]},
+}
 
 
 def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
@@ -20,7 +26,7 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
 
     A row for a place that is already there adds its aliases, its fame and any closer point.
     """
-    table = PlaceTable(entity for entity in entities if entity.kind in ("municipality", "ward"))
+    table = PlaceTable(entities)
     known = defaultdict(list)
     for entity in entities:
         if entity.kind not in ("town", "former_municipality"):
@@ -32,8 +38,7 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
         new = table.entity({**row, "lat": None, "lon": None})
         if row.get("lat") and not _move(new, float(row["lat"]), float(row["lon"]), outlines):
             misplaced.append(f"{new.name} ({row['lat']}, {row['lon']}) is not in {row['location']}")
-        if new.kind == "school":
-            new.spellings += _school_spellings(new)
+        new.spellings += _variants(new)
         if old := next((old for old in known[new.name] if _same_place(old, new)), None):
             _merge(old, new)
             continue
@@ -62,10 +67,11 @@ def _move(entity: Entity, lat: float, lon: float, outlines: Outlines) -> bool:
     """Give an entity its own point, unless that fails the check."""
     if not outlines.hold(entity.sites, lat, lon):
         return False
-    entity.lat, entity.lon = lat, lon
-    if entity.kind in WIDE + NOT_A_SPOT:
+    entity.lat, entity.lon, entity.town = lat, lon, ""
+    # One point says little about where on a river, or with a dish, a writer is.
+    if (most := PRECISIONS[entity.kind]) <= Precision.MUNICIPALITY:
         is_local = len(entity.sites) == 1 and codes.is_municipality(min(entity.sites))
-        is_compact = is_local or entity.kind in ("island", "lake")
+        is_compact = is_local or most == Precision.MUNICIPALITY
         entity.precision = Precision.MUNICIPALITY if is_compact else Precision.REGION
     else:
         entity.precision = Precision.NEIGHBORHOOD
@@ -74,9 +80,14 @@ def _move(entity: Entity, lat: float, lon: float, outlines: Outlines) -> bool:
     return True
 
 
-def _school_spellings(school: Entity) -> list[Spelling]:
-    texts = [spelling.text for spelling in school.all_spellings()]
-    return [Spelling(text.replace("高校", "高等学校")) for text in texts if "高校" in text]
+def _variants(entity: Entity) -> list[Spelling]:
+    return [
+        Spelling(re.sub(pattern, other, text))
+        for text, *_ in entity.all_spellings()
+        for pattern, others in VARIANTS.get(entity.kind, {}).items()
+        for other in others
+        if re.search(pattern, text)
+    ]
 
 
 def _merge(old: Entity, new: Entity) -> None:
@@ -84,7 +95,7 @@ def _merge(old: Entity, new: Entity) -> None:
     old.prominence = max(old.prominence, new.prominence)
     if new.precision > old.precision and old.kind not in ("prefecture", "municipality", "ward"):
         old.lat, old.lon, old.precision = new.lat, new.lon, new.precision
-        old.sites, old.ward, old.town = new.sites, new.ward, ""
+        old.sites, old.ward, old.town = new.sites, new.ward, new.town
 
 
 def _same_place(old: Entity, new: Entity) -> bool:

@@ -1,4 +1,4 @@
-"""Readers for the pinned archives and for our own tables. The archives are only read."""
+"""Readers for the pinned archives, which are only read."""
 
 import csv
 import io
@@ -16,8 +16,6 @@ from zipfile import ZipFile
 
 import shapefile
 
-DATA = Path(__file__).parents[2] / "data"
-
 Row = dict[str, Any]
 
 
@@ -30,13 +28,6 @@ class TownPoint(NamedTuple):
     lon: float
 
 
-def own_rows(pattern: str) -> Iterator[dict[str, str]]:
-    """The rows of those of our tables in data/ that match a pattern."""
-    for path in sorted(DATA.glob(pattern)):
-        with path.open(encoding="utf-8", newline="") as file:
-            yield from csv.DictReader(file)
-
-
 class Sources:
     """The archives in one folder."""
 
@@ -47,9 +38,7 @@ class Sources:
         """The file or folder whose name starts with a package's name and version."""
         for path in self.folder.glob(f"{name}*"):
             return path
-        raise SystemExit(
-            f"{self.folder} lacks {name}; scripts/build_gazetteer.py says how to get it"
-        )
+        raise SystemExit(f"{self.folder} lacks {name}; docs/data.md says how to get it")
 
     @cached_property
     def addresses(self) -> list[Row]:

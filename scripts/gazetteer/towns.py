@@ -78,7 +78,7 @@ class Towns:
                 _put(self._town(code, name), (lat, lon))
         for town in self:
             if math.isnan(town.lat):
-                _put(town, _middle([part[1:] for part in town.parts]))
+                _put(town, _middle([part[1:3] for part in town.parts]))
 
     def _add_koaza(self) -> None:
         rows = self.units.sources.addresses
@@ -111,8 +111,8 @@ def _place_by_name(town: Entity, key: str, placed: dict[str, Entity], unit: Enti
     wider = next((placed[key[:n]] for n in range(len(key) - 1, 1, -1) if key[:n] in placed), None)
     pieces = [(other.lat, other.lon) for name, other in placed.items() if name.startswith(key)]
     if wider:
-        koaza = [part[1:] for part in wider.parts if _key(wider.name + part.text) == key]
-        pieces = koaza or pieces or [(wider.lat, wider.lon), *(part[1:] for part in wider.parts)]
+        koaza = [part[1:3] for part in wider.parts if _key(wider.name + part.text) == key]
+        pieces = koaza or pieces or [(wider.lat, wider.lon), *(part[1:3] for part in wider.parts)]
     if same := placed.get(key.removesuffix("町")) or placed.get(key + "町"):
         pieces = [(same.lat, same.lon)]
     if not pieces:

@@ -8,7 +8,8 @@ from itertools import takewhile
 
 import jaconv
 
-from gazetteer.sources import Sources, own_rows
+from gazetteer.sources import Sources
+from gazetteer.tables import own_rows
 from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
 from geoloc_rs.regions import codes, japan
 

@@ -11,7 +11,7 @@ import geoloc_rs as gl
 from geoloc_rs import tables
 from geoloc_rs.io import tables as reader
 from geoloc_rs.io.tables import read_table
-from geoloc_rs.model.within import Within
+from geoloc_rs.places.within import Within
 
 
 @pytest.fixture

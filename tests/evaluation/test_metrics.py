@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import recall_score
 
-from geoloc_rs.model.metrics import evaluate
+from geoloc_rs.results.metrics import evaluate
 from geoloc_rs.regions import RegionSet, prefectures
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from geoloc_rs.places.entity import Entity, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.gold import read_links
-from geoloc_rs.places.mention import Mention
+from geoloc_rs.results.mention import Mention
 
 GAZETTEER = Gazetteer.from_entities(
     [

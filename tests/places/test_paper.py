@@ -6,7 +6,7 @@ from geoloc_rs.io import archive
 from geoloc_rs.places.entity import Entity, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.places.paper import PaperLinker
+from geoloc_rs.places.paper.linker import PaperLinker
 from geoloc_rs.places.selection import restore_linker, select_linker
 
 

@@ -174,7 +174,7 @@ def test_copies_are_whole_and_immutable(clone):
 def test_names_and_scores_need_only_numpy():
     code = """
 import sys
-from geoloc_rs.model.metrics import evaluate
+from geoloc_rs.results.metrics import evaluate
 from geoloc_rs.regions import costs, prefectures
 evaluate(["Tokyo"], [13]), costs.distance(), prefectures().to_state()
 print({"shapely", "polars", "scipy", "sklearn", "matplotlib"} & set(sys.modules))

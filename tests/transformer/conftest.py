@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertJapaneseTokenizer, BertModel
 
-from geoloc_rs.places.mention import Mention
+from geoloc_rs.results.mention import Mention
 from geoloc_rs.transformer import EntityTransformer, Examples
 
 PLACES = {

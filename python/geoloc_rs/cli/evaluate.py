@@ -12,8 +12,8 @@ from geoloc_rs.cli.files import check_output, labelled_rows, opened
 from geoloc_rs.cli.terminal import note, show_result
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.labelled import Columns
-from geoloc_rs.model.metrics import Metrics
-from geoloc_rs.model.outcomes import Outcomes
+from geoloc_rs.results.metrics import Metrics
+from geoloc_rs.results.outcomes import Outcomes
 from geoloc_rs.support import progress
 from geoloc_rs.training.examples import Examples
 

@@ -17,7 +17,7 @@ from geoloc_rs.evaluation.explore.page import check_explorer, write_explorer
 from geoloc_rs.evaluation.explore.times import Times, find_time_column, read_times
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.tables import Table
-from geoloc_rs.model.within import Within
+from geoloc_rs.places.within import Within
 from geoloc_rs.reposts import REPOST
 from geoloc_rs.support import progress
 from geoloc_rs.tables import read_texts, text_columns

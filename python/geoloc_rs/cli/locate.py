@@ -11,10 +11,9 @@ from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.feed import following, warm_up
 from geoloc_rs.cli.terminal import json_line, show
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.model.location import Location
-from geoloc_rs.model.results import Locations
-from geoloc_rs.places.mention import Mention
-from geoloc_rs.records import to_dict
+from geoloc_rs.results.location import Location
+from geoloc_rs.results.locations import Locations
+from geoloc_rs.results.mention import Mention
 
 _RANKED, _SHARES, _SHOWN_CHARACTERS = 5, 3, 200
 _WORTH_SHOWING = 0.02
@@ -37,7 +36,7 @@ def locate(texts: Sequence[str], json: bool, choices: LocatorOptions, reading: R
 
     def show_all(found: Locations) -> None:
         if json:
-            show(*(json_line(to_dict(location)) for location in found))
+            show(*(json_line(location.to_dict()) for location in found))
         else:
             show(*chain.from_iterable(_lines(location, predictor.threshold) for location in found))
 
@@ -77,7 +76,10 @@ def _facts(location: Location, threshold: float) -> Iterator[tuple[str, str]]:
     if location.town is not None:
         yield "town", location.town
     if location.lat is not None:
-        yield "coordinates", f"{location.lat:.4f}, {location.lon:.4f} ({location.precision})"
+        point = f"{location.lat:.4f}, {location.lon:.4f}"
+        yield "coordinates", f"{point} ({location.precision}, within {location.radius_km:g} km)"
+    if location.on_site is not None:
+        yield "on site", f"{location.on_site:.0%}"
     for mention in location.mentions:
         yield "mention", _describe(mention)
     if location.reasons:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from geoloc_rs.evaluation.maps import check_map, write_map, write_municipal_map
 from geoloc_rs.model.model import Model
-from geoloc_rs.model.tally import Tally
-from geoloc_rs.model.within import Within
+from geoloc_rs.places.within import Within
 from geoloc_rs.regions import prefectures
+from geoloc_rs.results.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from geoloc_rs.cli.files import check_output
 from geoloc_rs.cli.rows import write_rows
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.model.within import Within
+from geoloc_rs.places.within import Within
 from geoloc_rs.support.checks import counted
 from geoloc_rs.tables import Request
 

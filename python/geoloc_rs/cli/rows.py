@@ -14,8 +14,8 @@ from geoloc_rs.io.feed import Feed, is_feed
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import writing
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.model.tally import Tally
 from geoloc_rs.reposts import REPOST, count_copies
+from geoloc_rs.results.tally import Tally
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Indices
 from geoloc_rs.support.checks import listing

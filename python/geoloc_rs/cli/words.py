@@ -6,7 +6,7 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.terminal import show, show_json
-from geoloc_rs.model.words import top_words
+from geoloc_rs.training.words import top_words
 
 
 @click.command(cls=Command)

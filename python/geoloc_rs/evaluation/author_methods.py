@@ -10,10 +10,10 @@ from sklearn.naive_bayes import MultinomialNB
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.sweep import sweep
 from geoloc_rs.linear.weights import Stream
-from geoloc_rs.model.metrics import evaluate
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.results.metrics import evaluate
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.folds import FOLDS, folds_of, independent_groups

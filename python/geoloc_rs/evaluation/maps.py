@@ -34,8 +34,8 @@ from geoloc_rs.evaluation.drawing.style import (
     styled,
 )
 from geoloc_rs.io.atomic import StrPath, replacing
-from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet, municipalities, prefectures
+from geoloc_rs.results.outcomes import Outcomes
 
 SUFFIXES = (*PICTURES, ".html", ".geojson")
 _INCHES = (6.4, 6.2)

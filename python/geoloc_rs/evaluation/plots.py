@@ -9,9 +9,9 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from geoloc_rs.evaluation.drawing.style import ACCENT, MUTED, RULE, WARM, canvas, styled
-from geoloc_rs.model.metrics import RADII_KM
-from geoloc_rs.model.outcomes import Outcomes
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.results.metrics import RADII_KM
+from geoloc_rs.results.outcomes import Outcomes
 from geoloc_rs.support.arrays import Doubles
 
 _INCHES = (4.0, 3.3)

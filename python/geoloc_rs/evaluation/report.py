@@ -15,13 +15,13 @@ from geoloc_rs.evaluation.drawing.style import render
 from geoloc_rs.evaluation.maps import accuracy_map
 from geoloc_rs.evaluation.significance import interval
 from geoloc_rs.io.atomic import StrPath, replacing
-from geoloc_rs.model.metrics import RADII_KM, Metrics
-from geoloc_rs.model.outcomes import Outcomes
+from geoloc_rs.places.private import masked
 from geoloc_rs.regions import RegionSet
+from geoloc_rs.results.metrics import RADII_KM, Metrics
+from geoloc_rs.results.outcomes import Outcomes
 from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import as_list
-from geoloc_rs.text.private import masked
 
 Spans = Callable[[int], Sequence[tuple[int, int]]]
 

@@ -52,7 +52,7 @@ class Dialect:
 
     def read(self, batch: Batch) -> Evidence:
         """Score each region for each document."""
-        if not batch.links.has_dialect:
+        if not len(batch.links.dialect):
             return self._silence
         documents, forms, repeats = _distinct_forms(batch)
         firsts = _firsts(documents)
@@ -74,13 +74,13 @@ class Dialect:
             saturated = _SATURATION * np.log1p(largest / _SATURATION)
             signal[speakers] = log_factors * saturated / largest.clip(1e-9)
         else:
-            named = batch.links.posterior[speakers] / batch.links.prior
+            named = np.exp(batch.links.log_lifts[speakers], dtype=np.float64)
             signal[speakers] = _beside_names(named, scaled / mean, log_factors)
         return Evidence([signal], found)
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
         """The forms, which share the dialect's weight by how far each favours `region`."""
-        if not batch.links.has_dialect:
+        if not len(batch.links.dialect):
             return
         documents, forms, repeats = _distinct_forms(batch)
         log_factors = self._log_factors(batch, documents, forms, repeats)

@@ -9,8 +9,6 @@ from geoloc_rs.evidence.nearby import nearby
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
 from geoloc_rs.support.arrays import Floats
 
-_LEAST_LIFT = np.float32(1e-9)
-
 
 @dataclass(frozen=True)
 class Places:
@@ -26,13 +24,17 @@ class Places:
     def read(self, batch: Batch) -> Evidence:
         """Score each region for each document."""
         links, bounds = batch.links, batch.documents.bounds
-        lift = np.divide(links.posterior, links.prior, dtype=np.float32)
         if bounds is None:
-            return Evidence(self._signals(lift, batch), links.answered, links.abroad)
+            return Evidence(self._signals(links.log_lifts, batch), links.has_evidence, links.abroad)
         # An author's texts vote. Multiplied, the names of one trip would outweigh a home.
-        votes = np.add.reduceat(lift * links.answered[:, None], bounds[:-1])
-        voters = np.add.reduceat(links.answered, bounds[:-1], dtype=np.float32)
-        return Evidence(self._signals((1 + votes) / (1 + voters[:, None]), batch), voters > 0)
+        voting = links.has_evidence.nonzero()[0]
+        authors, votes = (
+            batch.documents.owners[voting],
+            np.ones((len(bounds) - 1, len(links.regions)), np.float32),
+        )
+        np.add.at(votes, authors, np.exp(links.log_lifts[voting]))
+        voters = np.bincount(authors, minlength=len(votes)).astype(np.float32)
+        return Evidence(self._signals(np.log(votes / (1 + voters[:, None])), batch), voters > 0)
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
         """The mentions that point to `region`, which share the names' weight among them."""
@@ -46,7 +48,7 @@ class Places:
     def to_state(self) -> None:
         """Nothing: the linker saves its own names."""
 
-    def _signals(self, lift: Floats, batch: Batch) -> list[Floats]:
-        lift += _LEAST_LIFT
-        around = [nearby(lift, batch.links.regions, batch.n_jobs)] if self.with_nearby else []
-        return [np.log(each, out=each) for each in (lift, *around)]
+    def _signals(self, log_lifts: Floats, batch: Batch) -> list[Floats]:
+        if not self.with_nearby:
+            return [log_lifts]
+        return [log_lifts, np.log(nearby(np.exp(log_lifts), batch.links.regions, batch.n_jobs))]

@@ -108,7 +108,7 @@ class Residence:
 
     def weigh(self, remarks: Remarks) -> Doubles:
         """Each remark's weight `w`."""
-        log_weights = np.zeros(len(remarks.rows))
+        log_weights = np.zeros(len(remarks.authors))
         for name, column in remarks.features.items():
             log_weights += self.weights.features[name] * column
         return np.exp(log_weights)
@@ -157,9 +157,9 @@ class Residence:
 
 def _abroad(remarks: Remarks) -> Floats:
     """The probability that each author lives abroad. Only a statement of home there says so."""
-    foreign, home = remarks.is_foreign, remarks.has_role("home")
-    there = remarks.count(remarks.confidence * (foreign & home & remarks.features["lives"]))
-    in_japan = remarks.count(remarks.confidence * (~foreign & (home | remarks.has_role("here"))))
+    foreign, home = remarks.is_foreign, remarks.confidence * remarks.features["home"]
+    there = remarks.count(foreign * home * (home > 0.5))
+    in_japan = remarks.count(~foreign * (home + remarks.confidence * remarks.features["here"]))
     odds = _ODDS_ABROAD * there / (1 + _ODDS_ABROAD * in_japan)
     return np.asarray(odds / (1 + odds), np.float32)
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol, Self
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
-from geoloc_rs.places.mention import Mention
+from geoloc_rs.results.mention import Mention
+from geoloc_rs.results.reason import Reason as Reason
 from geoloc_rs.support.arrays import Floats, Mask
 
 # A signal scores each region (columns) for each document (rows), in float32. Only the differences
@@ -60,22 +61,6 @@ class Evidence(NamedTuple):
     signals: Signals
     found: Mask | None = None
     abroad: Floats | None = None
-
-
-@dataclass(frozen=True)
-class Reason:
-    """One thing that moved an answer.
-
-    Attributes:
-        text: The name, the term, the dialect form, or the author's text. For the transformer, the
-            region that it would choose alone.
-        kind: "mention", "word", "characters", "dialect", "text" or "transformer".
-        weight: The log odds that it gave the answer; negative if it spoke against it.
-    """
-
-    text: str
-    kind: str
-    weight: float
 
 
 class Source(Protocol):

@@ -14,7 +14,7 @@ import numpy as np
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.support.resources import free_memory
 
-VERSION = 2
+VERSION = 3
 
 _MANIFEST = "geoloc.json"
 _BLOB = "$blob"
@@ -37,7 +37,8 @@ def save(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
         def blob(value: object) -> dict[str, Any]:
             name = str(len(archive.filelist))
             if isinstance(value, bytes):
-                write(name, value)
+                # Unpacking millions of houses would take longer than reading them.
+                write(name, value, compress=len(value) < _SMALL_BYTES)
                 return {_BLOB: name}
             if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
                 raise TypeError(f"a {kind} file cannot hold a {type(value).__name__}")

@@ -1,118 +1,139 @@
 """The decisions on one batch of documents."""
 
-from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from geoloc_rs.evidence.source import Reason
-from geoloc_rs.model.decision import ABROAD, LOCATED, decide
-from geoloc_rs.model.location import Location
+from geoloc_rs.model.decision import decide
 from geoloc_rs.model.model import Model, Reading
-from geoloc_rs.places.directory import Place
-from geoloc_rs.places.mention import Mention
+from geoloc_rs.places import links
+from geoloc_rs.results.location import Location
+from geoloc_rs.results.locations import ABROAD, LOCATED, STATUS_NAMES
+from geoloc_rs.results.mention import Mention
+from geoloc_rs.results.reason import Reason
+from geoloc_rs.results.schema import names_of
+from geoloc_rs.support.arrays import Floats, Indices
 
 _DIGITS = 4
-# An author gets a region, and nothing that would lead closer to their home.
-_AUTHORS_PLACE = dict.fromkeys(Place._fields) | {"precision": "region"}
-_AUTHORS_MENTION: dict[str, Any] = dict.fromkeys(
-    ("id", "municipality", "municipality_code", "lat", "lon", "precision")
-)
 
 
 class Answers:
     """A reading, decided. Each array has an entry for each document.
 
     Attributes:
+        by_author: Whether the documents are authors.
+        probabilities: Each region's probability, if the document is not set abroad.
         guesses: The position of the best region, even if only the prior speaks for it.
         confidence: The probability of that region.
         statuses: Whether that region is given as the answer, as `decision` numbers it.
     """
 
     def __init__(self, model: Model, reading: Reading, decision: str, threshold: float) -> None:
-        self._model, self.reading, regions = model, reading, model.linker.regions
+        self._model, self._reading, regions = model, reading, model.linker.regions
         self._documents, self._links = reading.batch.documents, reading.batch.links
-        self._names = regions.names
+        self._names, self.by_author = regions.names, self._documents.by_author
+        self.probabilities: Floats = reading.probabilities
         self.guesses, self.confidence, self.statuses = decide(reading, regions, decision, threshold)
 
     def location(self, document: int) -> Location:
         """One document's answer."""
-        text, details = self._documents.joined[document], partial(self._detail, document)
-        if (status := self.statuses.item(document)) == ABROAD:
-            return Location(details, text, "abroad", country=self._country(document))
-        if status != LOCATED:
-            return Location(details, text, "unknown")
-        region = self.guesses.item(document)
-        name, probability = self._names[region], round(self.confidence.item(document), _DIGITS)
-        if self._documents.by_author:
-            return Location(details, text, "located", name, probability, precision="region")
-        place = self._links.place(document, region)
-        return Location(details, text, "located", name, probability, *place)
+        region, status = self._answered.item(document), self.statuses.item(document)
+        if self.by_author:
+            values = {"country": self._home_country(document)} if status == ABROAD else {}
+            values["precision"] = "region" if status == LOCATED else None
+        else:
+            values = self._links.core.place(document, region)
+        values |= {"text": self._documents.joined[document], "status": STATUS_NAMES[status]}
+        if status == LOCATED:
+            values |= {"region": self._names[region], "probability": self._rounded.item(document)}
+        return Location.of(values, partial(self.detail, document))
 
     def columns(self) -> dict[str, list[Any]]:
-        """The answers, with None for what does not apply."""
-        names, count = np.array(self._names, object), len(self.guesses)
-        if self._documents.by_author:
-            places = {name: [value] * count for name, value in _AUTHORS_PLACE.items()}
-        else:
-            places = self._links.places(self.guesses)
-        others = self.reading.probabilities * (1.0 - self.reading.abroad[:, None])
-        others[np.arange(count), self.guesses] = -1
-        answer = {
+        """The fields of `Location` that fit in a table, and for texts their `mentions`."""
+        names, located = np.array(self._names, object), self.statuses == LOCATED
+        runners_up, their_probability = self._runners_up
+        if_located = {
             "region": names[self.guesses],
-            "probability": self.confidence.astype(np.float64).round(_DIGITS),
-            **places,
-            "runner_up": names[others.argmax(axis=1)],
-            "runner_up_probability": others.max(axis=1).astype(np.float64).round(_DIGITS),
+            "probability": self._rounded,
+            "precision": "region",
+            "runner_up": names[runners_up],
+            "runner_up_probability": their_probability,
         }
-        located, abroad = self.statuses == LOCATED, self.statuses == ABROAD
-        countries: list[str | None] = [None] * count
-        for document in np.flatnonzero(abroad).tolist():
-            countries[document] = self._country(document)
-        status = np.select([abroad, located], ["abroad", "located"], "unknown")
-        return {
+        columns = {
             name: np.where(located, np.asarray(values, object), np.array(None)).tolist()
-            for name, values in answer.items()
-        } | {"mentions": self._surfaces(), "status": status.tolist(), "country": countries}
+            for name, values in if_located.items()
+        } | {"status": np.array(STATUS_NAMES, object)[self.statuses].tolist()}
+        if self.by_author:
+            abroad = enumerate((self.statuses == ABROAD).tolist())
+            return columns | {
+                "country": [self._home_country(at) if on else None for at, on in abroad]
+            }
+        places = self._links.core.place_columns(self._answered)
+        return columns | places | {"mentions": self._surfaces()}
 
-    def mentions(self, document: int) -> list[Mention]:
-        """One document's mentions."""
-        mentions = self.reading.batch.mentions(document)
-        if self._documents.by_author:
-            return [replace(mention, **_AUTHORS_MENTION) for mention in mentions]
-        return mentions
+    def mention_columns(self, fields: list[str]) -> dict[str, list[Any]]:
+        """Some fields of every mention."""
+        return self._links.columns(fields)
 
-    def reasons(self, document: int) -> list[Reason]:
-        """What moved one document's answer most."""
+    def detail(self, document: int, name: str) -> Any:
+        """One of the fields of a `Location` that are made when they are first read."""
+        if name.startswith("runner_up"):
+            region, probability = (column.item(document) for column in self._runners_up)
+            value = self._names[region] if name == "runner_up" else probability
+            return value if self.statuses[document] == LOCATED else None
+        return getattr(self, f"_{name}")(document)
+
+    def _mentions(self, document: int) -> list[Mention]:
+        mentions = self._reading.batch.mentions(document)
+        if not self.by_author:
+            return mentions
+        public = names_of(Mention, for_authors=True)
+        shown = ({name: getattr(mention, name) for name in public} for mention in mentions)
+        return [Mention(**values, entity=values["surface"]) for values in shown]
+
+    def _reasons(self, document: int) -> list[Reason]:
         if self.statuses[document] != LOCATED:
             return []
         alone = self._documents.take(np.array([document]))
         return self._model.reasons(alone, self.guesses.item(document))
 
-    def ranking(self, document: int) -> list[tuple[str, float]]:
-        """Every region with its probability, likeliest first; empty without evidence."""
-        if not self.reading.found[document]:
+    def _ranking(self, document: int) -> list[tuple[str, float]]:
+        if not self._reading.found[document]:
             return []
-        shares = self.reading.probabilities[document] * (1 - self.reading.abroad[document])
-        order = np.argsort(-shares, kind="stable").tolist()
-        return [(self._names[region], shares.item(region)) for region in order]
+        shares = self.probabilities[document] * (1 - self._reading.abroad[document])
+        order = np.argsort(-shares, kind="stable")
+        return list(zip(map(self._names.__getitem__, order), shares[order].tolist(), strict=True))
 
-    def _country(self, document: int) -> str | None:
-        """The country that a text is set in, or the last that an author called home."""
-        if not self._documents.by_author:
-            return self._links.country(document)
-        mentions = reversed(self.reading.batch.mentions(document))
+    @cached_property
+    def _answered(self) -> Indices:
+        """Each document's region if it is located, and else what stands in for one."""
+        otherwise = np.where(self.statuses == ABROAD, links.ABROAD, links.NOWHERE)
+        return np.where(self.statuses == LOCATED, self.guesses, otherwise)
+
+    @cached_property
+    def _rounded(self) -> Any:
+        return self.confidence.round(_DIGITS)
+
+    @cached_property
+    def _runners_up(self) -> tuple[Indices, Any]:
+        others = self.probabilities * (1.0 - self._reading.abroad[:, None])
+        others[np.arange(len(others)), self.guesses] = -1
+        return others.argmax(axis=1), others.max(axis=1).astype(np.float64).round(_DIGITS)
+
+    def _home_country(self, author: int) -> str | None:
+        """The last foreign country that an author called home."""
+        mentions = reversed(self._reading.batch.mentions(author))
         homes = (m.country for m in mentions if m.role == "home" and m.country != "JP")
         return next(filter(None, homes), None)
 
-    def _detail(self, document: int, name: str) -> Any:
-        return getattr(self, name)(document)
-
     def _surfaces(self) -> list[str | None]:
-        """Each document's distinct mentions, joined by bars."""
-        surfaces = self._links.surfaces()
-        if self._documents.by_author:
-            spans = map(self._documents.span, range(len(self._documents)))
-            surfaces = [[*{s: None for own in surfaces[span] for s in own}] for span in spans]
-        return ["|".join(own) or None for own in surfaces]
+        """Each text's distinct mentions, joined by bars."""
+        joined: list[str | None] = [None] * len(self.guesses)
+        pairs = zip(*self._links.columns(["row", "surface"]).values(), strict=True)
+        distinct: dict[int, dict[str, None]] = {}
+        for row, surface in pairs:
+            distinct.setdefault(row, {})[surface] = None
+        for row, surfaces in distinct.items():
+            joined[row] = "|".join(surfaces)
+        return joined

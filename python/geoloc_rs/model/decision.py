@@ -12,9 +12,6 @@ from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.checks import check_choice
 
-# The core's statuses: no evidence, too little for an answer, and the two answers.
-SILENT, WEAK, LOCATED, ABROAD = range(4)
-
 # What a right answer is worth to each decision, in mean distances between two residents.
 # In Japan, 6.5 of those are about 3,000 km.
 _HIT_WORTH = {"likeliest": math.inf, "balanced": 6.5, "nearest": 0.0}

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from geoloc_rs import _core
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.evidence.priors import Priors
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Source
@@ -115,6 +116,15 @@ class Model:
                 rest = (1 - lent.sum(axis=1, keepdims=True)).clip(0)
                 probabilities[rows] = rest * probabilities[rows] + lent
         return Reading(batch, probabilities, found, abroad, self._prior_odds[fusion])
+
+    def shortcut(self) -> _core.Shortcut | None:
+        """What answers single texts in the core, if no source but dialect needs Python."""
+        fusion = self.for_texts
+        if self.is_trained or set(fusion.weights) != {"priors", "places", "dialect"}:
+            return None
+        weights = np.concatenate([fusion.weights["priors"], fusion.weights["places"]])
+        arrays = self.priors.signals[0], weights, fusion.bias, self._prior_odds[fusion]
+        return _core.Shortcut(self.linker.core, *(array.ravel().tolist() for array in arrays))
 
     def reasons(self, document: Documents, region: int) -> list[Reason]:
         """What did most for or against `region` in one document, strongest first."""

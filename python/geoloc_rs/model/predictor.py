@@ -1,22 +1,23 @@
 """From texts to answers, with no import that would slow the first one."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Self, overload
+from functools import cache, cached_property, lru_cache, partial
+from typing import Any, Self, overload
 
 import numpy as np
 
+from geoloc_rs import _core
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.model.answers import Answers
 from geoloc_rs.model.decision import check_decision
-from geoloc_rs.model.location import Location
 from geoloc_rs.model.model import Model
-from geoloc_rs.model.results import Locations, pandas_index
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
 from geoloc_rs.places.near import Near
 from geoloc_rs.regions import RegionSet
-from geoloc_rs.support.columns import Column, Texts, as_texts
+from geoloc_rs.results.location import Location
+from geoloc_rs.results.locations import Locations, pandas_index
+from geoloc_rs.support.columns import Column, Texts, as_texts, is_column
+from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
 
 # Rows of terms and signals take far more memory than answers do, so only so much is read at once.
@@ -79,6 +80,12 @@ class Predictor:
         documents, rows = Documents.of(texts, by)
         return Locations(self._in_parts(documents), self.linker.regions, rows, pandas_index(texts))
 
+    def locate_one(self, text: str) -> Location:
+        """One text's answer."""
+        if self._shortcut is None or (values := self._shortcut.answer(text)) is None:
+            return self.answer(Documents([text])).location(0)
+        return Location.of(values, partial(self._detail, text))
+
     def locate_documents(self, documents: Documents) -> Locations:
         """One row for each text or author."""
         return Locations(self._in_parts(documents), self.linker.regions, np.arange(len(documents)))
@@ -88,15 +95,29 @@ class Predictor:
         reading = self.model.read(documents, self.n_jobs)
         return Answers(self.model, reading, self.decision, self.threshold)
 
+    __getstate__ = fields_only
+
+    @cached_property
+    def _shortcut(self) -> _core.Shortcut | None:
+        """The core answers a text alone if the rule is the plain one, and the model the built-in."""
+        is_plain = (self.decision, self.threshold) == ("likeliest", 0)
+        return self.model.shortcut() if is_plain else None
+
+    def _detail(self, text: str, name: str) -> Any:
+        return self.answer(Documents([text])).detail(0, name)
+
     def _in_parts(self, documents: Documents) -> list[Answers]:
         return list(map(self.answer, documents.parts(_SIZE_AT_ONCE, len(self.linker.regions))))
 
 
 @lru_cache(maxsize=8)
 def _builtin(linker: Linker) -> Predictor:
-    if linker.regions.of_prefecture is None and not len(linker.sites.regions):
+    if linker.regions.of_prefecture is None and not linker.core.knows_its_regions():
         raise ValueError("no known place lies in these `regions`; train a model on them")
     return Predictor(Model.builtin(linker))
+
+
+_plain = cache(Predictor.builtin)
 
 
 @overload
@@ -126,9 +147,10 @@ def locate(
         >>> gl.locate(texts, by=["a", "a"]).columns()["region"]
         ['北海道', '北海道']
     """
-    predictor = Predictor.builtin(gazetteer, near=near)
-    if isinstance(text, str) or not isinstance(text, Iterable):
+    is_plain = gazetteer is None and near is None
+    predictor = _plain() if is_plain else Predictor.builtin(gazetteer, near=near)
+    if type(text) is str or not is_column(text):
         if by is not None:
             raise TypeError("with `by`, give a list of texts and a list of their authors")
-        return predictor.answer(Documents(as_texts([text]))).location(0)
+        return predictor.locate_one(text if type(text) is str else as_texts([text])[0])
     return predictor.locate(text, by=by)

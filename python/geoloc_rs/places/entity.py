@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
-# Kinds for strings that only look like places. They have no sites.
+from geoloc_rs import _core
+
+# The group of each kind in `data/kinds.csv`.
+GROUPS = {kind: group for kind, (group, _) in _core.kinds()}
+# Kinds for strings that only look like places.
 LOOK_ALIKES = ("surname", "not_place")
 # The country of a place that spans several, such as ヨーロッパ: CLDR's code for an unknown one.
 SEVERAL_COUNTRIES = "ZZ"
@@ -21,7 +25,7 @@ class Form(IntEnum):
     READING = 3
     """Kana or romaji made from the name's reading."""
     LOCAL = 4
-    """Too common a word to count alone, and so read only inside an address: 牧 in 高山村大字牧."""
+    """Too common a word to count alone, and so read only after its municipality: 牧 in 高山村大字牧."""
 
 
 class Precision(IntEnum):
@@ -34,6 +38,19 @@ class Precision(IntEnum):
     POINT = 4
 
 
+# The most that one point can stand for, for each kind.
+PRECISIONS = {kind: Precision(precision) for kind, (_, precision) in _core.kinds()}
+# One house of a `Part`. They must be sorted by their three numbers, of which the last may be 0.
+HOUSE = [("block", ">u2"), ("house", ">u2"), ("unit", ">u2"), ("lat", "<f4"), ("lon", "<f4")]
+
+
+class Strike(NamedTuple):
+    """A spelling that loses its meanings: all, those inside a JIS code, or the one of an id."""
+
+    text: str
+    limit: int | str | None = None
+
+
 class Spelling(NamedTuple):
     """A way to write an entity, and how many Wikipedia links to it do so."""
 
@@ -43,11 +60,17 @@ class Spelling(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A 丁目 or 小字 of a town, as an address writes it after the town's name: 3丁目, 西野."""
+    """A 丁目 or 小字 of a town, as an address writes it after the town's name: 3丁目, 西野.
+
+    Its text is empty if it only holds the houses of a town that has no parts.
+    """
 
     text: str
     lat: float
     lon: float
+    external_ids: str = ""
+    houses: bytes = b""
+    """An array of `HOUSE`."""
 
 
 @dataclass
@@ -69,6 +92,8 @@ class Entity:
         town: The town (町 or 大字) that it lies in, if that is known.
         parts: A town's 丁目 and 小字.
         postal_codes: The seven-digit postal codes that mean it.
+        id: Its id, unless that is made of its kind, its place and its name.
+        external_ids: What other databases call it, as `scheme=id` joined by `|`.
 
     Example:
         >>> from geoloc_rs.places.entity import Entity, Spelling
@@ -90,6 +115,8 @@ class Entity:
     town: str = ""
     parts: list[Part] = field(default_factory=list)
     postal_codes: list[int] = field(default_factory=list)
+    id: str = ""
+    external_ids: str = ""
 
     def all_spellings(self) -> list[Spelling]:
         """Each distinct spelling, also without the dots, hyphens and spaces that people drop."""

@@ -1,25 +1,25 @@
-"""Finds place names and links them in context. `rust/core/src/places/mod.rs` lists the steps."""
+"""Finds place names and links them in context. `rust/places/src/lib.rs` lists the steps."""
 
 import os
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
+
+import numpy as np
 
 from geoloc_rs import _core
 from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.places import knowledge, sites
-from geoloc_rs.places.directory import Directory
+from geoloc_rs.places.dialect import builtin_forms
 from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.places.layout import layout
 from geoloc_rs.places.links import Links
-from geoloc_rs.places.mention import Mention
 from geoloc_rs.places.near import Near, expected, labels_of
-from geoloc_rs.places.weights import Weights, builtin
-from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.regions import RegionSet, japan, prefectures
+from geoloc_rs.results.mention import Mention
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Texts, as_texts
 from geoloc_rs.support.resources import threads
-from geoloc_rs.text import mecab
 
 Knowledge = Gazetteer | StrPath | None
 
@@ -33,7 +33,7 @@ class Linker:
         regions: The regions to answer with; by default the prefectures.
         near: The regions, areas such as 関東, or municipalities that the user expects. They settle
             shared names.
-        weights: Cues and weights; by default the built-in ones.
+        weights: What was fitted; by default the built-in weights.
 
     Example:
         >>> [mention] = Linker(near="広島県").mentions(["府中で飲む"])[0]
@@ -46,44 +46,38 @@ class Linker:
         gazetteer: Knowledge = None,
         regions: RegionSet | None = None,
         near: Near = None,
-        weights: Weights | None = None,
+        weights: _core.Weights | None = None,
     ) -> None:
         self.gazetteer = as_gazetteer(gazetteer)
         self.regions = regions or prefectures()
         self._expected = expected(near, self.regions, self.gazetteer)
         self.near = self._expected.names
         self._weights = weights
-        self._directory = Directory(self.gazetteer, self.regions)
-
-    @property
-    def prior(self) -> Doubles:
+        people = np.maximum(self.regions.weights, 1e-6 * self.regions.weights.max())
+        self.prior: Doubles = people / people.sum()
         """Each region's probability before a text is read: its share of the people."""
-        return self._directory.prior
 
-    @cached_property
-    def sites(self) -> sites.Sites:
-        """Where the entities lie among the regions."""
-        return sites.place(self.gazetteer, self.regions)
-
-    def link(self, texts: Texts, n_jobs: int | None = None, *, trace: bool = False) -> Links:
+    def link(
+        self, texts: Texts, n_jobs: int | None = None, geotags: Doubles | None = None
+    ) -> Links:
         """Link a batch.
 
         Args:
             texts: The texts.
             n_jobs: The cores that share a large batch. They never change a result.
-            trace: Whether to keep every candidate that was weighed, as fitting the weights needs.
+            geotags: The latitude and longitude that each text was sent from, or NaN. They favour
+                the meanings that lie near.
 
         Returns:
-            The probabilities and the mentions, in columns.
+            The probabilities and the mentions.
 
         Example:
             >>> links = Linker().link(["札幌なう", "パリなう", "ねむい"])
-            >>> links.answered.tolist(), links.country(1)
+            >>> links.has_evidence.tolist(), links.mentions(1)[0].country
             ([True, True, False], 'FR')
         """
         texts = as_texts(texts)
-        columns = self._core.link(texts, mecab.tag, threads(n_jobs), trace)
-        return Links(texts, self._directory, columns)
+        return Links(self, texts, geotags, self.core.link(texts, geotags, threads(n_jobs)))
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:
         """Find and link the place names of a batch.
@@ -98,8 +92,7 @@ class Linker:
             >>> [mention.entity for mention in Linker().mentions(["札幌から那覇へ"])[0]]
             ['札幌市', '那覇市']
         """
-        links = self.link(texts)
-        return [links.mentions(text) for text in range(len(links.texts))]
+        return self.link(texts).all_mentions()
 
     def with_places(self, gazetteer: Knowledge = None, near: Near = None) -> Self:
         """This linker with more names, or another expected area."""
@@ -129,11 +122,11 @@ class Linker:
         return self
 
     @cached_property
-    def _core(self) -> _core.Linker:
-        weights = self._weights or builtin()
-        return knowledge.core_linker(
-            self.gazetteer, self.regions, self.sites, self._expected, weights
-        )
+    def core(self) -> _core.Linker:
+        """The linker itself, which indexes the gazetteer when it is first needed."""
+        regions = layout(self.gazetteer, self.regions, self.prior, self._expected)
+        weights, dialect = self._weights or _shipped_weights(), builtin_forms().matcher
+        return _core.Linker(self.gazetteer.core, weights, dialect, regions)
 
 
 def linker_for(
@@ -155,6 +148,11 @@ def as_gazetteer(source: Knowledge, base: Gazetteer | None = None) -> Gazetteer:
     return _merged(base, os.fspath(source), stamp)
 
 
+@cache
+def _shipped_weights() -> _core.Weights:
+    return _core.Weights.shipped(japan.DATA)
+
+
 @lru_cache(maxsize=8)
 def _shared(gazetteer: Gazetteer, regions: RegionSet, near: tuple[str, ...]) -> Linker:
     return Linker(gazetteer, regions, near)
@@ -167,4 +165,4 @@ def _merged(base: Gazetteer, path: str, _stamp: tuple[int, ...]) -> Gazetteer:
     # Reading a table takes Polars.
     from geoloc_rs.places.name_table import read_places
 
-    return base.merged(read_places(path), override=True)
+    return base.merged(read_places(path))

@@ -1,84 +1,65 @@
-"""Gazetteers of format 1, as release 0.2 saved them.
+"""Gazetteers of formats 1 and 2, which hold a column for each field.
 
-They lack the columns for countries, wards, towns, parts and postal codes. One inside a model holds
-that release's whole built-in gazetteer too, with the user's entities after it. Only the user's are
-kept, and today's built-in entities stand in for the rest.
+Format 1 lacks the columns for countries, wards, towns, parts and postal codes. One inside a model
+holds that release's whole built-in gazetteer too, with the user's entities after it. Only the
+user's are kept, and today's built-in entities stand in for the rest.
 """
 
 import zlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-import numpy as np
+from itertools import islice
+from typing import Any
 
 from geoloc_rs import _core
-from geoloc_rs.places.columns import Columns, join_lines, split_lines
+from geoloc_rs.places.entity import Entity, Form, Part, Precision, Spelling, Strike
 
 State = Mapping[str, Any]
 
-
-class Fingerprint(NamedTuple):
-    """Recognises a gazetteer by the size and CRC-32 of its column of names."""
-
-    size: int
-    crc: int
+# The size and the CRC-32 of the column of names in format 1's built-in gazetteer.
+OLD_BUILTIN = 1_724_749, 0x03AA9898
 
 
-OLD_BUILTIN = Fingerprint(1_724_749, 0x03AA9898)
+def entities(state: State) -> list[Entity]:
+    """Every entity of an old gazetteer."""
+
+    def rows(*names: str) -> "zip[tuple[Any, ...]]":
+        columns = (state[name] for name in names if name in state)
+        cells = (_lines(each) if isinstance(each, bytes) else each.tolist() for each in columns)
+        return zip(*cells, strict=True)
+
+    found, sites = [], rows("site_codes", "site_shares")
+    columns = "name_lines", "kinds", "site_counts", "prominence", "lat", "lon", "precisions"
+    for name, kind, count, prominence, lat, lon, precision in rows(*columns):
+        point, own_sites = (lat, lon, Precision(precision)), dict(islice(sites, count))
+        found.append(Entity(name, state["kind_names"][kind], own_sites, prominence, [], *point))
+    for owner, text, form, links in rows("owners", "spelling_lines", "forms", "links"):
+        found[owner].spellings.append(Spelling(text, Form(form), links))
+    for owner, code in rows("postal_owners", "postal_codes"):
+        found[owner].postal_codes.append(code)
+    parts = map(Part._make, ((*row, "", b"") for row in rows("part_lines", "part_lat", "part_lon")))
+    addresses = rows("countries", "wards", "town_lines", "part_counts")
+    for entity, (country, ward, town, count) in zip(found, addresses, strict=False):
+        entity.country = country.to_bytes(2).decode() if country else ""
+        entity.ward, entity.town, entity.parts = ward, town, list(islice(parts, count))
+    if len(found) != len(state["kinds"]) or next(sites, None) or next(parts, None):
+        raise ValueError("the gazetteer's columns do not fit together")
+    return found
 
 
-def current_columns(state: State) -> State:
-    """A gazetteer's columns, with empty ones for those that format 1 lacks."""
-    if not _is_format_1(state):
-        return state
-    entities = len(state["kinds"])
-    numbers = dict.fromkeys(("countries", "wards", "part_counts"), np.zeros(entities, np.uint16))
-    return {**Columns.packed([]).by_column(), **state, **numbers, "town_lines": b"\n" * entities}
+def of_model(state: State) -> tuple[list[Entity], list[Strike], bool]:
+    """An old model's own entities, what they override, and whether they stand alone."""
+    if "own" in state:
+        return entities(state["own"]), list(map(Strike, state["overridden"])), False
+    found, names = entities(state), state["name_lines"][: OLD_BUILTIN[0]]
+    if (len(names), zlib.crc32(names)) != OLD_BUILTIN:
+        return found, [], True
+    built_in, own = found[: names.count(b"\n")], found[names.count(b"\n") :]
+    # A table's names took the place of built-in ones. Wikipedia's have links, and were only added.
+    listed = [entity for entity in own if not any(each.links for each in entity.spellings)]
+    kept = {_core.fold(each.text) for entity in built_in for each in entity.spellings}
+    texts = (each.text for entity in listed for each in entity.spellings)
+    return own, [Strike(text) for text in texts if _core.fold(text) not in kept], False
 
 
-def current_state(state: State) -> State:
-    """What `Gazetteer.to_state` would give today for a state of any format."""
-    if not _is_format_1(state):
-        return state
-    old = Columns(**current_columns(state))
-    built_in = old.name_lines[: OLD_BUILTIN.size]
-    if (len(built_in), zlib.crc32(built_in)) != OLD_BUILTIN:
-        return old.by_column()
-    first_own = built_in.count(b"\n")
-    own = current_columns(_entities_from(old, first_own))
-    return {"own": own, "overridden": _overridden(old, first_own)}
-
-
-def _is_format_1(state: State) -> bool:
-    return "kinds" in state and "countries" not in state
-
-
-def _overridden(old: Columns, first_own: int) -> list[str]:
-    """The user's spellings that no built-in entity had, or had any longer.
-
-    Entities with links came from Wikipedia, and those were only ever added.
-    """
-    spellings = np.array(split_lines(old.spelling_lines), dtype=object)
-    is_own = old.owners >= first_own
-    from_table = is_own & ~np.isin(old.owners, old.owners[old.links > 0])
-    built_in = _core.Names(join_lines(spellings[~is_own]).decode())
-    return [text for text in spellings[from_table] if built_in.find(text) is None]
-
-
-def _entities_from(old: Columns, first: int) -> State:
-    """The format 1 columns of the entities from `first` on."""
-    first_site = int(old.site_counts[:first].sum())
-    spelled = np.flatnonzero(old.owners >= first)
-    spellings = split_lines(old.spelling_lines)
-    per_entity = ("kinds", "prominence", "lat", "lon", "precisions", "site_counts")
-    return {
-        "kind_names": old.kind_names,
-        "name_lines": old.name_lines[OLD_BUILTIN.size :],
-        **{name: getattr(old, name)[first:] for name in per_entity},
-        "site_codes": old.site_codes[first_site:],
-        "site_shares": old.site_shares[first_site:],
-        "spelling_lines": join_lines(spellings[row] for row in spelled.tolist()),
-        "owners": old.owners[spelled] - first,
-        "forms": old.forms[spelled],
-        "links": old.links[spelled],
-    }
+def _lines(column: bytes) -> list[str]:
+    return column.decode(errors="replace").split("\n")[:-1]

@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
+from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.degrees import read_degrees
-from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling
+from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling, Strike
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import codes, prefectures
 
@@ -19,7 +21,11 @@ COLUMNS = {
     "aliases": ("aliases", "alias", "別名"),
     "lat": ("lat", "latitude", "緯度"),
     "lon": ("lon", "lng", "longitude", "経度"),
+    "id": ("id",),
+    "replaces": ("replaces",),
 }
+# A further column of ids is called wikidata, or ends as shelter_id does.
+_EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|(.+?)[ _]?(?:id|コード|code)")
 # A user who lists a name means it.
 _USERS_PROMINENCE = 5.0
 _ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
@@ -31,16 +37,20 @@ _LONGEST_TOWN = 16
 class PlaceTable:
     """Turns rows into entities, checking their locations against the known municipalities."""
 
-    def __init__(self, administration: Iterable[Entity], towns: Gazetteer | None = None) -> None:
-        """Take the entities of kind "municipality" and "ward", and any gazetteer of their towns."""
-        self._towns = towns
-        administration = list(administration)
-        cities = {min(e.sites): e.name for e in administration if e.kind == "municipality"}
+    def __init__(self, units: Iterable[Entity]) -> None:
+        """Take the municipalities and wards, and any of their towns. Other kinds are ignored."""
+        units = list(units)
+        cities = {min(e.sites): e.name for e in units if e.kind == "municipality"}
         self._places: dict[tuple[int, str], Entity] = {}
-        for entity in administration:
-            code = min(entity.sites)
-            name = cities[code] + entity.name if entity.kind == "ward" else entity.name
-            self._places[codes.prefecture_index(code), _plain(name)] = entity
+        self._towns: dict[tuple[int, str], list[Entity]] = {}
+        for entity in units:
+            if entity.kind == "town":
+                for text in {_core.fold(each.text) for each in entity.all_spellings()}:
+                    self._towns.setdefault((min(entity.sites), text), []).append(entity)
+            elif entity.kind in ("municipality", "ward"):
+                code = min(entity.sites)
+                name = cities[code] + entity.name if entity.kind == "ward" else entity.name
+                self._places[codes.prefecture_index(code), _plain(name)] = entity
 
     def entity(self, row: Mapping[str, str | None]) -> Entity:
         """The entity of one row, whose keys are those of `COLUMNS`."""
@@ -50,10 +60,11 @@ class PlaceTable:
         prominence = _number(cell["prominence"] or _USERS_PROMINENCE, "prominence", 0, 5)
         aliases = [Spelling(text, Form.ALIAS) for text in _split(cell["aliases"])]
         entity = Entity(cell["name"], cell["kind"] or "place", {}, prominence, aliases)
+        entity.external_ids = _external_ids(row)
         places = []
         for part in _split(cell["location"]):
             address, _, weight = part.partition("*")
-            places.append(self._find(address.strip()))
+            places.append(self.find(address.strip()))
             code = min(places[-1].sites)
             entity.sites[code] = entity.sites.get(code, 0) + _number(
                 weight or 1, "weight", 1e-6, 1e9
@@ -77,7 +88,8 @@ class PlaceTable:
             entity.lat, entity.lon, entity.precision = place.lat, place.lon, place.precision
         return entity
 
-    def _find(self, address: str) -> Entity:
+    def find(self, address: str) -> Entity:
+        """The town, ward, municipality or prefecture that an address starts with."""
         match = _ADDRESS.fullmatch(address)
         name, rest = (match[1], _plain(match[2])) if match else (address, "")
         if (prefecture := prefectures().find(name)) is None:
@@ -92,43 +104,83 @@ class PlaceTable:
 
     def _town(self, unit: Entity, rest: str) -> Entity | None:
         """The town in a municipality or ward that the rest of an address starts with."""
-        if self._towns is None:
-            return None
         rest = _OAZA.sub("", rest)[:_LONGEST_TOWN]
         for end in range(len(rest), 0, -1):
-            for entity in self._towns.towns_called(rest[:end], min(unit.sites)):
+            for entity in self.towns_called(rest[:end], min(unit.sites)):
                 if unit.ward in (0, entity.ward):
                     return entity
         return None
 
+    def towns_called(self, text: str, municipality: int) -> list[Entity]:
+        """The towns of one municipality that `text` is a spelling of."""
+        return self._towns.get((municipality, _core.fold(text)), [])
+
+    def corrections(self, rows: Iterable[Mapping[str, str | None]]) -> Gazetteer:
+        """A gazetteer whose names take the place of built-in meanings, each within its row's limit."""
+        entities, strikes = [], []
+        for row in rows:
+            entities.append(entity := self.entity(row))
+            limits: list[int | str | None] = [None]
+            if replaced := _split(row.get("replaces") or ""):
+                limits = [each if ":" in each else min(self.find(each).sites) for each in replaced]
+            elif entity.kind in LOOK_ALIKES and entity.sites:
+                limits = list(entity.sites)
+            strikes += [Strike(s.text, limit) for s in entity.all_spellings() for limit in limits]
+            if entity.kind in LOOK_ALIKES and replaced:
+                entity.kind = "surname"  # The name's other meanings stay, so it is no mere word.
+                entity.prominence = 0
+        return Gazetteer.from_entities(entities, strikes=strikes)
+
+
+class BuiltinPlaces(PlaceTable):
+    """A `PlaceTable` that looks its towns up in the built-in gazetteer."""
+
+    def __init__(self) -> None:
+        super().__init__(Gazetteer.builtin().units.values())
+
+    def towns_called(self, text: str, municipality: int) -> list[Entity]:
+        """The towns of one municipality that `text` is a spelling of."""
+        return [town for town in _builtin_towns(text) if municipality in town.sites]
+
+
+@cache
+def _builtin_towns(text: str) -> list[Entity]:
+    return [entity for entity, _ in Gazetteer.builtin().lookup(text) if entity.kind == "town"]
+
 
 def read_places(path: StrPath) -> Gazetteer:
-    """A gazetteer of the names in a table, in any format that `geoloc-rs predict` reads."""
+    """The corrections in a table of names, in any format that `geoloc-rs predict` reads."""
     from geoloc_rs.io.tables import open_tables
 
-    builtin = Gazetteer.builtin()
-    administration = builtin.is_kind("municipality", "ward").nonzero()[0].tolist()
-    places = PlaceTable((builtin[index] for index in administration), builtin)
     with open_tables([path]) as table:
-        headers = {header.strip().casefold(): header for header in table.columns}
-        found = {
-            column: headers[name]
-            for column, names in COLUMNS.items()
-            for name in reversed(names)
-            if name in headers
-        }
-        if "name" not in found:
+        columns = {name: column for column, names in COLUMNS.items() for name in names}
+        headers = {header: header.strip().casefold() for header in table.columns}
+        renamed = {header: columns.get(plain, plain) for header, plain in headers.items()}
+        if "name" not in renamed.values():
             raise ValueError(
                 f"{path} needs a column called name; it has {', '.join(table.columns)}"
             )
-        entities = []
-        for number, row in enumerate(table.read().iter_rows(named=True)):
-            cells = {c: str(row[header]) for c, header in found.items() if row[header] is not None}
-            try:
-                entities.append(places.entity(cells))
-            except ValueError as error:
-                raise ValueError(f"{table.place(number)}: {error}") from error
-    return Gazetteer.from_entities(entities)
+        number = 0
+
+        def rows() -> Iterable[dict[str, str]]:
+            nonlocal number
+            for number, row in enumerate(table.read().iter_rows(named=True)):  # noqa: B007
+                cells = reversed(row.items())
+                yield {renamed[header]: str(cell) for header, cell in cells if cell is not None}
+
+        try:
+            return BuiltinPlaces().corrections(rows())
+        except ValueError as error:
+            raise ValueError(f"{table.place(number)}: {error}") from error
+
+
+def _external_ids(row: Mapping[str, str | None]) -> str:
+    """A row's own `id`, and its further columns of ids."""
+    ids = {"own": row.get("id")}
+    for column, cell in row.items():
+        if column not in COLUMNS and (scheme := _EXTERNAL_ID.fullmatch(column)):
+            ids[scheme[1] or scheme[2]] = cell
+    return "|".join(f"{scheme}={cell.strip()}" for scheme, cell in ids.items() if cell)
 
 
 def _plain(name: str) -> str:

@@ -52,7 +52,7 @@ def expected(near: Near, regions: RegionSet, gazetteer: Gazetteer) -> Expected:
         found.names.append(_address(code, gazetteer))
         found.municipalities.append(code)
         if regions.of_prefecture is None:
-            holder = regions.at(gazetteer.lat[[office]], gazetteer.lon[[office]]).item()
+            holder = regions.at([office.lat], [office.lon]).item()
         else:
             holder = regions.of_prefecture.item(codes.prefecture_index(code))
         if holder >= 0:
@@ -105,5 +105,5 @@ def _municipality_called(label: str, gazetteer: Gazetteer, regions: RegionSet) -
 
 
 def _address(code: int, gazetteer: Gazetteer) -> str:
-    name = gazetteer.names[gazetteer.municipalities[code]]
+    name = gazetteer.municipalities[code].name
     return prefectures().names[codes.prefecture_index(code)] + name

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from geoloc_rs.places.ginza import GinzaLinker
 from geoloc_rs.places.linker import Knowledge, Linker, linker_for
-from geoloc_rs.places.paper import FINDERS, PaperLinker
+from geoloc_rs.places.paper.ginza import GinzaLinker
+from geoloc_rs.places.paper.linker import FINDERS, PaperLinker
 from geoloc_rs.support.checks import check_choice
 
 RULES = ("context", "paper")

@@ -10,20 +10,13 @@ from typing import NamedTuple
 
 from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
+from geoloc_rs.places.entity import PRECISIONS, Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.support.progress import task
 from geoloc_rs.support.resources import threads
 
 _QUALIFIER = re.compile(r" \([^(]*\)$")
-_WIDE = ("prefecture", "province", "county", "area", "sea", "river", "railway", "road")
-_PRECISIONS = dict.fromkeys(_WIDE, Precision.REGION) | {
-    "municipality": Precision.MUNICIPALITY,
-    "former_municipality": Precision.WARD,
-    "ward": Precision.WARD,
-    "town": Precision.NEIGHBORHOOD,
-}
 
 
 class _Page(NamedTuple):
@@ -52,7 +45,7 @@ def build(
         raise ValueError("no dump was given; name at least one file")
     pages = _read(paths, None if shinra is None else os.fspath(shinra), threads(n_jobs))
     gazetteer = Gazetteer.from_entities(_entities(pages))
-    if not gazetteer.site_counts.any():
+    if len(gazetteer.points("abroad").names) == len(gazetteer):
         others = " and the other dumps" * (len(paths) > 1)
         raise ValueError(
             f"no place in Japan was found in {paths[0]}{others}; "
@@ -78,7 +71,7 @@ def _read(paths: list[str], shinra: str | None, workers: int) -> list[_Page]:
 def _addresses() -> list[tuple[str, int]]:
     builtin = Gazetteer.builtin()
     return [(name, codes.of_prefecture(at)) for at, name in enumerate(prefectures().names)] + [
-        (builtin.names[entity], code) for code, entity in builtin.municipalities.items()
+        (entity.name, code) for code, entity in builtin.municipalities.items()
     ]
 
 
@@ -92,7 +85,7 @@ def _entities(pages: list[_Page]) -> Iterator[Entity]:
         if not sites and page.domestic:
             continue
         kind = page.kind if sites else "abroad"
-        precision = _PRECISIONS.get(page.kind, Precision.POINT)
+        precision = PRECISIONS.get(page.kind, Precision.POINT)
         yield Entity(
             page.title,
             kind,

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geoloc_rs.places.linker import Linker, linker_for
-from geoloc_rs.places.mention import Mention
 from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.results.mention import Mention
 from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.checks import listing
 from geoloc_rs.support.columns import Texts, as_list, as_texts, is_missing

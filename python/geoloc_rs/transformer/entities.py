@@ -11,7 +11,7 @@ import numpy as np
 from geoloc_rs.transformer.sequences import VECTOR, Ids, Insert, tokenize
 
 if TYPE_CHECKING:
-    from geoloc_rs.places.mention import Mention
+    from geoloc_rs.results.mention import Mention
     from geoloc_rs.transformer.pretrained import Encoder, Tokenizer
     from geoloc_rs.transformer.vectors import EntityVectors, Vector
 

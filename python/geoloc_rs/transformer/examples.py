@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from geoloc_rs.places.mention import Mention
+from geoloc_rs.results.mention import Mention
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Column, as_list, as_texts, is_missing
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from geoloc_rs.places.mention import Mention
+    from geoloc_rs.results.mention import Mention
     from geoloc_rs.transformer.pretrained import Tokenizer
     from geoloc_rs.transformer.vectors import Vector
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geoloc_core::places::{self, Spellings};
+use geoloc_places::{self as places, Spellings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;

@@ -1,24 +1,20 @@
 //! `geoloc_rs._core`: converts arguments, releases the GIL and maps errors. No logic lives here.
 
-mod atlas;
 mod decision;
 mod dialect;
 mod encoding;
 mod error;
 mod fusion;
+mod gazetteer;
 mod linear;
 mod places;
 mod progress;
-mod roles;
+mod records;
 mod text;
 mod wikipedia;
 
 #[pyo3::pymodule]
 mod _core {
-    use geoloc_core::places;
-
-    #[pymodule_export]
-    use crate::atlas::{Atlas, Names, fold};
     #[pymodule_export]
     use crate::decision::decide;
     #[pymodule_export]
@@ -28,16 +24,16 @@ mod _core {
     #[pymodule_export]
     use crate::fusion::{Neighbourhoods, fused_probabilities, fused_scores, fusion_loss};
     #[pymodule_export]
+    use crate::gazetteer::{Gazetteer, fold, kinds};
+    #[pymodule_export]
     use crate::linear::{
         Compact, Dual, bayes, canonicalize, gram, is_canonical, pitch, sample, score, stride,
         to_dense, to_sparse, totals, train,
     };
     #[pymodule_export]
-    use crate::places::Linker;
+    use crate::places::{Linker, Links, Shortcut, Weights};
     #[pymodule_export]
-    use crate::roles::Roles;
-    #[pymodule_export]
-    use crate::text::{TermCounts, Vocabulary, mask, normalize, originals, wording_hashes};
+    use crate::text::{TermCounts, Vocabulary, normalize, originals, wording_hashes};
     #[pymodule_export]
     use crate::wikipedia::read_wikipedia;
 
@@ -47,22 +43,12 @@ mod _core {
         std::thread::available_parallelism().map_or(1, usize::from)
     }
 
-    #[pymodule_export]
-    const COUNTRY_PRIOR: f64 = places::COUNTRY_PRIOR;
-    #[pymodule_export]
-    const FEATURES: &[&str] = places::FEATURES;
-    #[pymodule_export]
-    const LEVELS: &[&str] = &places::LEVELS;
-    #[pymodule_export]
-    const MATCH_FIELDS: &[&str] = &places::MATCH_FIELDS;
-    #[pymodule_export]
-    const ROLE_CUES: usize = places::ROLE_CUES;
-    #[pymodule_export]
-    const TEXT_FIELDS: &[&str] = &places::TEXT_FIELDS;
-    #[pymodule_export]
-    const ROLES: &[&str] = places::ROLES;
-    #[pymodule_export]
-    const TAGS: &[&str] = &places::TAGS;
+    /// The names of the roles.
+    #[pyo3::pyfunction]
+    fn roles() -> Vec<&'static str> {
+        geoloc_places::Role::ALL.map(geoloc_places::Role::name).into()
+    }
+
     #[pymodule_export]
     const SHARED: u32 = geoloc_core::text::SHARED;
     #[pymodule_export]

@@ -74,11 +74,6 @@ pub fn normalize(
 }
 
 #[pyfunction]
-pub fn mask(texts: &Bound<'_, PyList>, threads: usize) -> PyResult<Vec<String>> {
-    with_batch(texts, |batch| text::mask(batch, threads))
-}
-
-#[pyfunction]
 pub fn originals<'py>(
     texts: &Bound<'py, PyList>,
     threads: usize,

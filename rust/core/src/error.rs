@@ -20,6 +20,7 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Returns [`Error::Invalid`] for the argument unless the condition holds.
+#[macro_export]
 macro_rules! ensure {
     ($condition:expr, $argument:literal, $($problem:tt)+) => {
         let holds: bool = $condition;
@@ -31,4 +32,4 @@ macro_rules! ensure {
         }
     };
 }
-pub(crate) use ensure;
+pub(crate) use crate::ensure;

@@ -1,11 +1,10 @@
-//! The loops of geoloc_rs: learning, counting and linking. Nothing here knows of Python.
+//! The loops of geoloc_rs: learning, counting and deciding. Nothing here knows of Python.
 
 pub mod decision;
 mod error;
 pub mod fusion;
 pub mod linear;
 mod parallel;
-pub mod places;
 pub mod sparse;
 pub mod text;
 

@@ -31,13 +31,13 @@ from geoloc_rs.evaluation.explore.surroundings import surroundings
 from geoloc_rs.evaluation.explore.times import bar_edges, read_times
 from geoloc_rs.io.atomic import StrPath, replacing
 from geoloc_rs.io.cells import FORMULA
-from geoloc_rs.model.results import Locations
-from geoloc_rs.places.roles import ROLES
+from geoloc_rs.places.private import masked
 from geoloc_rs.regions import prefectures
+from geoloc_rs.results.locations import Locations
+from geoloc_rs.results.mention import ROLES
 from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Texts, as_texts
-from geoloc_rs.text.private import masked
 
 Language = Literal["ja", "en"]
 

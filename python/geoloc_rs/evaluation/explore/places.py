@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from geoloc_rs.model.results import Locations
 from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.regions.municipalities import in_prefecture
 from geoloc_rs.regions.outlines import centre
+from geoloc_rs.results.locations import Locations
 
 LOCATED, ABROAD, UNLOCATED, FIRST_PREFECTURE = range(4)
 """The positions of the tree's three roots, and of the 47 prefectures that follow them."""

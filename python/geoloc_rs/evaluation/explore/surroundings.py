@@ -1,7 +1,6 @@
 """The stations and towns around the texts, which give the offline map its bearings."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -19,20 +18,11 @@ _ROW = 10_000  # More than the squares around the globe.
 
 def surroundings(points: Sequence[tuple[float, float]]) -> list[list[Any]]:
     """The name, latitude and longitude of each station and town near any of `points`."""
-    names, lat, lon = _stations_and_towns()
+    names, lat, lon = Gazetteer.builtin().points("station", "town")
     steps = [_ROW * north + east for north, east in product((-1, 0, 1), repeat=2)]
     near = np.add.outer(_squares(*np.reshape(points, (-1, 2)).T), steps)
     chosen = np.flatnonzero(np.isin(_squares(lat, lon), near)).tolist()
     return [[names[at], round(float(lat[at]), 4), round(float(lon[at]), 4)] for at in chosen]
-
-
-@cache
-def _stations_and_towns() -> Any:
-    """Their names, latitudes and longitudes."""
-    gazetteer = Gazetteer.builtin()
-    every = map(gazetteer.__getitem__, range(len(gazetteer)))
-    found = (each for each in every if each.kind in ("station", "town"))
-    return tuple(zip(*((each.name, each.lat, each.lon) for each in found), strict=True))
 
 
 def _squares(lat: ArrayLike, lon: ArrayLike) -> Doubles:

@@ -1,5 +1,6 @@
 //! Texts as the caller holds them.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use crate::error::ensure;
@@ -43,37 +44,34 @@ impl<'a> Batch<'a> {
     }
 
     /// The number of texts.
-    pub(crate) fn len(&self) -> usize {
+    #[expect(clippy::len_without_is_empty, reason = "no caller asks")]
+    pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
 
     /// One text, with U+FFFD for whatever is not a character.
-    pub(crate) fn chars(&self, index: usize) -> impl Iterator<Item = char> {
+    pub fn chars(&self, index: usize) -> impl Iterator<Item = char> {
         self.units[self.bounds[index]..self.bounds[index + 1]].iter().map(|&unit| {
             char::from_u32(u32::from_le_bytes(unit)).unwrap_or(char::REPLACEMENT_CHARACTER)
         })
     }
 
     /// Calls `run` on consecutive runs of texts in parallel, and returns the results in order.
-    pub(crate) fn map<R: Send>(
+    pub fn map<R: Send>(&self, threads: usize, run: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+        parallel::map(parallel::split(&self.bounds, threads), run)
+    }
+
+    /// Like [`Self::map`], with many short runs that the threads take in turn.
+    pub fn map_short_runs<R: Send>(
         &self,
         threads: usize,
         run: impl Fn(Range<usize>) -> R + Sync,
     ) -> Vec<R> {
-        parallel::map(parallel::split(&self.bounds, threads), run)
-    }
-
-    /// Like [`Self::map`], with many short runs that the threads take in turn. An error ends it.
-    pub(crate) fn map_short_runs<R: Send, E: Send>(
-        &self,
-        threads: usize,
-        run: impl Fn(Range<usize>) -> Result<R, E> + Sync,
-    ) -> Result<Vec<R>, E> {
         let characters = self.bounds[self.len()];
         let length =
             (characters / (RUNS_FOR_A_THREAD * threads.max(1))).clamp(SHORT_RUN.0, SHORT_RUN.1);
-        parallel::queue(&parallel::cut(&self.bounds, characters / length), threads, |r| {
-            run(r.clone())
-        })
+        let runs = parallel::cut(&self.bounds, characters / length);
+        let Ok(results) = parallel::queue(&runs, threads, |r| Ok::<_, Infallible>(run(r.clone())));
+        results
     }
 }

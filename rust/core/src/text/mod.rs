@@ -11,8 +11,8 @@ mod vocabulary;
 
 pub use batch::Batch;
 pub use copies::{originals, wording_hashes};
-pub(crate) use normalize::{Normalized, is_letter};
-pub use normalize::{mask, normalize};
+pub use normalize::{Normalized, is_letter, normalize};
+pub use numbers::{Number, is_dash, is_digit};
 pub use terms::Analyzer;
-pub(crate) use trie::{ROOT, Trie};
+pub use trie::{ROOT, Trie};
 pub use vocabulary::{Matrix, SHARED, TermCounts, Vocabulary, Weighting};

@@ -11,7 +11,8 @@ use super::{Batch, contacts, numbers};
 ///
 /// One value is reused for many texts.
 #[derive(Default)]
-pub(crate) struct Normalized {
+pub struct Normalized {
+    /// The characters.
     pub chars: Vec<char>,
     /// The code points of the original behind each character.
     origins: Vec<Range<u32>>,
@@ -61,11 +62,34 @@ impl Normalized {
 
     /// Overwrites contacts, and telephone, card and house numbers, with spaces.
     pub fn blank_private(&mut self) -> &mut Self {
-        numbers::blank(&mut self.blank_contacts().chars);
+        numbers::blank(&mut self.blank_contacts().chars, true);
         self
     }
 
+    /// The same, but house numbers stay.
+    pub fn blank_private_but_houses(&mut self) -> &mut Self {
+        numbers::blank(&mut self.blank_contacts().chars, false);
+        self
+    }
+
+    /// Removes ranges of characters, which must be in order and apart.
+    pub fn remove(&mut self, ranges: &[Range<usize>]) {
+        let Some(first) = ranges.first() else { return };
+        let mut kept = first.start;
+        let next_starts = ranges.iter().skip(1).map(|range| range.start).chain([self.chars.len()]);
+        for (range, next_start) in ranges.iter().zip(next_starts) {
+            self.chars.copy_within(range.end..next_start, kept);
+            for at in range.end..next_start {
+                self.origins.swap(kept, at);
+                kept += 1;
+            }
+        }
+        self.chars.truncate(kept);
+        self.origins.truncate(kept);
+    }
+
     /// The code points of the original behind a non-empty range of characters.
+    #[inline]
     pub fn origin(&self, range: Range<usize>) -> Range<u32> {
         self.origins[range.start].start..self.origins[range.end - 1].end
     }
@@ -89,27 +113,9 @@ pub fn normalize(texts: &Batch, contacts: bool, threads: usize) -> Vec<String> {
     runs.into_iter().flatten().collect()
 }
 
-/// Each text as it was written, but with ＊ for each code point of a contact or private number.
-pub fn mask(texts: &Batch, threads: usize) -> Vec<String> {
-    let runs = texts.map(threads, |run| {
-        let mut text = Normalized::default();
-        let masked = |index| {
-            let mut written: Vec<char> = texts.chars(index).collect();
-            let whole = text.read(written.iter().copied()).chars.clone();
-            text.blank_private();
-            for at in (0..whole.len()).filter(|&at| text.chars[at] != whole[at]) {
-                let origin = text.origin(at..at + 1);
-                written[origin.start as usize..origin.end as usize].fill('＊');
-            }
-            written.into_iter().collect::<String>()
-        };
-        run.map(masked).collect::<Vec<_>>()
-    });
-    runs.into_iter().flatten().collect()
-}
-
 /// Whether a character is a letter or a digit, in any script.
-pub(crate) fn is_letter(c: char) -> bool {
+#[inline]
+pub fn is_letter(c: char) -> bool {
     // The commonest characters are spared the Unicode tables, which are slow.
     matches!(c, 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='\u{9fff}')
         || !matches!(c, '、' | '。') && c.is_alphanumeric()

@@ -1,59 +1,114 @@
-//! Telephone, card and house numbers, which tell who wrote a text.
+//! Numbers whose form shows that they are somebody's own: telephone, card and house numbers.
+//!
+//! A plain number after an address is a house number too, but only the linker can tell that.
 
 /// A number with this many digits is taken to be somebody's own.
 const LONG: usize = 7;
 /// So is a shorter one with this many parts, as in the house number 2-8-1.
 const MANY_PARTS: usize = 3;
 
-/// Overwrites each such number in normalised text with spaces.
-pub(super) fn blank(chars: &mut [char]) {
+/// Overwrites each such number in normalised text with spaces; a house number only if `houses`.
+pub(super) fn blank(chars: &mut [char], houses: bool) {
     let mut done = 0;
-    while let Some(offset) = chars[done..].iter().position(char::is_ascii_digit) {
+    while let Some(offset) = chars[done..].iter().position(|&c| is_digit(c)) {
         let start = done + offset;
         let number = Number::read(&chars[start..]);
         done = start + number.length;
-        if number.digits >= LONG || number.hyphenated_parts >= MANY_PARTS || number.is_house {
+        let has_many_parts = number.joined_parts >= MANY_PARTS && chars[start].is_ascii_digit();
+        if number.digits >= LONG || (houses && (has_many_parts || number.is_house)) {
             chars[start..done].fill(' ');
         }
     }
 }
 
+/// Whether a character is a digit, or a kanji that numbers are written with.
+#[inline]
+pub fn is_digit(c: char) -> bool {
+    let is_kanji = matches!(
+        c,
+        '〇' | '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十' | '百' | '千'
+    );
+    c.is_ascii_digit() || is_kanji
+}
+
+/// Whether a character is one of the dashes that people join numbers with.
+#[inline]
+pub fn is_dash(c: char) -> bool {
+    matches!(c, '-' | '‐'..='―' | '−' | 'ー' | '─' | '━' | '⁃')
+}
+
 /// Digits, and the separators between them.
 #[derive(Default)]
-struct Number {
-    length: usize,
+pub struct Number {
+    /// The characters that it takes.
+    pub length: usize,
     digits: usize,
-    hyphenated_parts: usize,
-    /// Whether it goes on after 丁目 or 番, as in 2丁目8番1.
+    /// Its parts between dashes or の.
+    joined_parts: usize,
+    /// Whether it is written as only a house number is: 123番地, 8番1号.
     is_house: bool,
 }
 
 impl Number {
     /// Reads the number that `text` starts with.
-    fn read(text: &[char]) -> Self {
-        let mut number = Self { hyphenated_parts: 1, ..Self::default() };
+    pub fn read(text: &[char]) -> Self {
+        let mut number = Self { joined_parts: 1, ..Self::default() };
         loop {
-            let digits = text[number.length..].iter().take_while(|c| c.is_ascii_digit()).count();
+            let digits = text[number.length..].iter().take_while(|&&c| is_digit(c)).count();
             number.digits += digits;
             number.length += digits;
-            number.length += match text[number.length..] {
-                ['-' | '‐' | '−' | '–' | 'ー', '0'..='9', ..] => {
-                    number.hyphenated_parts += 1;
-                    1
+            let rest = &text[number.length..];
+            number.is_house |= matches!(rest, ['番', '地', ..] | ['番', '0'..='9', ..]);
+            let is_joint = |c: char| is_dash(c) || matches!(c, 'の' | 'ノ');
+            let (separator, joins) = match *rest {
+                ['番', '地', 'の' | 'ノ' | ' ', ..] => (3, false),
+                ['番', '地' | 'の' | 'ノ' | ' ', ..] | [')', ' ', ..] | [' ', '(', ..] => {
+                    (2, false)
                 }
-                ['丁', '目', '0'..='9', ..] | ['番', '地', '0'..='9', ..] => {
-                    number.is_house = true;
-                    2
+                [' ', joint, ' ', ..] if is_dash(joint) => (3, true),
+                [joint, ..] if is_joint(joint) => (1, true),
+                ['番' | ' ' | '(' | ')' | '.' | '・', ..] => (1, false),
+                // A date has slashes too, but starts with a year or a month.
+                ['/', ..] if text[0] == '0' && (number.digits > 2 || text.get(1) > Some(&'2')) => {
+                    (1, false)
                 }
-                ['番', '0'..='9', ..] => {
-                    number.is_house = true;
-                    1
-                }
-                [' ' | '(' | ')' | '.' | '・', '0'..='9', ..] => 1,
-                [')', ' ', '0'..='9', ..] | [' ', '(', '0'..='9', ..] => 2,
-                [' ', '-', ' ', '0'..='9', ..] => 3,
                 _ => return number,
             };
+            let goes_on = rest.get(separator).is_some_and(|&next| {
+                is_digit(next) && (rest[0] == '番' || next.is_ascii() == text[0].is_ascii())
+            });
+            if !goes_on {
+                return number;
+            }
+            number.joined_parts += usize::from(joins);
+            number.length += separator;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn blanked(text: &str) -> String {
+        let mut chars: Vec<char> = text.chars().collect();
+        super::blank(&mut chars, true);
+        chars.into_iter().map(|c| if c == ' ' { '*' } else { c }).collect()
+    }
+
+    #[test]
+    fn hides_numbers_that_are_somebodys_own() {
+        assert_eq!(blanked("090―0000―0000へ"), "*************へ");
+        assert_eq!(blanked("090/0000/0000"), "*************");
+        assert_eq!(blanked("2丁目8番1号"), "2丁目***号");
+        assert_eq!(blanked("字北45番地"), "字北**番地");
+        assert_eq!(blanked("四十五番地の二"), "*******");
+        assert_eq!(blanked("西4の2の9"), "西*****");
+    }
+
+    #[test]
+    fn leaves_counts_scores_and_dates() {
+        for text in ["3-1で勝ち", "2024/5/3", "震度5の3分後", "一番好き", "三の丸", "3番線"]
+        {
+            assert_eq!(blanked(text), text);
         }
     }
 }

@@ -11,12 +11,12 @@ use foldhash::fast::RandomState;
 use crate::linear::prefetch;
 
 /// The node of the empty string.
-pub(crate) const ROOT: u32 = 0;
+pub const ROOT: u32 = 0;
 const FEWEST_SLOTS: usize = 64;
 const EDGES_AT_ONCE: usize = 16;
 
 /// A set of strings and their prefixes, numbered in the order they were added.
-pub(crate) struct Trie {
+pub struct Trie {
     /// The root's children in the Basic Multilingual Plane, or [`ROOT`]: most lookups end here.
     firsts: Vec<u32>,
     /// The other edges, by linear probing. At most half of the slots are in use.
@@ -49,6 +49,7 @@ impl Trie {
     }
 
     /// The number of nodes, the root included.
+    #[expect(clippy::len_without_is_empty, reason = "there is always a root")]
     pub fn len(&self) -> usize {
         self.edges.len()
     }

@@ -1,0 +1,36 @@
+"""What a result's dataclass says of its fields: their types, and who may see them."""
+
+from dataclasses import MISSING, field, fields, is_dataclass
+from functools import cache
+from typing import Any, get_args
+
+_SCALARS = (int, float, str)
+
+
+def public(default: Any = MISSING, **options: Any) -> Any:
+    """A field that is no finer than a region, and so may be shown for an author.
+
+    Any other field is hidden for authors, so a new one cannot leak.
+    """
+    return field(default=default, metadata={"public": True}, **options)
+
+
+@cache
+def names_of(result: type, *, for_authors: bool = False) -> tuple[str, ...]:
+    """The names of a result's fields."""
+    return tuple(each.name for each in fields(result) if each.metadata or not for_authors)
+
+
+@cache
+def column_types(result: type) -> dict[str, type]:
+    """The type of each field that fits in a cell of a table."""
+    types = {each.name: (get_args(each.type) or [each.type])[0] for each in fields(result)}
+    cells = [each.name for each in fields(result) if not hasattr(each.type, "__origin__")]
+    return {name: types[name] for name in cells if types[name] in _SCALARS}
+
+
+def as_json(value: Any) -> Any:
+    """A result as the values that JSON has. `asdict` would take longer than the answer."""
+    if is_dataclass(value):
+        return {name: as_json(getattr(value, name)) for name in names_of(type(value))}
+    return list(map(as_json, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,63 @@
+//! A listed facility after its municipality: 金沢市 中央公民館, 金沢市立田上小学校.
+//!
+//! Such a name may be too common to count alone, but the pair leaves no doubt.
+
+use super::{Match, Matcher, Matches, Meaning, Source};
+use crate::gazetteer::{Form, Gazetteer, Hit, Level, Precision, Spelled};
+use crate::text::Text;
+use crate::text::script::{Script, starts_with_any};
+
+/// What may stand between the two. の is folded to ノ.
+const JOINTS: &[&str] = &["立 ", "立", "内ノ", "にある", "ノ", " ", "、", ""];
+
+pub(super) struct Facilities;
+
+impl Matcher for Facilities {
+    fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
+        for owner in text.hits.iter().filter(|hit| gazetteer.profile(hit.name).is_official) {
+            if let Some(found) = owned_by(text, gazetteer, owner) {
+                matches.add_whole(found);
+            }
+        }
+    }
+}
+
+fn owned_by(text: &Text, gazetteer: &Gazetteer, owner: &Hit) -> Option<Match> {
+    let rest = &text.folded[owner.end()..];
+    let start = owner.end() + starts_with_any(rest, JOINTS)?;
+    let hit = text.hits_at(start).last().filter(|hit| hit.length > 1)?;
+    let owners = gazetteer.spelled(owner.name).iter().map(|spelled| spelled.entity);
+    let owners =
+        owners.filter(|&e| matches!(gazetteer.level(e), Level::Municipality | Level::Ward));
+    let is_owned = |spelled: &&Spelled| {
+        gazetteer.level(spelled.entity) == Level::Other
+            && gazetteer.kind(spelled.entity).precision == Precision::Point
+            && (spelled.form == Form::Local || hit.length > 3)
+            && owners.clone().any(|owner| gazetteer.is_inside(spelled.entity, owner))
+    };
+    let is_cut_short = hit.length < 4 && text.script(hit.end()) == Script::Kanji;
+    let owned = gazetteer.spelled(hit.name).iter().filter(|_| !is_cut_short).filter(is_owned);
+    let meanings = owned.map(|spelled| Meaning::of(spelled.entity, gazetteer));
+    // 金沢市立 is a part of the name, and 金沢市の is a mention of its own.
+    let start = if rest.first() == Some(&'立') { owner.start } else { start };
+    Match::settled(start..hit.end(), Source::Facility, hit.name, meanings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{entity, indexed, surfaces_in};
+
+    #[test]
+    fn a_common_name_counts_only_after_its_own_municipality() {
+        let mut hall = entity("中央公民館", "shelter", 17201);
+        hall.spellings[0].form = Form::Local;
+        let cities =
+            [entity("金沢市", "municipality", 17201), entity("小松市", "municipality", 17203)];
+        let gazetteer = indexed(&[&cities[..], &[hall]].concat());
+        let found = |text| surfaces_in(&gazetteer, &Facilities, text);
+        assert_eq!(found("金沢市の中央公民館へ"), ["中央公民館"]);
+        assert_eq!(found("金沢市立中央公民館"), ["金沢市立中央公民館"]);
+        assert!(found("小松市の中央公民館").is_empty());
+    }
+}

@@ -1,0 +1,176 @@
+//! What a span may mean, and the odds of each meaning before the rest of the text is read.
+//!
+//! The meanings compete in a softmax with one more: a place that no table lists.
+
+use crate::gazetteer::{Form, Gazetteer, Hit, Level, Precision, Spelled};
+use crate::matchers::{Match, Meaning, NO_NAME, Source, unlisted};
+use crate::reader::{Features, Model, bucket, key, softmax};
+use crate::text::Text;
+
+/// A meaning, and how the span comes to have it.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    pub meaning: Meaning,
+    /// Whether the span is only named after it, as 田上小学校 is after 田上.
+    pub is_namesake: bool,
+}
+
+/// The meanings of one span.
+pub(crate) struct Candidates {
+    pub list: Vec<Candidate>,
+    source: u64,
+    /// For an unlisted name, the group of its kind, and how much of its stem is a listed name.
+    make_up: [u64; 2],
+    /// The highest prominence among them.
+    pub top: f32,
+}
+
+impl Candidates {
+    pub fn of(text: &Text, gazetteer: &Gazetteer, found: &Match) -> Self {
+        let listed = |meaning| Candidate { meaning, is_namesake: false };
+        let (list, make_up): (Vec<_>, _) = match found.source {
+            Source::Name => (of_name(gazetteer, found.name).map(listed).collect(), [0; 2]),
+            Source::Unlisted(_) | Source::Compound => of_unlisted(text, gazetteer, found),
+            _ => (found.meanings.iter().copied().map(listed).collect(), [0; 2]),
+        };
+        let written = list.iter().filter(|candidate| candidate.meaning.form != Form::Reading);
+        let top = written.map(|each| gazetteer.prominence(each.meaning.entity)).fold(0.0, f32::max);
+        Self { list, source: found.source.key(), make_up, top }
+    }
+
+    /// Replaces `features` with those of one candidate, or of the unlisted place.
+    pub fn describe(
+        &self,
+        gazetteer: &Gazetteer,
+        candidate: Option<&Candidate>,
+        features: &mut Features,
+    ) {
+        let (source, [own_group, coverage]) = (self.source, self.make_up);
+        features.clear();
+        let Some(Candidate { meaning, is_namesake }) = candidate else {
+            features.add(key!("unlisted", source));
+            features.add(key!("unlisted, make-up", own_group, coverage));
+            features.add(key!("unlisted, namesakes", source, bucket(self.list.len())));
+            return;
+        };
+        let (prominence, [_, group]) =
+            (gazetteer.prominence(meaning.entity), gazetteer.kind(meaning.entity).keys);
+        let is_abroad = gazetteer.country(meaning.entity).is_some();
+        features.weigh(key!("prominence"), prominence - 2.0);
+        features.weigh(key!("prominence by source", source), prominence - 2.0);
+        features.weigh(key!("behind", *is_namesake), (self.top - prominence).max(0.0));
+        features.add(key!("group", group, meaning.form == Form::Short, *is_namesake));
+        features.add(key!("form", meaning.form as u64, *is_namesake));
+        features.add(key!("abroad", is_abroad, *is_namesake));
+        if *is_namesake {
+            features.add(key!("lends its name", group, own_group));
+        }
+    }
+
+    /// The probability of each candidate, and last that of the unlisted place.
+    pub fn probabilities(
+        &self,
+        model: &impl Model<1>,
+        gazetteer: &Gazetteer,
+        features: &mut Features,
+    ) -> Vec<f32> {
+        let mut score = |candidate| {
+            self.describe(gazetteer, candidate, features);
+            model.score(features)[0]
+        };
+        let mut scores: Vec<f32> =
+            self.list.iter().map(Some).chain([None]).map(&mut score).collect();
+        softmax(&mut scores);
+        scores
+    }
+}
+
+/// The meanings of a listed name outside an address.
+fn of_name(gazetteer: &Gazetteer, name: u32) -> impl Iterator<Item = Meaning> {
+    // Bare 福井 is the prefecture, and never 福井市 or 福井駅.
+    let prefecture = gazetteer.spelled_at(name, Level::Prefecture).next();
+    let is_in_namesake =
+        move |entity| prefecture.is_some_and(|p| p != entity && gazetteer.is_inside(entity, p));
+    let counts =
+        move |meaning: &Meaning| meaning.form != Form::Local && !is_in_namesake(meaning.entity);
+    spelled(gazetteer, name).filter(counts)
+}
+
+/// Every place that a name spells, once each.
+fn spelled(gazetteer: &Gazetteer, name: u32) -> impl Iterator<Item = Meaning> {
+    let entities = gazetteer.spelled(name).chunk_by(|a, b| a.entity == b.entity);
+    let plainest = entities.filter_map(|same| same.iter().min_by_key(|spelled| spelled.form as u8));
+    plainest.filter(|spelled| gazetteer.is_somewhere(spelled.entity)).map(
+        |&Spelled { entity, form, .. }| {
+            // 渋谷 is somewhere around 渋谷駅, and not the station.
+            let most = if form == Form::Short { Precision::Neighborhood } else { Precision::Point };
+            Meaning { entity, form, part: None, point: gazetteer.point(entity).at_most(most) }
+        },
+    )
+}
+
+/// The places that an unlisted name may be named after, and any that it spells in an address.
+fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candidate>, [u64; 2]) {
+    let span = found.span.clone();
+    let stem_end = span.end - unlisted::ending_length(&text.folded[span.clone()]);
+    let is_inner = |hit: &&Hit| {
+        let is_word = gazetteer.profile(hit.name).is_word;
+        (2..span.len()).contains(&hit.length) && hit.end() <= span.end && !is_word
+    };
+    let inner: Vec<Hit> =
+        text.hits_in(span.start..stem_end).iter().filter(is_inner).copied().collect();
+    let (namesakes, end) = namesakes(text, gazetteer, &inner);
+
+    let namesake = |meaning: Meaning| {
+        let point = meaning.point.at_most(Precision::Neighborhood);
+        Candidate { meaning: Meaning { point, ..meaning }, is_namesake: true }
+    };
+    let whole =
+        (found.name != NO_NAME).then(|| spelled(gazetteer, found.name)).into_iter().flatten();
+    let whole = whole.map(|meaning| Candidate { meaning, is_namesake: false });
+    let group = if let Source::Unlisted(kind) = found.source { kind.keys[1] } else { 0 };
+    let coverage = u64::from(end >= stem_end)
+        + 2 * u64::from(inner.first().is_some_and(|hit| hit.start == span.start));
+    (whole.chain(namesakes.into_iter().map(namesake)).collect(), [group, coverage])
+}
+
+/// What the names inside an unlisted one may mean, and where the last of them ends.
+///
+/// A name that lies in the one before narrows it, as 芝山 does in 船橋芝山高校.
+fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>, usize) {
+    let (mut meanings, mut end, mut is_owned) = (Vec::<Meaning>::new(), 0, false);
+    for hits in inner.chunk_by(|a, b| a.start == b.start) {
+        // The 立 of 金沢市立 belongs to neither name.
+        if hits[0].start < end + usize::from(is_owned && text.folded.get(end) == Some(&'立')) {
+            continue;
+        }
+        let lies_in_last = |inner: &Meaning| {
+            let level = gazetteer.level(inner.entity);
+            let holds = |outer: u32| match gazetteer.level(outer) {
+                Level::Prefecture => inner.form != Form::Local,
+                outer_level => outer_level <= Level::Ward && outer_level < level,
+            };
+            meanings
+                .iter()
+                .any(|outer| holds(outer.entity) && gazetteer.is_inside(inner.entity, outer.entity))
+        };
+        let narrower =
+            |hit: &Hit| spelled(gazetteer, hit.name).filter(lies_in_last).collect::<Vec<_>>();
+        let mut narrowed = hits.iter().rev().map(|hit| (hit, narrower(hit)));
+        let last = if let Some((hit, inside)) = narrowed.find(|(_, inside)| !inside.is_empty()) {
+            meanings = inside;
+            hit
+        } else {
+            let mut longest_first = hits.iter().rev().filter(|_| !is_owned);
+            let Some(hit) = longest_first.find(|hit| gazetteer.profile(hit.name).stands_alone())
+            else {
+                continue;
+            };
+            meanings
+                .extend(spelled(gazetteer, hit.name).filter(|meaning| meaning.form != Form::Local));
+            hit
+        };
+        (end, is_owned) = (last.end(), is_owned || gazetteer.profile(last.name).is_official);
+    }
+    (meanings, end)
+}

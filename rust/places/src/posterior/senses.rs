@@ -1,0 +1,314 @@
+//! Each span's meanings, divided among the outcomes and swayed by what is near.
+
+use std::ops::Range;
+
+use super::candidates::{Candidate, Candidates};
+use super::tally::{Tally, largest};
+use crate::gazetteer::{Gazetteer, Level, Point, Site};
+use crate::linker::Linker;
+use crate::matchers::{Match, Source};
+use crate::reader::Features;
+use crate::reader::context::Subject;
+use crate::reader::tagger::Span;
+use crate::regions::{NOWHERE, Outcome};
+use crate::text::Text;
+use crate::text::script::{is_dash, starts_with_any};
+
+/// How many times likelier a meaning is in the place named just before it, as in 広島の府中.
+const WITHIN: f32 = 3000.0;
+/// The same for a place that only stands beside it, and may be the next in a list.
+const BESIDE: f32 = 100.0;
+/// How much more it gains for lying in that place's municipality, or in one that the user expects.
+const SAME_MUNICIPALITY: f32 = 30.0;
+/// How many times likelier a meaning is at the point that the text was sent from, and how far that reaches.
+const AT_THE_GEOTAG: (f32, f32) = (1000.0, 15.0);
+/// The same for two stations that bound a section of a line: 福島―野田間.
+const IN_A_SECTION: (f32, f32) = (1e5, 10.0);
+/// What is left of an obscure meaning that lies outside all the user's regions.
+const OUTSIDE: f32 = 0.01;
+/// The odds of an unlisted namesake grow by this share of any favour.
+const ROOM: f32 = 0.03;
+/// Nearness does not favour a place this far behind a namesake that is known nationally.
+const FAR_BEHIND: f32 = 2.8;
+const KNOWN_NATIONALLY: f32 = 3.8;
+/// A sense with less probability is left out, unless something may favour it.
+const NEGLIGIBLE: f32 = 1e-3;
+/// A neighbour's sense with less probability favours nothing.
+const UNLIKELY: f32 = 0.02;
+
+/// The part of a candidate that lies in one outcome and municipality.
+#[derive(Clone, Copy)]
+pub(crate) struct Sense {
+    pub candidate: Candidate,
+    pub outcome: Outcome,
+    /// Its municipality's code, or 0.
+    pub municipality: u16,
+    /// Whether it is obscure, and shares its name with a place that everyone knows.
+    pub is_outshone: bool,
+    /// Its probability, if the span is a name. The rest of 1 is for a place that no table lists.
+    pub probability: f32,
+}
+
+impl Sense {
+    pub fn entity(&self) -> u32 {
+        self.candidate.meaning.entity
+    }
+}
+
+/// How a span is joined to the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Joint {
+    Apart,
+    /// 広島の府中: it lies in that place.
+    Within,
+    /// 広島・府中: one lies in the other, or the two are a list.
+    Beside,
+    /// 福島―野田間
+    Section,
+}
+
+impl Joint {
+    fn between(text: &Text, earlier: &Span, later: &Span) -> Self {
+        let (gap, after) = (earlier.found.span.end..later.found.span.start, later.found.span.end);
+        let is_section =
+            || starts_with_any(&text.folded[after..], &["間", "駅間", "ノ間"]).is_some();
+        match text.folded[gap] {
+            [] | ['ノ'] | ['に', 'あ', 'る'] | ['内', 'ノ'] => Self::Within,
+            [c] if (is_dash(Some(&c)) || "〜~→・と".contains(c)) && is_section() => {
+                Self::Section
+            }
+            ['・' | ' ' | '(' | ','] | [',', ' '] | [' ', 'i', 'n', ' '] => Self::Beside,
+            _ => Self::Apart,
+        }
+    }
+}
+
+/// The senses of one text's spans. One value is reused for many texts.
+#[derive(Default)]
+pub(crate) struct Senses {
+    all: Vec<Sense>,
+    ranges: Vec<Range<usize>>,
+    pub joints: Vec<Joint>,
+    pub subjects: Vec<Subject>,
+    /// Each span's likeliest outcome.
+    pub outcomes: Vec<Outcome>,
+    neighbours: Vec<Sense>,
+    counts: Tally,
+    seen: Tally,
+    features: Features,
+}
+
+impl Senses {
+    pub fn of(&self, span: usize) -> &[Sense] {
+        &self.all[self.ranges[span].clone()]
+    }
+
+    /// Replaces the contents.
+    pub fn read(&mut self, linker: &Linker, text: &Text, spans: &[Span], geotag: Option<Point>) {
+        self.joints.clear();
+        self.joints.push(Joint::Apart);
+        self.joints.extend(spans.windows(2).map(|two| Joint::between(text, &two[0], &two[1])));
+        self.joints.push(Joint::Apart);
+        self.all.clear();
+        self.ranges.clear();
+        self.subjects.clear();
+        self.subjects.resize(spans.len(), Subject::default());
+        for (at, span) in spans.iter().enumerate() {
+            let may_be_favoured = geotag.is_some() || self.joints[at..=at + 1] != [Joint::Apart; 2];
+            self.list(linker, text, &span.found, may_be_favoured);
+            if let Some(geotag) = geotag {
+                let ((most, reach), senses) =
+                    (AT_THE_GEOTAG, &mut self.all[self.ranges[at].clone()]);
+                let closeness =
+                    |sense: &Sense| nearness(sense.candidate.meaning.point, geotag, reach);
+                favour(senses, 1.0 + ROOM * most, |s| {
+                    if s.is_outshone { 1.0 } else { 1.0 + most * closeness(s) }
+                });
+            }
+        }
+        for at in 1..spans.len() {
+            self.sway(linker, (at, at - 1), self.joints[at], spans[at - 1].chance);
+        }
+        for at in (1..spans.len()).rev() {
+            if self.joints[at] != Joint::Within {
+                self.sway(linker, (at - 1, at), self.joints[at], spans[at].chance);
+            }
+        }
+        self.survey(linker, spans);
+    }
+
+    fn list(&mut self, linker: &Linker, text: &Text, found: &Match, in_full: bool) {
+        let first = self.all.len();
+        let mut weigh = || plain_senses(linker, text, found, &mut self.features);
+        if let Source::Name = found.source {
+            let senses = linker.senses_of(found.name, weigh);
+            self.all
+                .extend(senses.iter().filter(|sense| in_full || sense.probability >= NEGLIGIBLE));
+        } else {
+            self.all.extend(weigh());
+        }
+        self.ranges.push(first..self.all.len());
+    }
+
+    /// Favours the senses of one span that agree with those of the span that it is joined to.
+    fn sway(&mut self, linker: &Linker, (own, other): (usize, usize), joint: Joint, chance: f32) {
+        if joint == Joint::Apart {
+            return;
+        }
+        let (gazetteer, regions) = (&*linker.gazetteer, &linker.regions);
+        let is_station = |sense: &Sense| gazetteer.level(sense.entity()) == Level::Station;
+        let counts = |sense: &&Sense| match joint {
+            Joint::Section => is_station(sense),
+            _ => sense.probability >= UNLIKELY && sense.outcome != NOWHERE,
+        };
+        self.neighbours.clear();
+        self.neighbours.extend(self.all[self.ranges[other].clone()].iter().filter(counts));
+        let (neighbours, senses) = (&self.neighbours, &mut self.all[self.ranges[own].clone()]);
+        let share = |test: &dyn Fn(&Sense) -> bool| {
+            chance * neighbours.iter().filter(|n| test(n)).map(|n| n.probability).sum::<f32>()
+        };
+        if joint == Joint::Section {
+            let (most, reach) = IN_A_SECTION;
+            let point = |sense: &Sense| sense.candidate.meaning.point;
+            let closeness = |s: &Sense| {
+                neighbours.iter().map(|n| nearness(point(s), point(n), reach)).fold(0.0, f32::max)
+            };
+            return favour(senses, 1.0, |s| {
+                if is_station(s) { 1.0 + most * closeness(s) } else { 1.0 }
+            });
+        }
+        let most = if joint == Joint::Within { WITHIN } else { BESIDE };
+        // Only a few places abroad are listed, so there an unlisted namesake is as likely as not.
+        let room = match joint {
+            Joint::Within => {
+                most * (ROOM * share(&|_| true) + share(&|n| regions.is_abroad(n.outcome)))
+            }
+            _ => 0.0,
+        };
+        let agreement = |sense: &Sense| share(&|n| n.outcome == sense.outcome);
+        let fits = senses.iter().any(|sense| agreement(sense) > 0.05);
+        self.subjects[own].is_misplaced =
+            joint == Joint::Within && !fits && !senses.is_empty() && share(&|_| true) > 0.5;
+        favour(senses, 1.0 + room, |sense| {
+            let same_town = share(&|n| n.municipality != 0 && n.municipality == sense.municipality);
+            let in_region =
+                if sense.is_outshone && joint == Joint::Beside { 0.0 } else { agreement(sense) };
+            1.0 + most * (in_region + SAME_MUNICIPALITY * same_town)
+        });
+    }
+
+    /// Completes the `subjects` and sets the `outcomes`.
+    fn survey(&mut self, linker: &Linker, spans: &[Span]) {
+        let (gazetteer, regions) = (&*linker.gazetteer, &linker.regions);
+        self.outcomes.clear();
+        self.counts.clear();
+        self.seen.clear();
+        let mut totals = [0; 2];
+        for (at, span) in spans.iter().enumerate() {
+            let best = largest(self.of(at).iter().map(|sense| (*sense, sense.probability)))
+                .map(|best| best.0);
+            let (outcome, subject) =
+                (best.map_or(NOWHERE, |sense| sense.outcome), &mut self.subjects[at]);
+            if let Some(sense) = best {
+                subject.group = gazetteer.kind(sense.entity()).keys[1];
+                subject.fame = gazetteer.prominence(sense.entity()) as u8;
+                subject.is_abroad = regions.is_abroad(outcome);
+            }
+            if let Source::Unlisted(kind) = span.found.source {
+                (subject.group, subject.fame) = (kind.keys[1], 0);
+            }
+            self.outcomes.push(outcome);
+            if outcome != NOWHERE && span.is_reported() {
+                self.counts.add(outcome, 1.0);
+                totals[usize::from(subject.is_abroad)] += 1;
+            }
+        }
+        for ((subject, &outcome), span) in self.subjects.iter_mut().zip(&self.outcomes).zip(spans) {
+            let together = self.counts.get(outcome) as usize;
+            subject.allies = together.saturating_sub(usize::from(span.is_reported()));
+            subject.rivals = totals;
+            subject.rivals[usize::from(subject.is_abroad)] -= together;
+            subject.is_first = self.seen.get(outcome) == 0.0;
+            if outcome != NOWHERE && span.is_reported() {
+                self.seen.add(outcome, 1.0);
+            }
+        }
+    }
+}
+
+/// The senses of a match, with the user's expectations and without the rest of its text.
+fn plain_senses(
+    linker: &Linker,
+    text: &Text,
+    found: &Match,
+    features: &mut Features,
+) -> Vec<Sense> {
+    let (gazetteer, regions) = (&*linker.gazetteer, &linker.regions);
+    let candidates = Candidates::of(text, gazetteer, found);
+    let probabilities = candidates.probabilities(&linker.weights.meanings, gazetteer, features);
+    let mut senses = Vec::with_capacity(candidates.list.len());
+    for (&candidate, probability) in candidates.list.iter().zip(probabilities) {
+        let behind = candidates.top - gazetteer.prominence(candidate.meaning.entity);
+        let is_outshone = candidates.top >= KNOWN_NATIONALLY && behind >= FAR_BEHIND;
+        regions.spread(gazetteer, candidate.meaning.entity, |outcome, municipality, share| {
+            senses.push(Sense {
+                candidate,
+                outcome,
+                municipality,
+                is_outshone,
+                probability: probability * share,
+            });
+        });
+    }
+    // A grammar, or the user, has ruled out any other place.
+    let is_asserted =
+        matches!(found.source, Source::Name) && gazetteer.profile(found.name).is_asserted;
+    if is_asserted || found.source.is_certain() {
+        favour(&mut senses, 0.0, |_| 1.0);
+    }
+    let expected = |sense: &Sense| {
+        let in_region = match regions.list.get(usize::from(sense.outcome)) {
+            Some(region) if !sense.is_outshone => region.closeness,
+            None if sense.outcome == NOWHERE && is_obscure(gazetteer, sense) => OUTSIDE,
+            _ => 1.0,
+        };
+        let is_in_town = regions.near_municipalities.contains(&sense.municipality);
+        if is_in_town { in_region * SAME_MUNICIPALITY } else { in_region }
+    };
+    let closest = regions.list.iter().fold(1.0, |most, region| region.closeness.max(most));
+    favour(&mut senses, 1.0 + ROOM * (closest - 1.0), expected);
+    senses
+}
+
+fn is_obscure(gazetteer: &Gazetteer, sense: &Sense) -> bool {
+    gazetteer.prominence(sense.entity()) < KNOWN_NATIONALLY
+}
+
+/// Multiplies the odds of each sense by its factor, and those of the unlisted place by `unlisted`.
+fn favour(senses: &mut [Sense], unlisted: f32, factor: impl Fn(&Sense) -> f32) {
+    let listed: f32 = senses.iter().map(|sense| sense.probability).sum();
+    senses.iter_mut().for_each(|sense| sense.probability *= factor(sense));
+    let total = unlisted * (1.0 - listed).max(0.0)
+        + senses.iter().map(|sense| sense.probability).sum::<f32>();
+    senses.iter_mut().for_each(|sense| sense.probability /= total.max(f32::MIN_POSITIVE));
+}
+
+/// 1 at a point, falling by a factor of e over each `reach` in kilometres.
+fn nearness(one: Point, other: Point, reach: f32) -> f32 {
+    if one.exists() && other.exists() { (-one.km_to(other) / reach).exp() } else { 0.0 }
+}
+
+/// Whether a correction says that a span is no place in the area that its text is about.
+pub(crate) fn is_ruled_out(
+    linker: &Linker,
+    found: &Match,
+    is_about: impl Fn(Site) -> bool,
+) -> bool {
+    let gazetteer = &linker.gazetteer;
+    matches!(found.source, Source::Name)
+        && gazetteer.profile(found.name).has(Level::NotPlace)
+        && gazetteer
+            .spelled_at(found.name, Level::NotPlace)
+            .flat_map(|e| gazetteer.sites(e))
+            .any(|&site| is_about(site))
+}

@@ -1,0 +1,1 @@
+"""What the reader is fitted on, and the fitting."""
