@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from babel import Locale
@@ -36,10 +37,14 @@ def abroad(sources: Sources, at_home: set[str]) -> Iterator[Entity]:
     yield from own
     taken = {spelling.text for entity in own for spelling in entity.all_spellings()}
     features = (entity for entity in _natural_features(sources) if entity.name not in at_home)
+    countries_of_states = defaultdict(set)
     for entity in [*_countries(sources), *_cities(sources), *_states(sources), *features]:
         texts = {spelling.text for spelling in entity.all_spellings()}
-        if not texts & taken:
+        # Several countries have a state of one name, and each is kept.
+        countries = countries_of_states[entity.name] if STATE.fullmatch(entity.name) else set()
+        if not texts & taken or (countries and entity.country not in countries):
             taken |= texts
+            countries.add(entity.country)
             yield entity
 
 
@@ -85,12 +90,15 @@ def _cities(sources: Sources) -> Iterator[Entity]:
 
 
 def _states(sources: Sources) -> Iterator[Entity]:
+    """The more people its country has, the more prominent a state is."""
+    people = {row["iso"]: row["population"] for row in sources.geonames("countries")}
     for row in sources.natural_earth("admin_1_states_provinces_lakes"):
         name, country = row["name_ja"], row["iso_a2"]
         if (state := STATE.fullmatch(name)) and country.isalpha() and country != "JP":
             short = [Spelling(state["stem"], Form.SHORT)] if country == "US" else []
             point = row["latitude"], row["longitude"], Precision.REGION
-            yield Entity(name, "area", {}, 2.5, short, *point, country)
+            prominence = round(2.5 + 0.8 * math.log10(max(people.get(country, 0), 1e6) / 1e8), 1)
+            yield Entity(name, "area", {}, prominence, short, *point, country)
 
 
 def _natural_features(sources: Sources) -> Iterator[Entity]:

@@ -2,20 +2,19 @@
 
 Its English labels are guesses from the Japanese ones, and some are far off: 新宮 is not in 福岡県.
 So a label is believed only if another area with similar numbers lies in that prefecture. Any other
-area is the place of its Japanese name that lies nearest to those areas.
+area goes to the one of those areas' prefectures that has a municipality of its Japanese name.
 """
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import phonenumbers
 from phonenumbers.geodata import GEOCODE_DATA
 
 from gazetteer.units import common_start
 from geoloc_rs.places.entity import Entity, Form, Spelling
-from geoloc_rs.regions import codes, japan, prefectures
+from geoloc_rs.regions import codes, japan
 
 JAPAN = "81"
 # Areas whose numbers share so many digits lie in one part of Japan.
@@ -38,8 +37,7 @@ def area_codes(places: Iterable[Entity]) -> Iterator[Entity]:
     for prefix, area in sorted(areas.items()):
         prefecture = believed.get(prefix)
         if prefecture is None:
-            named = _prefectures_of(area.get("ja", ""), stems) or {labelled.get(prefix)} - {None}
-            prefecture = _beside_its_neighbours(prefix, named, believed)
+            prefecture = _by_its_neighbours(prefix, area, stems, believed, labelled.get(prefix))
         prefixes[_area_code(prefix), codes.of_prefecture(prefecture)].append(prefix)
     for (name, prefecture), texts in prefixes.items():
         spellings = [Spelling(text, Form.LOCAL) for text in dict.fromkeys([name, *texts])]
@@ -49,23 +47,31 @@ def area_codes(places: Iterable[Entity]) -> Iterator[Entity]:
         yield Entity(name, "area_code", {prefecture: 1}, prominence, spellings)
 
 
-def _prefectures_of(name: str, stems: dict[str, set[int]]) -> set[int]:
-    """Those with a municipality, past or present, called 新宮, or called by a part of 鰍沢青柳."""
-    parts = (part for at in range(2, len(name) - 1) for part in (name[:at], name[at:]))
-    return stems.get(name) or {prefecture for part in parts for prefecture in stems.get(part, ())}
-
-
-def _beside_its_neighbours(prefix: str, named: set[int], believed: dict[str, int]) -> int:
-    """The prefecture of the most similar numbers, or a `named` one that is the same or next door."""
+def _by_its_neighbours(
+    prefix: str,
+    area: dict[str, str],
+    stems: dict[str, set[int]],
+    believed: dict[str, int],
+    label: int | None,
+) -> int:
+    """The prefecture of its zone that has a municipality of its name, else its label or theirs."""
 
     def unlikeness(other: str) -> tuple[int, int]:
         gap = abs(int(prefix.ljust(8, "0")) - int(other.ljust(8, "0")))
         return -len(common_start([prefix, other])), gap
 
     similar = sorted(believed, key=unlikeness)
-    around = [believed[other] for other in similar if other[: ZONE - 1] == prefix[: ZONE - 1]]
-    next_door = (at for at in sorted(named) if prefectures().neighbours[at, believed[similar[0]]])
-    return next(chain((at for at in around if at in named), next_door), believed[similar[0]])
+    if label is None and len(common_start([prefix, similar[0]])) > ZONE:
+        return believed[similar[0]]
+    # An island has no label, and its numbers are unlike the rest of its prefecture's.
+    digits = ZONE - (label is None)
+    zone = (believed[other] for other in similar if other[:digits] == prefix[:digits])
+    name = area.get("ja", "")
+    parts = (part for at in range(2, len(name)) for part in (name[:at], name[at:]) if part[1:])
+    named = stems.get(name) or {at for part in parts for at in stems.get(part, ())}
+    return next(
+        (at for at in zone if at in named), believed[similar[0]] if label is None else label
+    )
 
 
 def _ascii(text: str) -> str:

@@ -11,7 +11,7 @@ from geoloc_rs.text import mecab
 
 # Kinds that are too many to be worth a name that is an ordinary word, unless they are prominent.
 OBSCURE = ("town", "former_municipality", "station", "county", "city")
-PROMINENT = 2
+PROMINENT, WELL_KNOWN = 2, 3
 JOINT = re.compile("(?<=[一-鿿])[のノ之](?=[一-鿿])")
 # MeCab lists 柿の木 and the like as places, but people mostly mean the tree.
 PLANT = re.compile("[一-鿿][のノ之][木花]")
@@ -46,7 +46,7 @@ def demote_words(entities: list[Entity]) -> None:
         for text, form, _ in spellings:
             is_word = text in words and _is_doubtful(form, obscure, bool(entity.country))
             is_bare = entity.kind == "town" or (entity.kind == "station" and form == Form.SHORT)
-            is_common = (is_bare or entity.prominence <= PROMINENT) and COMMON_FACILITY.fullmatch(
+            is_common = (is_bare or entity.prominence < WELL_KNOWN) and COMMON_FACILITY.fullmatch(
                 text
             )
             entity.spellings.append(Spelling(text, Form.LOCAL if is_word or is_common else form))

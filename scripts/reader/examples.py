@@ -28,6 +28,8 @@ WORTH = {
     "news": {"spans": 1, "meanings": 1, "roles": 0.5, "on_site": 0.3, "setting": 1},
     "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.1, "setting": 0.3},
     "sightings": {"spans": 0.7, "roles": 0.3, "setting": 0.3},
+    "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
+    "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "written": {"spans": 1, "meanings": 0.7, "roles": 1, "on_site": 0.3, "setting": 1},
     "public": {"spans": 0.4},
     "swapped": {"spans": 0.4},
@@ -62,6 +64,8 @@ UNMARKED_WORTH = 0.1
 HOUSE_NUMBER = re.compile(
     r"(?<=[^\x00-\x7f０-９])[ 　]?[0-9０-９]+([-−ー－の番地]+[0-9０-９]+)*(番地?|号)?$"
 )
+# It starts after the 旧 of a former municipality.
+FORMER = re.compile("旧.+[市区町村]")
 ROAD = re.compile("[道線RＲ]")
 
 
@@ -102,7 +106,7 @@ def _mark(mark: Mark, marked: Marked) -> dict[str, Any]:
         else mark.end
     )
     return {
-        "start": mark.start,
+        "start": mark.start + bool(FORMER.fullmatch(surface)),
         "end": end,
         "type": mark.type,
         "role": mark.role,

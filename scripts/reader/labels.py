@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.name_table import BuiltinPlaces
 from geoloc_rs.regions import codes
 
@@ -19,6 +20,10 @@ MARKUP = re.compile(r"\[([^|\]]+)\|([^\]]*)\]")
 # What the public sets call places and people, and what in them is no name of any sort.
 PLACES = {"地名", "施設名", "GPE", "LOC", "FAC", "LOCATION"}
 PEOPLE = {"人名", "PERSON"}
+BODIES = {"法人名", "政治的組織名", "その他の組織名", "ORG", "ORGANIZATION"}
+THINGS = {"イベント名", "EVENT"}
+FACILITY = re.compile("(大学|学校|高校|駅|線|病院|館|店)$")
+WELL_KNOWN = 3.5
 NO_NAMES = {
     "QUANTITY",
     "ORDINAL",
@@ -102,7 +107,7 @@ def public(data: Path, *, held_out: bool = False) -> Iterator[Marked]:
             by_article = "test" if zlib.crc32(row["id"].split(":")[0].encode()) % 2 else "train"
             if (row.get("split", by_article) != "train") == held_out:
                 names = (each for each in row["mentions"] if each["type"] not in NO_NAMES)
-                marks = [Mark(each["start"], each["end"], _type(each["type"])) for each in names]
+                marks = [_public_mark(each) for each in names]
                 yield Marked(
                     path.name.split(".")[0], row["text"], sorted(marks, key=lambda m: m[:2])
                 )
@@ -128,5 +133,25 @@ def _pieces(markup: str) -> Iterator[tuple[str, str, str]]:
     return zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
 
 
-def _type(label: str) -> str | None:
-    return "place" if label in PLACES else "person" if label in PEOPLE else None
+def _public_mark(name: dict[str, Any]) -> Mark:
+    """A name of a public set, typed as our labels would have it."""
+    label, surface, start, end = (name[key] for key in ("type", "surface", "start", "end"))
+    if label in PLACES:
+        return Mark(start, end - bool(re.search("[都道府県市区町村]内$", surface)), "place")
+    if label in PEOPLE:
+        return Mark(start, end, "person")
+    if label in BODIES and FACILITY.search(surface):
+        return Mark(start, end, "place")
+    has_place = label in BODIES | THINGS and _starts_with_a_place(surface)
+    return Mark(start, end, ("organisation" if label in BODIES else "thing") if has_place else None)
+
+
+def _starts_with_a_place(surface: str) -> bool:
+    starts = (surface[:length] for length in range(2, min(len(surface), 9)))
+    return any(map(_is_well_known, starts))
+
+
+@cache
+def _is_well_known(name: str) -> bool:
+    meanings = Gazetteer.builtin().lookup(name)
+    return any(e.prominence >= WELL_KNOWN and (e.sites or e.country) for e, _ in meanings)

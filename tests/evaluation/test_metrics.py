@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import recall_score
 
-from geoloc_rs.results.metrics import evaluate
 from geoloc_rs.regions import RegionSet, prefectures
+from geoloc_rs.results.metrics import evaluate
 
 
 def test_a_worked_example():

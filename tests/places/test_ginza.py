@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geoloc_rs.places.paper import ginza
 from geoloc_rs.places.linker import Linker
+from geoloc_rs.places.paper import ginza
 from geoloc_rs.places.selection import select_linker
 
 pytest.importorskip("ja_ginza")

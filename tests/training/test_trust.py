@@ -12,8 +12,8 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 import geoloc_rs as gl
-from geoloc_rs.scale import train_shards
 from geoloc_rs.places.private import masked
+from geoloc_rs.scale import train_shards
 from geoloc_rs.training.folds import originals
 
 pytestmark = pytest.mark.filterwarnings("ignore::geoloc_rs.NoEvidenceWarning")

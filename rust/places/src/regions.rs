@@ -130,6 +130,11 @@ impl Regions {
         }
     }
 
+    /// The greatest closeness, which is 1 if the user expects no region.
+    pub(crate) fn closest(&self) -> f32 {
+        self.list.iter().fold(1.0, |most, region| region.closeness.max(most))
+    }
+
     fn of_country(&self, code: &str) -> Outcome {
         self.list.len() as u16
             + code.bytes().fold(0, |sum, letter| sum * LETTERS + u16::from(letter - b'A'))

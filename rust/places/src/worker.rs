@@ -13,8 +13,8 @@ use crate::posterior::municipality::Vote;
 use crate::posterior::senses::{Senses, is_ruled_out};
 use crate::posterior::setting::Setting;
 use crate::posterior::verdict::{Judge, Verdict, place_the_rest};
-use crate::reader::Features;
-use crate::reader::context::{self, Context, Masked};
+use crate::reader::context::{Context, Reader};
+use crate::reader::masked::Masked;
 use crate::reader::tagger::{Span, Tagger};
 use crate::text::Text;
 
@@ -26,8 +26,7 @@ pub(crate) struct Worker {
     pub spans: Vec<Span>,
     pub senses: Senses,
     pub masked: Masked,
-    features: Features,
-    contexts: Vec<Context>,
+    reader: Reader,
     pub setting: Setting,
     vote: Vote,
     judge: Judge,
@@ -48,17 +47,10 @@ impl Worker {
             dialect.find(&self.text.normalized, 0, &mut finding.dialect);
         }
         if !self.spans.is_empty() {
-            let Self { masked, spans, senses, features, contexts, .. } = self;
-            context::read(
-                &linker.weights.contexts,
-                masked,
-                spans,
-                &senses.subjects,
-                features,
-                contexts,
-            );
-            self.setting
-                .infer(&linker.regions, self.contexts.iter().map(|context| context.setting));
+            let subjects = &self.senses.subjects;
+            let contexts =
+                self.reader.read(&linker.weights.contexts, &self.masked, &self.spans, subjects);
+            self.setting.infer(&linker.regions, contexts.iter().map(|context| context.setting));
             self.conclude(linker, &mut finding);
         }
         let is_empty =
@@ -105,7 +97,7 @@ impl Worker {
 
         self.judge.survey(&self.spans, senses);
         finding.verdicts.reserve_exact(self.spans.len());
-        for (at, (span, &context)) in self.spans.iter().zip(&self.contexts).enumerate() {
+        for (at, (span, &context)) in self.spans.iter().zip(&self.reader.contexts).enumerate() {
             let mut verdict = unjudged(&self.text, span, context);
             let pointing = setting.pointing(regions, at);
             self.judge.judge(
@@ -173,8 +165,8 @@ fn apply_local_corrections(linker: &Linker, spans: &mut Vec<Span>, senses: &Sens
     }
     let others =
         (0..spans.len()).filter(|&at| spans[at].is_reported() && !is_correctable(&spans[at]));
-    let mut outcomes: Vec<_> = others.map(|at| senses.outcomes[at]).collect();
-    let most = linker.regions.list.iter().fold(1.0, |most, region| region.closeness.max(most));
+    let mut outcomes: Vec<_> = others.map(|at| senses.subjects[at].outcome).collect();
+    let most = linker.regions.closest();
     outcomes.extend(
         (0..)
             .zip(&linker.regions.list)

@@ -5,7 +5,7 @@ use super::learner::{Learner, Schedule};
 use crate::NameType;
 use crate::linker::Linker;
 use crate::posterior::setting::Setting;
-use crate::reader::context::{self, COLUMNS, ON_SITE, SETTING};
+use crate::reader::context::{self, COLUMNS, Context, ON_SITE, Presence, SETTING};
 use crate::reader::{Features, Model, Role, Table, sigmoid};
 use crate::regions::Outcome;
 use crate::worker::Worker;
@@ -39,7 +39,7 @@ pub(super) fn fit(
     let counts = |example: &&Example| {
         example.worth.roles + example.worth.on_site + example.worth.setting > 0.0
     };
-    let mut worker = Worker::default();
+    let (mut worker, mut presence) = (Worker::default(), Presence::default());
     let mut texts: Vec<Text> =
         examples.iter().filter(counts).filter_map(|e| read(linker, &mut worker, e)).collect();
     for fold in 0..FOLDS {
@@ -48,15 +48,16 @@ pub(super) fn fit(
         let learner = fit_roles(&others, of_roles);
         for text in texts.iter_mut().skip(fold).step_by(FOLDS) {
             worker.read(linker, text.example.text.chars(), None);
-            for (at, row) in text.rows.iter_mut().enumerate() {
-                let roles = context::roles(&learner.score(&row.features), row.name_type);
-                worker.masked.describe_standing(
-                    at,
-                    &worker.spans[at],
-                    &worker.senses.subjects[at],
-                    &roles,
-                    &mut row.standing,
-                );
+            let (spans, subjects) = (&worker.spans, &worker.senses.subjects);
+            let context = |row: &Row| Context {
+                roles: context::roles(&learner.score(&row.features), row.name_type),
+                ..Context::default()
+            };
+            let contexts: Vec<Context> = text.rows.iter().map(context).collect();
+            presence.read(spans, subjects, &contexts);
+            for (at, Row { standing, .. }) in text.rows.iter_mut().enumerate() {
+                let known = (&contexts[at].roles, presence.around(at, &subjects[at]));
+                worker.masked.describe_standing(at, &spans[at], &subjects[at], known, standing);
             }
         }
     }

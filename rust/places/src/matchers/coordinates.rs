@@ -22,11 +22,11 @@ const BARE_DECIMALS: i32 = 3;
 const MAP_LINKS: &[&str] = &["map", "geo:"];
 const LONGEST_LINK: usize = 400;
 
-/// Two angles, and what stands between them. NFKC has made ″ into ′′, and ˚ into a space and a ring.
+/// Two angles, and what stands between them. NFKC has made ″ into ′′, and ˚ and ゜ into a space and a ring.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"([0-9]{1,3}(?:\.[0-9]+)?)";
     let angle = format!(
-        r#"{number}(?:(?:[度°o]| \u030a) ?(?:{number}[分'′’] ?(?:{number}(?:秒|["”]|′′|''|’’)?)?)?)?"#
+        r#"{number}(?:(?:[度°o]| [\u030a\u309a]) ?(?:{number}[分'′’] ?(?:{number}(?:秒|["”]|′′|''|’’)?)?)?)?"#
     );
     Regex::new(&format!("^{angle}(%2c%20|%2c|!4d|[^0-9]{{1,14}}){angle}"))
         .expect("the pattern is valid")
@@ -66,7 +66,10 @@ fn is_map_link(before: &[char]) -> bool {
 fn read(gazetteer: &Gazetteer, before: &[char], text: &[char]) -> Option<Match> {
     let whole = digits(text);
     if whole > 3
-        || !matches!(text[whole..], ['.' | '度' | '°' | 'o', ..] | [' ', '\u{30a}', ..])
+        || !matches!(
+            text[whole..],
+            ['.' | '度' | '°' | 'o', ..] | [' ', '\u{30a}' | '\u{309a}', ..]
+        )
         || before.last() == Some(&'.')
     {
         return None;

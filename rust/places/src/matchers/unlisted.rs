@@ -75,13 +75,13 @@ impl Matcher for UnlistedNames {
         for (at, &c) in chars.iter().enumerate() {
             if endings.may_start_with(c)
                 && let Some((length, kind)) = endings.longest(chars[..=at].iter().rev().copied())
-                && finder.is_edge(at + 1)
+                && text.is_edge(at + 1)
             {
                 finder.reach_back(at + 1 - length..at + 1, Source::Unlisted(kind));
             }
             if openings.may_start_with(c)
                 && let Some((length, kind)) = openings.longest(chars[at..].iter().copied())
-                && finder.is_edge(at)
+                && text.is_edge(at)
             {
                 finder.reach_on(at..at + length, Source::Unlisted(kind), MOST_CHANGES);
             }
@@ -98,12 +98,6 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// Whether a name may start or end here, as it cannot inside a word in letters or katakana.
-    fn is_edge(&self, at: usize) -> bool {
-        let is_katakana = |at: usize| self.text.script(at) == Script::Katakana;
-        !(self.text.splits_word(at) || is_katakana(at) && is_katakana(at.wrapping_sub(1)))
-    }
-
     /// Whether a name may go on through a position.
     fn goes_through(&self, at: usize) -> bool {
         let is_noun = |at: usize| self.text.script(at).is_of_nouns();

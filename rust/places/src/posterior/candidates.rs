@@ -7,6 +7,9 @@ use crate::matchers::{Match, Meaning, NO_NAME, Source, unlisted};
 use crate::reader::{Features, Model, bucket, key, softmax};
 use crate::text::Text;
 
+/// The prominence that a place loses under an alias that is another's own name.
+const BORROWED_NAME: f32 = 1.5;
+
 /// A meaning, and how the span comes to have it.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
@@ -19,6 +22,8 @@ pub(crate) struct Candidate {
 pub(crate) struct Candidates {
     pub list: Vec<Candidate>,
     source: u64,
+    /// Whether the span is the usual name of any of them.
+    has_bearer: bool,
     /// For an unlisted name, the group of its kind, and how much of its stem is a listed name.
     make_up: [u64; 2],
     /// The highest prominence among them.
@@ -35,7 +40,8 @@ impl Candidates {
         };
         let written = list.iter().filter(|candidate| candidate.meaning.form != Form::Reading);
         let top = written.map(|each| gazetteer.prominence(each.meaning.entity)).fold(0.0, f32::max);
-        Self { list, source: found.source.key(), make_up, top }
+        let has_bearer = list.iter().any(|candidate| candidate.meaning.form == Form::Name);
+        Self { list, source: found.source.key(), has_bearer, make_up, top }
     }
 
     /// Replaces `features` with those of one candidate, or of the unlisted place.
@@ -56,6 +62,9 @@ impl Candidates {
         let (prominence, [_, group]) =
             (gazetteer.prominence(meaning.entity), gazetteer.kind(meaning.entity).keys);
         let is_abroad = gazetteer.country(meaning.entity).is_some();
+        // 備中松山城 is well known by that name, and less so by the one that another castle bears.
+        let is_borrowed = meaning.form == Form::Alias && self.has_bearer;
+        let prominence = prominence - f32::from(is_borrowed) * BORROWED_NAME;
         features.weigh(key!("prominence"), prominence - 2.0);
         features.weigh(key!("prominence by source", source), prominence - 2.0);
         features.weigh(key!("behind", *is_namesake), (self.top - prominence).max(0.0));
@@ -64,6 +73,8 @@ impl Candidates {
         features.add(key!("abroad", is_abroad, *is_namesake));
         if *is_namesake {
             features.add(key!("lends its name", group, own_group));
+            features.add(key!("lends its name, fit", group, own_group, coverage));
+            features.weigh(key!("prominence by kind", own_group), prominence - 2.0);
         }
     }
 
@@ -115,7 +126,11 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     let stem_end = span.end - unlisted::ending_length(&text.folded[span.clone()]);
     let is_inner = |hit: &&Hit| {
         let is_word = gazetteer.profile(hit.name).is_word;
-        (2..span.len()).contains(&hit.length) && hit.end() <= span.end && !is_word
+        (2..span.len()).contains(&hit.length)
+            && hit.end() <= span.end
+            && !is_word
+            && text.is_edge(hit.start)
+            && text.is_edge(hit.end())
     };
     let inner: Vec<Hit> =
         text.hits_in(span.start..stem_end).iter().filter(is_inner).copied().collect();
@@ -125,10 +140,14 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
         let point = meaning.point.at_most(Precision::Neighborhood);
         Candidate { meaning: Meaning { point, ..meaning }, is_namesake: true }
     };
-    let whole =
-        (found.name != NO_NAME).then(|| spelled(gazetteer, found.name)).into_iter().flatten();
+    // A facility's name that is listed as too common, such as 中央公園, says nothing of where it is.
+    let kind = if let Source::Unlisted(kind) = found.source { Some(kind) } else { None };
+    let is_town = found.name != NO_NAME && kind.is_some_and(|kind| kind.level <= Level::Town);
+    let whole = is_town.then(|| spelled(gazetteer, found.name)).into_iter().flatten();
     let whole = whole.map(|meaning| Candidate { meaning, is_namesake: false });
-    let group = if let Source::Unlisted(kind) = found.source { kind.keys[1] } else { 0 };
+    // A high school takes the name of a city, and a primary school that of a hamlet.
+    let ending = text.folded[stem_end..span.end].iter().fold(key!("ending"), |key, &c| key.with(c));
+    let group = kind.map_or(0, |kind| if kind.name == "school" { ending.0 } else { kind.keys[1] });
     let coverage = u64::from(end >= stem_end)
         + 2 * u64::from(inner.first().is_some_and(|hit| hit.start == span.start));
     (whole.chain(namesakes.into_iter().map(namesake)).collect(), [group, coverage])
@@ -161,14 +180,16 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
             meanings = inside;
             hit
         } else {
-            let mut longest_first = hits.iter().rev().filter(|_| !is_owned);
-            let Some(hit) = longest_first.find(|hit| gazetteer.profile(hit.name).stands_alone())
-            else {
-                continue;
-            };
-            meanings
-                .extend(spelled(gazetteer, hit.name).filter(|meaning| meaning.form != Form::Local));
-            hit
+            // 明石南 is a town in 仙台, but 明石南高校 is the south school of 明石.
+            let counts = |hit: &&Hit| !is_owned && gazetteer.profile(hit.name).stands_alone();
+            let Some(longest) = hits.iter().rfind(counts) else { continue };
+            let is_settled = gazetteer.profile(longest.name).is_official;
+            for hit in
+                hits.iter().filter(counts).filter(|hit| !is_settled || hit.name == longest.name)
+            {
+                meanings.extend(spelled(gazetteer, hit.name).filter(|m| m.form != Form::Local));
+            }
+            longest
         };
         (end, is_owned) = (last.end(), is_owned || gazetteer.profile(last.name).is_official);
     }

@@ -10,7 +10,7 @@ use crate::matchers::{Match, Source};
 use crate::reader::Features;
 use crate::reader::context::Subject;
 use crate::reader::tagger::Span;
-use crate::regions::{NOWHERE, Outcome};
+use crate::regions::{NOWHERE, Outcome, PREFECTURES};
 use crate::text::Text;
 use crate::text::script::{is_dash, starts_with_any};
 
@@ -24,6 +24,8 @@ const SAME_MUNICIPALITY: f32 = 30.0;
 const AT_THE_GEOTAG: (f32, f32) = (1000.0, 15.0);
 /// The same for two stations that bound a section of a line: 福島―野田間.
 const IN_A_SECTION: (f32, f32) = (1e5, 10.0);
+/// The share of the favour of `near` that is left beside a name that surely lies elsewhere.
+const NEAR_BESIDE_AFAR: f32 = 0.03;
 /// What is left of an obscure meaning that lies outside all the user's regions.
 const OUTSIDE: f32 = 0.01;
 /// The odds of an unlisted namesake grow by this share of any favour.
@@ -33,6 +35,8 @@ const FAR_BEHIND: f32 = 2.8;
 const KNOWN_NATIONALLY: f32 = 3.8;
 /// A sense with less probability is left out, unless something may favour it.
 const NEGLIGIBLE: f32 = 1e-3;
+/// A span lies in an outcome that has more than this share of it.
+const MOST: f64 = 0.55;
 /// A neighbour's sense with less probability favours nothing.
 const UNLIKELY: f32 = 0.02;
 
@@ -90,11 +94,9 @@ pub(crate) struct Senses {
     ranges: Vec<Range<usize>>,
     pub joints: Vec<Joint>,
     pub subjects: Vec<Subject>,
-    /// Each span's likeliest outcome.
-    pub outcomes: Vec<Outcome>,
     neighbours: Vec<Sense>,
     counts: Tally,
-    seen: Tally,
+    sums: Tally,
     features: Features,
 }
 
@@ -126,6 +128,7 @@ impl Senses {
                 });
             }
         }
+        self.doubt_near(linker, spans);
         for at in 1..spans.len() {
             self.sway(linker, (at, at - 1), self.joints[at], spans[at - 1].chance);
         }
@@ -135,6 +138,33 @@ impl Senses {
             }
         }
         self.survey(linker, spans);
+    }
+
+    /// Takes back some of what `near` gave each span, for every other span that stays elsewhere.
+    fn doubt_near(&mut self, linker: &Linker, spans: &[Span]) {
+        if spans.len() < 2 || linker.regions.closest() == 1.0 {
+            return;
+        }
+        let closeness = |sense: &Sense| {
+            linker
+                .regions
+                .list
+                .get(usize::from(sense.outcome))
+                .map_or(1.0, |region| region.closeness)
+        };
+        let trust = |at: usize| {
+            let afar = self.of(at).iter().filter(|sense| closeness(sense) == 1.0);
+            let afar: f32 = afar.map(|sense| sense.probability).sum();
+            (1.0 - (1.0 - NEAR_BESIDE_AFAR) * spans[at].chance * afar).max(NEAR_BESIDE_AFAR).ln()
+        };
+        let trusts: Vec<f32> = (0..spans.len()).map(trust).collect();
+        let whole: f32 = trusts.iter().sum();
+        for (range, own) in self.ranges.iter().zip(trusts) {
+            let kept = (whole - own).exp();
+            favour(&mut self.all[range.clone()], 1.0, |sense| {
+                if sense.is_outshone { 1.0 } else { kept + (1.0 - kept) / closeness(sense) }
+            });
+        }
     }
 
     fn list(&mut self, linker: &Linker, text: &Text, found: &Match, in_full: bool) {
@@ -163,6 +193,9 @@ impl Senses {
         };
         self.neighbours.clear();
         self.neighbours.extend(self.all[self.ranges[other].clone()].iter().filter(counts));
+        // A place on a road may be in any prefecture that it crosses, however short its stretch.
+        let is_route = |sense: &&mut Sense| gazetteer.kind(sense.entity()).group == "route";
+        self.neighbours.iter_mut().filter(is_route).for_each(|sense| sense.probability = 0.5);
         let (neighbours, senses) = (&self.neighbours, &mut self.all[self.ranges[own].clone()]);
         let share = |test: &dyn Fn(&Sense) -> bool| {
             chance * neighbours.iter().filter(|n| test(n)).map(|n| n.probability).sum::<f32>()
@@ -197,42 +230,57 @@ impl Senses {
         });
     }
 
-    /// Completes the `subjects` and sets the `outcomes`.
+    /// Completes the `subjects`.
     fn survey(&mut self, linker: &Linker, spans: &[Span]) {
-        let (gazetteer, regions) = (&*linker.gazetteer, &linker.regions);
-        self.outcomes.clear();
         self.counts.clear();
-        self.seen.clear();
         let mut totals = [0; 2];
         for (at, span) in spans.iter().enumerate() {
-            let best = largest(self.of(at).iter().map(|sense| (*sense, sense.probability)))
-                .map(|best| best.0);
-            let (outcome, subject) =
-                (best.map_or(NOWHERE, |sense| sense.outcome), &mut self.subjects[at]);
-            if let Some(sense) = best {
-                subject.group = gazetteer.kind(sense.entity()).keys[1];
-                subject.fame = gazetteer.prominence(sense.entity()) as u8;
-                subject.is_abroad = regions.is_abroad(outcome);
-            }
-            if let Source::Unlisted(kind) = span.found.source {
-                (subject.group, subject.fame) = (kind.keys[1], 0);
-            }
-            self.outcomes.push(outcome);
-            if outcome != NOWHERE && span.is_reported() {
-                self.counts.add(outcome, 1.0);
+            let senses = &self.all[self.ranges[at].clone()];
+            let subject = &mut self.subjects[at];
+            introduce(subject, linker, senses, span.found.source, &mut self.sums);
+            subject.joints = [self.joints[at] as u8, self.joints[at + 1] as u8];
+            subject.is_first = self.counts.get(subject.outcome) == 0.0;
+            if subject.outcome != NOWHERE && span.is_reported() {
+                self.counts.add(subject.outcome, 1.0);
                 totals[usize::from(subject.is_abroad)] += 1;
             }
         }
-        for ((subject, &outcome), span) in self.subjects.iter_mut().zip(&self.outcomes).zip(spans) {
-            let together = self.counts.get(outcome) as usize;
+        for (subject, span) in self.subjects.iter_mut().zip(spans) {
+            let together = self.counts.get(subject.outcome) as usize;
             subject.allies = together.saturating_sub(usize::from(span.is_reported()));
             subject.rivals = totals;
             subject.rivals[usize::from(subject.is_abroad)] -= together;
-            subject.is_first = self.seen.get(outcome) == 0.0;
-            if outcome != NOWHERE && span.is_reported() {
-                self.seen.add(outcome, 1.0);
-            }
         }
+    }
+}
+
+/// Tells the context model what one span's senses come to.
+fn introduce(
+    subject: &mut Subject,
+    linker: &Linker,
+    senses: &[Sense],
+    source: Source,
+    sums: &mut Tally,
+) {
+    let gazetteer = &linker.gazetteer;
+    sums.clear();
+    senses
+        .iter()
+        .filter(|s| s.outcome != NOWHERE)
+        .for_each(|s| sums.add(s.outcome, s.probability.into()));
+    let (outcome, share) = largest(sums.iter()).unwrap_or((NOWHERE, 0.0));
+    subject.is_abroad = linker.regions.is_abroad(outcome);
+    subject.outcome = if share > MOST { outcome } else { NOWHERE };
+    if let Some((best, _)) = largest(senses.iter().map(|sense| (sense.entity(), sense.probability)))
+    {
+        subject.group = gazetteer.kind(best).keys[1];
+        subject.fame = gazetteer.prominence(best) as u8;
+        let site = gazetteer.sites(best).first().filter(|_| share > MOST);
+        let people = site.map(|site| PREFECTURES[site.prefecture_index()].prior as f32);
+        subject.people = people.map_or(0.0, |share| (share * Site::PREFECTURES as f32).ln());
+    }
+    if let Source::Unlisted(kind) = source {
+        (subject.group, subject.fame) = (kind.keys[1], 0);
     }
 }
 
@@ -275,8 +323,7 @@ fn plain_senses(
         let is_in_town = regions.near_municipalities.contains(&sense.municipality);
         if is_in_town { in_region * SAME_MUNICIPALITY } else { in_region }
     };
-    let closest = regions.list.iter().fold(1.0, |most, region| region.closeness.max(most));
-    favour(&mut senses, 1.0 + ROOM * (closest - 1.0), expected);
+    favour(&mut senses, 1.0 + ROOM * (regions.closest() - 1.0), expected);
     senses
 }
 

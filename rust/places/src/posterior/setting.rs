@@ -80,7 +80,7 @@ impl Setting {
             self.pointers.push(Pointer {
                 chance: span.chance.into(),
                 placed: self.support.iter().map(|(_, p)| p).sum(),
-                topic: (stem, senses.outcomes[at]),
+                topic: (stem, senses.subjects[at].outcome),
                 lifts: first..self.lifts.len(),
                 setting: 0.0,
                 gain: 0.0,

@@ -3,31 +3,17 @@
 //! Every name is masked, so that the model learns from the words around it. It answers in two
 //! steps: first the role, and then, with the role among its features, the other two questions.
 
-use std::ops::Range;
-
-use super::features::{Features, Model, bucket, key, sigmoid, softmax};
+use super::features::{Features, Model, sigmoid, softmax};
+use super::masked::Masked;
 use super::tagger::Span;
 use crate::gazetteer::NameType;
-use crate::text::Text;
-use crate::text::script::Script;
+use crate::posterior::tally::Tally;
+use crate::regions::{NOWHERE, Outcome};
 
 /// The weights' columns: each role but `Other`, whose log odds are 0, and then these two.
 pub(crate) const COLUMNS: usize = 8;
 pub(crate) const ON_SITE: usize = 6;
 pub(crate) const SETTING: usize = 7;
-
-/// What the model sees in place of a name.
-const MASK: char = '□';
-/// A span this likely is masked for the others.
-const MASKED_CHANCE: f32 = 0.3;
-/// How many characters of its sentence are read after a name, and before it.
-const REACH_AFTER: usize = 18;
-const REACH_BEFORE: usize = 10;
-const LONGEST_SENTENCE: usize = 80;
-/// How many characters of a text are read for what sort of text it is.
-const OPENING: usize = 60;
-/// In a shorter text, a name's position says nothing.
-const SHORTEST_ARTICLE: usize = 70;
 
 /// What a place is to the writer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -82,6 +68,12 @@ impl Context {
 /// What the model is told of the place behind a masked name.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Subject {
+    /// How it is joined to the spans before and after it.
+    pub joints: [u8; 2],
+    /// The outcome that most of it lies in, if any. The model sees only which spans share one.
+    pub outcome: Outcome,
+    /// The log of its prefecture's population, over that of an average one.
+    pub people: f32,
     /// The group of its likeliest meaning's kind.
     pub group: u64,
     /// That meaning's prominence, in whole steps.
@@ -97,188 +89,6 @@ pub(crate) struct Subject {
     pub is_first: bool,
 }
 
-/// A text with its names masked. One value is reused for many texts.
-#[derive(Default)]
-pub(crate) struct Masked {
-    chars: Vec<char>,
-    /// Where each span lies among those characters.
-    places: Vec<Range<usize>>,
-    /// The same for the chain that it is in, such as 東京と横浜, which shares its grammar.
-    chains: Vec<Range<usize>>,
-    /// The end of the headline, if the text has one, and of the sentence after it.
-    lead: [usize; 2],
-    /// How long the text is, and how much of it is kanji.
-    style: u64,
-}
-
-impl Masked {
-    /// Replaces the contents.
-    pub fn read(&mut self, text: &Text, spans: &[Span]) {
-        self.chars.clear();
-        self.places.clear();
-        let mut done = 0;
-        for Span { found, chance, .. } in spans {
-            self.chars.extend((done..found.span.start).map(|at| text.sign(at)));
-            let start = self.chars.len();
-            if *chance >= MASKED_CHANCE {
-                self.chars.push(MASK);
-            } else {
-                self.chars.extend(found.span.clone().map(|at| text.sign(at)));
-            }
-            self.places.push(start..self.chars.len());
-            done = found.span.end;
-        }
-        self.chars.extend((done..text.len()).map(|at| text.sign(at)));
-        self.find_chains();
-
-        let first_stop = |from: usize| {
-            self.chars[from..].iter().position(|&c| is_stop(c)).map(|at| from + at + 1)
-        };
-        let headline = first_stop(0).filter(|&end| self.chars[end - 1] == '\n').unwrap_or(0);
-        self.lead = [headline, first_stop(headline).unwrap_or(self.chars.len())];
-        let hiragana = text.scripts.iter().filter(|&&script| script == Script::Hiragana).count();
-        self.style = u64::from(bucket(text.len() / 12).min(5)) * 8
-            + (6 * hiragana / text.len().max(1)) as u64;
-    }
-
-    fn find_chains(&mut self) {
-        self.chains.clone_from(&self.places);
-        let is_joined = |at: usize| {
-            let gap = &self.chars[self.places[at - 1].end..self.places[at].start];
-            matches!(
-                gap,
-                [] | ['の' | '、' | 'と' | 'や' | '・' | ' ' | ',']
-                    | ['に', 'あ', 'る']
-                    | ['と', 'か']
-            )
-        };
-        for at in (1..self.places.len()).filter(|&at| is_joined(at)) {
-            self.chains[at].start = self.chains[at - 1].start;
-        }
-        for at in (1..self.places.len()).rev().filter(|&at| is_joined(at)) {
-            self.chains[at - 1].end = self.chains[at].end;
-        }
-    }
-
-    /// Replaces `features` with those that all the spans share: what sort of text this is.
-    pub fn describe_text(&self, features: &mut Features) {
-        features.clear();
-        features.add(key!("bias"));
-        features.add(key!("style", self.style));
-        let opening = &self.chars[..self.chars.len().min(OPENING)];
-        let share = 1.0 / (opening.len() as f32 + 8.0).sqrt();
-        for pair in opening.windows(2) {
-            let first = if Script::of(pair[1]) == Script::Kanji { ' ' } else { pair[0] };
-            features.weigh(key!("in the text", first, pair[1]), share);
-        }
-    }
-
-    /// Replaces `features` with the words around one span.
-    pub fn describe(&self, at: usize, subject: &Subject, features: &mut Features) {
-        let (place, chain) = (&self.places[at], &self.chains[at]);
-        let sentence = |chars: &mut dyn Iterator<Item = &char>| {
-            chars.take(LONGEST_SENTENCE).take_while(|&&c| !is_stop(c)).count()
-        };
-        let (earlier, later) = (&self.chars[..chain.start], &self.chars[chain.end..]);
-        let before = &earlier[earlier.len() - sentence(&mut earlier.iter().rev())..];
-        let after = &later[..later.len().min(sentence(&mut later.iter()) + 1)];
-        let onwards = after.iter().copied().chain(['\0']);
-        let backwards = before.iter().rev().copied().chain(['\0']);
-        // Nouns such as 市内 may stand between the name and its particle.
-        let nouns = after.iter().take(8).take_while(|&&c| Script::of(c).is_of_nouns()).count();
-        let particle = after.get(nouns).copied().unwrap_or('\0');
-
-        features.clear();
-        features.add_prefixes(key!("after"), onwards.clone().take(6));
-        features.add_prefixes(key!("after its nouns"), onwards.clone().skip(nouns).take(4));
-        features.add_prefixes(key!("before"), backwards.clone().take(4));
-        features.add_prefixes(
-            key!("around", backwards.clone().next().unwrap_or('\0')),
-            onwards.take(2),
-        );
-        features.add_prefixes(key!("sentence end"), after.iter().rev().copied().take(5));
-        let ending =
-            after.iter().rev().take(3).fold(key!("particle, end", particle), |k, &c| k.with(c));
-        features.add(ending);
-        features.add(key!("particle, style", particle, self.style));
-        features.add(key!(
-            "lengths",
-            bucket(before.len()),
-            bucket(after.len()),
-            earlier.is_empty()
-        ));
-        features.add(key!("in chain", place.start > chain.start, place.end < chain.end));
-        features.add(key!("subject", subject.group));
-        features.add(key!("subject, fame", subject.fame, subject.is_abroad));
-        features.add(key!("subject, style", subject.group, self.style % 8));
-        self.add_bags(before, after, particle, features);
-    }
-
-    /// The characters and pairs near a span. Those beyond another name are more likely about that.
-    fn add_bags(&self, before: &[char], after: &[char], particle: char, features: &mut Features) {
-        let mut is_beyond = false;
-        for (distance, pair) in after[..after.len().min(REACH_AFTER)].windows(2).enumerate() {
-            is_beyond |= pair[0] == MASK;
-            let weight = if distance < 8 { 0.7 } else { 0.45 };
-            features.weigh(key!("pair after", is_beyond, pair[0], pair[1]), weight);
-            if Script::of(pair[0]) == Script::Kanji && distance < 12 {
-                features.weigh(key!("particle, kanji", is_beyond, particle, pair[0]), weight);
-                let next = after.get(distance + 2).copied().unwrap_or('\0');
-                features.weigh(key!("word after", is_beyond, pair[0], pair[1], next), weight);
-            }
-        }
-        let mut is_beyond = false;
-        for pair in before[before.len().saturating_sub(REACH_BEFORE)..].windows(2).rev() {
-            is_beyond |= pair[1] == MASK;
-            features.weigh(key!("pair before", is_beyond, pair[0], pair[1]), 0.6);
-            if Script::of(pair[0]) == Script::Kanji {
-                features.weigh(key!("kanji before", is_beyond, pair[0]), 0.6);
-            }
-        }
-    }
-
-    /// Replaces `features` with those of the second step: the role, and the span's place in the text.
-    pub fn describe_standing(
-        &self,
-        at: usize,
-        span: &Span,
-        subject: &Subject,
-        roles: &[f32; Role::ALL.len()],
-        features: &mut Features,
-    ) {
-        let start = self.places[at].start;
-        let is_article = self.chars.len() >= SHORTEST_ARTICLE;
-        let section =
-            if is_article { 1 + self.lead.iter().filter(|&&end| start >= end).count() } else { 0 };
-        let ([at_home, abroad], is_abroad) =
-            (subject.rivals.map(|count| bucket(count).min(4)), subject.is_abroad);
-        let (is_formal, name_type) = (is_article && self.style % 8 < 3, span.name_type as u64);
-        features.clear();
-        for (role, &chance) in (0_u64..).zip(roles) {
-            features.weigh(key!("role", role), 2.0 * chance);
-            features.weigh(key!("role, abroad", role, is_abroad), chance);
-        }
-        features.weigh(key!("type of name", name_type), 2.0);
-        features.weigh(key!("is misplaced", subject.is_misplaced), 2.0);
-        features.add(key!("type, formal", name_type, is_formal, is_abroad));
-        features.add(key!("source of name", span.found.source.key(), is_formal));
-        features.add(key!("group, formal", subject.group, is_formal, is_abroad));
-        features.add(key!("section", section as u64, name_type));
-        features.add(key!(
-            "position",
-            if is_article { bucket(start / 24) } else { 99 },
-            subject.is_first
-        ));
-        features.add(key!("allies", bucket(subject.allies).min(4), subject.is_first));
-        features.add(key!("rivals at home", at_home, is_abroad, is_formal));
-        features.add(key!("rivals abroad", abroad, is_abroad, is_formal));
-    }
-}
-
-fn is_stop(c: char) -> bool {
-    matches!(c, '。' | '!' | '?' | '\n')
-}
-
 /// The probability of each role, from the scores of a span's words and of its text.
 pub(crate) fn roles(scores: &[f32; COLUMNS], name_type: NameType) -> [f32; Role::ALL.len()] {
     let can_be_at = if name_type == NameType::Place { 0.0 } else { f32::NEG_INFINITY };
@@ -288,26 +98,75 @@ pub(crate) fn roles(scores: &[f32; COLUMNS], name_type: NameType) -> [f32; Role:
     roles
 }
 
-/// Replaces `contexts` with that of each span.
-pub(crate) fn read(
-    model: &impl Model<COLUMNS>,
-    masked: &Masked,
-    spans: &[Span],
-    subjects: &[Subject],
-    features: &mut Features,
-    contexts: &mut Vec<Context>,
-) {
-    masked.describe_text(features);
-    let of_text = model.score(features);
-    contexts.clear();
-    for (at, (span, subject)) in spans.iter().zip(subjects).enumerate() {
-        masked.describe(at, subject, features);
-        let of_words = model.score(features);
-        let scores = std::array::from_fn(|column| of_text[column] + of_words[column]);
-        let roles = roles(&scores, span.name_type);
-        masked.describe_standing(at, span, subject, &roles, features);
-        let of_standing = model.score(features);
-        let [on_site, setting] = [ON_SITE, SETTING].map(|at| sigmoid(scores[at] + of_standing[at]));
-        contexts.push(Context { roles, on_site, setting });
+/// Where a text's roles say that its writer is. One value is reused for many texts.
+#[derive(Default)]
+pub(crate) struct Presence {
+    of_spans: Vec<f64>,
+    by_outcome: Tally,
+    total: f64,
+}
+
+impl Presence {
+    /// Replaces the contents.
+    pub fn read(&mut self, spans: &[Span], subjects: &[Subject], contexts: &[Context]) {
+        self.of_spans.clear();
+        self.by_outcome.clear();
+        for ((span, subject), Context { roles, .. }) in spans.iter().zip(subjects).zip(contexts) {
+            let is_placed = f32::from(subject.outcome != NOWHERE);
+            let chance =
+                is_placed * span.chance * (roles[Role::Here as usize] + roles[Role::Home as usize]);
+            self.of_spans.push(chance.into());
+            if chance > 0.0 {
+                self.by_outcome.add(subject.outcome, chance.into());
+            }
+        }
+        self.total = self.of_spans.iter().sum();
+    }
+
+    /// How far the other spans put the writer in one span's outcome, and how far elsewhere.
+    pub fn around(&self, at: usize, subject: &Subject) -> [f32; 2] {
+        let there = self.by_outcome.get(subject.outcome);
+        [there - self.of_spans[at], self.total - there].map(|sum| sum.min(1.0) as f32)
+    }
+}
+
+/// The context model's memory. One value is reused for many texts.
+#[derive(Default)]
+pub(crate) struct Reader {
+    pub contexts: Vec<Context>,
+    features: Features,
+    presence: Presence,
+}
+
+impl Reader {
+    /// Replaces `contexts` with that of each span.
+    pub fn read(
+        &mut self,
+        model: &impl Model<COLUMNS>,
+        masked: &Masked,
+        spans: &[Span],
+        subjects: &[Subject],
+    ) -> &[Context] {
+        let Self { contexts, features, presence } = self;
+        masked.describe_text(features);
+        let of_text = model.score(features);
+        contexts.clear();
+        for (at, (span, subject)) in spans.iter().zip(subjects).enumerate() {
+            masked.describe(at, subject, features);
+            let of_words = model.score(features);
+            let scores = std::array::from_fn(|column| of_text[column] + of_words[column]);
+            // Until the second step, the last two are log odds.
+            let (on_site, setting) = (scores[ON_SITE], scores[SETTING]);
+            contexts.push(Context { roles: roles(&scores, span.name_type), on_site, setting });
+        }
+        presence.read(spans, subjects, contexts);
+        for (at, (context, subject)) in contexts.iter_mut().zip(subjects).enumerate() {
+            let known = (&context.roles, presence.around(at, subject));
+            masked.describe_standing(at, &spans[at], subject, known, features);
+            let scores = model.score(features);
+            context.on_site = sigmoid(context.on_site + scores[ON_SITE]);
+            context.setting = sigmoid(context.setting + scores[SETTING]);
+        }
+        contexts
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod context;
 mod features;
 mod lattice;
+pub(crate) mod masked;
 pub(crate) mod span_features;
 pub(crate) mod tagger;
 

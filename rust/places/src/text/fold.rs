@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use geoloc_core::text::Normalized;
 
-use super::script::{is_kanji, is_katakana};
+use super::script::{is_kana, is_kanji, is_katakana};
 
 /// Each group folds to its first character: connecting kana, kana that scanners confuse, old and
 /// variant kanji, the radicals that PDF text has for kanji, and the macrons and dashes of romaji.
-const GROUPS: &str = "ケヶヵがガ ノの之 ツッ ばぱ びぴ ぶぷ べぺ ぼぽ 崎﨑嵜碕 高髙 長⻑ 青⻘ 西⻄ 亀龜⻲ 竜龍⻯ 鬼⻤ 黄⻩ 麦⻨ 斉齊⻫ 斎齋 民⺠ \
+const GROUPS: &str = "ケヶヵがガ ノの之 ツッ 市巿 千干 ばぱ びぴ ぶぷ べぺ ぼぽ 崎﨑嵜碕 高髙 長⻑ 青⻘ 西⻄ 亀龜⻲ 竜龍⻯ 鬼⻤ 黄⻩ 麦⻨ 斉齊⻫ 斎齋 民⺠ \
     釜竈竃 沢澤 浜濱 島嶋嶌 桧檜 曽曾 国國 広廣 県縣 滝瀧 条條 辺邊邉 淵渕 舘館 桜櫻 関關 徳德 恵惠 真眞 \
     万萬 芦蘆 籠篭 薮藪 鴬鶯 諌諫 梼檮 祢禰 峰峯 岳嶽 塚塚 吉𠮷 仏佛 宝寶 会會 横橫 黒黑 瀬瀨 駅驛 \
     亜亞 悪惡 圧壓 囲圍 為爲 医醫 壱壹 稲稻 飲飮 隠隱 営營 栄榮 衛衞 円圓 塩鹽 縁緣 応應 \
@@ -38,7 +38,7 @@ static TABLE: LazyLock<Vec<u16>> = LazyLock::new(|| {
 });
 
 /// Each katakana with the kanji that it looks like.
-const TWINS: [(char, char); 8] = [
+const TWINS: [(char, char); 9] = [
     ('タ', '夕'),
     ('ハ', '八'),
     ('ニ', '二'),
@@ -47,6 +47,7 @@ const TWINS: [(char, char); 8] = [
     ('ロ', '口'),
     ('ト', '卜'),
     ('チ', '千'),
+    ('ー', '一'),
 ];
 
 /// The one spelling that all the variants of a name share.
@@ -79,12 +80,18 @@ pub(super) fn mend_twins(chars: &mut [char]) {
         let (before, after) = (chars[..at].last(), &chars[at + 1..]);
         let twin = match after {
             [second @ 'ァ'..='ー', third, ..] if is_katakana(second) && is_katakana(third) => {
-                TWINS.iter().find(|t| t.1 == chars[at] && !is_kanji(before)).map(|t| t.0)
+                TWINS
+                    .iter()
+                    .find(|t| t.1 == chars[at] && t.0 != 'ー' && !is_kanji(before))
+                    .map(|t| t.0)
             }
             ['一'..='\u{9fff}', ..]
                 if is_katakana(&chars[at]) && !before.is_some_and(is_katakana) =>
             {
-                TWINS.iter().find(|twins| twins.0 == chars[at]).map(|twins| twins.1)
+                TWINS
+                    .iter()
+                    .find(|twins| twins.0 == chars[at] && (twins.0 != 'ー' || !is_kana(before)))
+                    .map(|twins| twins.1)
             }
             _ => None,
         };

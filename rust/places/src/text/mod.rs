@@ -115,6 +115,12 @@ impl Text {
         is_latin(at) && is_latin(at.wrapping_sub(1))
     }
 
+    /// Whether a position is between words, as it is not inside Latin letters or katakana.
+    pub fn is_edge(&self, at: usize) -> bool {
+        let is_katakana = |at: usize| self.script(at) == Script::Katakana;
+        !(self.splits_word(at) || is_katakana(at) && is_katakana(at.wrapping_sub(1)))
+    }
+
     /// Whether a position is inside the Latin letters of a hashtag, whose words run together.
     pub fn is_in_hashtag(&self, at: usize) -> bool {
         let mut before = self.folded[..at].iter().rev().take(LONGEST_HASHTAG);

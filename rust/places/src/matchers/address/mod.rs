@@ -8,6 +8,7 @@ mod part;
 
 use super::{Match, Matcher, Matches, Meaning, Source, name};
 use crate::gazetteer::{Form, Gazetteer, Hit, Level, Point, Spelled};
+use crate::posterior::tally::largest;
 use crate::text::Text;
 use crate::text::script::{
     digits, is_dash, is_kana, is_kanji, is_numeral, is_one_of, starts_with_any,
@@ -282,12 +283,13 @@ fn from_town_alone(gazetteer: &Gazetteer, text: &[char], hit: Hit) -> Option<Mat
         .or_else(|| is_town.then(|| (0, whole(gazetteer, &towns, rest))))
         .unwrap_or_else(|| (part::chome(rest), Vec::new()));
     // People number the 丁目 of a district too, where its towns are 北青山 and 南青山.
-    let districts =
-        gazetteer.spelled_at(hit.name, Level::Neighborhood).filter(|_| part::chome(rest) > 0);
-    let is_new =
-        |&district: &u32| !meanings.iter().any(|m| gazetteer.is_inside(m.entity, district));
-    let districts: Vec<u32> = districts.filter(is_new).collect();
-    meanings.extend(whole(gazetteer, &districts, rest));
+    let districts = gazetteer.spelled_at(hit.name, Level::Neighborhood);
+    let best_known = largest(districts.map(|entity| (entity, gazetteer.prominence(entity))));
+    if let Some((district, _)) = best_known.filter(|_| part::chome(rest) > 0)
+        && !meanings.iter().any(|town| gazetteer.is_inside(town.entity, district))
+    {
+        meanings.push(Meaning::of(district, gazetteer));
+    }
     Match::settled(hit.start..hit.end() + length, Source::Address, hit.name, meanings)
 }
 
