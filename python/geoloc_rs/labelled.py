@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.io.headers import matching
 from geoloc_rs.io.tables import Table
 from geoloc_rs.places.linker import Linker, linker_for
-from geoloc_rs.regions import RegionSet, prefectures
-from geoloc_rs.support.arrays import Doubles, Indices
-from geoloc_rs.tables import read_keys, read_texts, text_columns
+from geoloc_rs.regions import prefectures
+from geoloc_rs.support.arrays import Indices
+from geoloc_rs.tables import read_keys, read_points, read_texts, text_columns
 from geoloc_rs.training.labels import (
     UNKNOWN,
     Labelling,
@@ -187,28 +186,9 @@ def _usual_group(columns: list[str]) -> str | None:
 
 def _labelling(table: Table, columns: Columns, linker: Linker) -> Labelling:
     if columns.lat is not None and columns.lon is not None:
-        return _from_points(table, columns.lat, columns.lon, linker.regions)
+        points = read_points(table, (columns.lat, columns.lon))
+        return labels_from_points(points[:, 0], points[:, 1], linker.regions)
     cells = read_texts(table, label_sources(columns))
     if columns.profile is not None:
         return labels_from_profiles(cells, linker=linker)
     return labels_from_names(cells, linker.regions)
-
-
-def _from_points(table: Table, lat_column: str, lon_column: str, regions: RegionSet) -> Labelling:
-    lat, lon = _degrees(table, lat_column), _degrees(table, lon_column)
-    try:
-        return labels_from_points(lat, lon, regions)
-    except ValueError as error:
-        first = int(np.argmax((np.abs(lat) > 90) | (np.abs(lon) > 180)))
-        raise ValueError(f"{table.place(first)}: {error}") from error
-
-
-def _degrees(table: Table, column: str) -> Doubles:
-    """A column of coordinates, with NaN for a missing one."""
-    degrees = np.empty(table.count())
-    for row, cell in enumerate(read_texts(table, [column])):
-        try:
-            degrees[row] = read_degrees(cell)
-        except ValueError as error:
-            raise ValueError(f"{table.place(row)}: in column {column!r}, {error}") from None
-    return degrees

@@ -187,12 +187,15 @@ class Locator(ClassifierMixin, TextEstimator):
         model = update(self.model_, examples, draw_seed(self.random_state), self.n_jobs)
         return self.adopt(model, self._spellings)
 
-    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
+    def locate(
+        self, texts: Texts, *, by: Column | None = None, profiles: Texts | None = None
+    ) -> Locations:
         """Each row's answer, with its probability, place, mentions and reasons.
 
         Args:
             texts: The texts.
             by: Their authors, to tell where each lives.
+            profiles: With `by`, each row's profile: its location and biography, one on a line.
 
         Returns:
             The answers, with the regions' official names. A row whose own evidence does not at
@@ -202,7 +205,7 @@ class Locator(ClassifierMixin, TextEstimator):
             >>> gl.Locator.builtin().locate(["那覇空港に着いた", "ねむい"]).columns()["region"]
             ['沖縄県', None]
         """
-        return self.predictor().locate(texts, by=by)
+        return self.predictor().locate(texts, by=by, profiles=profiles)
 
     def predict(self, texts: Texts, *, by: Column | None = None) -> NDArray[Any]:
         """Each row's region. Where `locate` would give none, this guesses and warns.

@@ -5,15 +5,17 @@ import polars as pl
 
 from geoloc_rs import _core
 from geoloc_rs.model.predictor import Predictor
-from geoloc_rs.support.arrays import Indices
+from geoloc_rs.support.arrays import Doubles, Indices
 from geoloc_rs.support.resources import threads
 
 REPOST = -1
 _LOCATED_AT_ONCE = 50_000
 
 
-def count_copies(texts: pl.Series, predictor: Predictor) -> Indices:
+def count_copies(texts: pl.Series, predictor: Predictor, geotags: Doubles | None = None) -> Indices:
     """For the first of equal or nearly equal texts, how many follow; for those, `REPOST`.
+
+    The same words from another geotag are another report, and no copy.
 
     Example:
         >>> texts = pl.Series(["札幌なう", "那覇なう", "RT @aki: 札幌なう"])
@@ -30,6 +32,11 @@ def count_copies(texts: pl.Series, predictor: Predictor) -> Indices:
         run = texts[alike[start : start + _LOCATED_AT_ONCE]]
         names += predictor.locate(run).columns()["mentions"]
     keys = pl.DataFrame({"original": originals[alike], "names": pl.Series(names, dtype=pl.String)})
+    if geotags is not None:
+        points = pl.DataFrame(geotags[alike], ["lat", "lon"], orient="row", nan_to_null=True)
+        # A repost has no geotag, and goes with the first of its texts.
+        of_first = pl.col("lat", "lon").first().over(keys.columns)
+        keys = keys.hstack(points).with_columns(pl.col("lat", "lon").fill_null(of_first))
     groups = keys.with_row_index().group_by(keys.columns).agg(pl.col("index").min(), pl.len())
     copies = np.zeros(len(texts), np.intp)
     copies[alike] = REPOST

@@ -34,7 +34,6 @@ _SMALL = 2_000
 Format = Literal["json", "geojson"]
 Record = dict[str, Any]
 _MEDIA_TYPES = {"json": "application/json", "geojson": "application/geo+json"}
-_OPENINGS = {"json": b'{"results":[', "geojson": b'{"type":"FeatureCollection","features":['}
 _FIELDS = {each.name: get_type_hints(Location)[each.name] for each in fields(Location)}
 # The lists, such as the mentions, take several times as long to make as the answer does.
 _PLAIN_FIELDS = [name for name, kind in _FIELDS.items() if get_origin(kind) is not list]
@@ -55,6 +54,13 @@ class Problem(BaseModel):
 def create_app(predictor: Predictor) -> FastAPI:
     """The application that `geoloc-rs serve` runs."""
     answer = _answer_schema()
+    credits = predictor.linker.gazetteer.credits
+    credit = {"attribution": "; ".join(credits)} if credits else {}
+    empty = {
+        "json": {"results": []},
+        "geojson": {"type": "FeatureCollection", **credit, "features": []},
+    }
+    openings = {format: to_json(reply).removesuffix(b"]}") for format, reply in empty.items()}
     results = create_model("Results", results=(list[answer], ...))  # type: ignore[valid-type]
     app = FastAPI(
         title="geoloc_rs",
@@ -76,7 +82,7 @@ def create_app(predictor: Predictor) -> FastAPI:
         if "\ufffd" in text and b"%EF%BF%BD" not in request.scope["query_string"].upper():
             raise HTTPException(422, "text: percent-encode it as UTF-8")
         record = predictor.locate_one(text).to_dict()
-        content = _feature(record) if format == "geojson" else record
+        content = _feature(record) | credit if format == "geojson" else record
         return Response(to_json(content), media_type=_MEDIA_TYPES[format])
 
     @app.post(
@@ -92,10 +98,10 @@ def create_app(predictor: Predictor) -> FastAPI:
         texts = [text or "" for text in Batch.model_validate_json(await _body(request)).texts]
         ends = np.cumsum(np.fromiter(map(len, texts), np.intp) + _ANSWER_SIZE)
         if not texts or ends[-1] <= _SMALL:
-            pieces = _pieces([predictor.locate(texts)], details, format)
+            pieces = _pieces(openings[format], [predictor.locate(texts)], details, format)
             return Response(b"".join(pieces), media_type=_MEDIA_TYPES[format])
         runs = (texts[start:end] for start, end in runs_of(ends, _RUN_SIZE))
-        pieces = _pieces(_one_ahead(predictor, runs), details, format)
+        pieces = _pieces(openings[format], _one_ahead(predictor, runs), details, format)
         return StreamingResponse(pieces, media_type=_MEDIA_TYPES[format])
 
     @app.get("/health")
@@ -144,9 +150,11 @@ def _one_ahead(predictor: Predictor, runs: Iterable[list[str]]) -> Iterator[Loca
         yield from (job.result() for job, _ in pairwise(jobs))
 
 
-def _pieces(runs: Iterable[Locations], details: bool, format: Format) -> Iterator[bytes]:
+def _pieces(
+    opening: bytes, runs: Iterable[Locations], details: bool, format: Format
+) -> Iterator[bytes]:
     """One JSON document, with a piece for each run of answers."""
-    before = _OPENINGS[format]
+    before = opening
     for found in runs:
         records = map(Location.to_dict, found) if details else _plain_records(found.columns())
         items = list(map(_feature, records) if format == "geojson" else records)
@@ -163,5 +171,6 @@ def _plain_records(columns: dict[str, list[Any]]) -> Iterator[Record]:
 
 def _feature(record: Record) -> Record:
     point = {"type": "Point", "coordinates": [record["lon"], record["lat"]]}
-    geometry = None if record["lat"] is None else point
+    # The point of a whole region is only its office.
+    geometry = None if record["precision"] in (None, "region") else point
     return {"type": "Feature", "geometry": geometry, "properties": record}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -11,17 +11,20 @@ import polars as pl
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import as_text
+from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.io.headers import free_name, matching
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.output import writing
+from geoloc_rs.io.posts import GEOTAG_COLUMNS, PROFILE_COLUMNS
 from geoloc_rs.io.tables import Table, open_tables
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.places.near import Near
-from geoloc_rs.places.within import Within
+from geoloc_rs.places.within import Within, is_on_site
+from geoloc_rs.regions import sphere
 from geoloc_rs.results.locations import Locations, pandas_index
 from geoloc_rs.results.tally import Tally
 from geoloc_rs.support import progress
-from geoloc_rs.support.arrays import Indices, bounds_of, runs_of
+from geoloc_rs.support.arrays import Doubles, Indices, Mask, bounds_of, runs_of
 from geoloc_rs.support.columns import number
 
 Frame = TypeVar("Frame")
@@ -49,6 +52,9 @@ class Request:
         mentions: A row for each mention, in place of the rows with their answers.
         details: Every column of `Locations.to_polars`, and not only the region and probability.
         within: Keep only the rows that concern these places.
+        on_site: Keep only the rows whose writer is probably there.
+        geotags: The columns of the points that settle the answers; by default those of X's posts.
+        profiles: The columns of the authors' profiles; likewise.
         unique_texts: Count a repeated text once for a map. Every row is still written.
         copies: What `count_copies` gave for the table, to drop its reposts.
         on_mentions: Is given each batch's mentions before they are written.
@@ -57,9 +63,31 @@ class Request:
     mentions: bool = False
     details: bool = False
     within: Within | None = None
+    on_site: bool = False
+    geotags: Sequence[str] = ()
+    profiles: Sequence[str] = ()
     unique_texts: bool = False
     copies: Indices | None = None
     on_mentions: Callable[[pl.DataFrame], None] = lambda _: None
+
+    @property
+    def picks(self) -> bool:
+        """Whether rows are picked by their places."""
+        return self.within is not None or self.on_site
+
+    def keeps(self, found: Locations) -> Mask:
+        """The rows that `within` and `on_site` pick."""
+        if self.within is not None:
+            return self.within.rows(found, on_site=self.on_site)
+        return is_on_site(found.columns()) if self.on_site else np.ones(len(found), bool)
+
+
+class Rows(NamedTuple):
+    """A batch of a table, with each row's text and geotag."""
+
+    frame: pl.DataFrame
+    texts: pl.Series
+    geotags: Doubles | None
 
 
 def predict_frame(
@@ -169,16 +197,20 @@ def predict_table(
     check_request(request, output, by)
     tally, details = Tally(len(predictor.linker.regions)), request.details or _holds_points(output)
     if by is None:
-        batches = ((batch, texts_of(batch, columns)) for batch in table.batches())
+        batches = _batches(table, columns, geotag_columns(table, request.geotags))
         frames = answer_batches(predictor, batches, replace(request, details=details), tally)
     else:
-        frames = _answer_authors(predictor, table, columns, by, details, tally)
+        profiles = profile_columns(table, request.profiles)
+        frames = _answer_authors(predictor, table, columns, by, profiles, details, tally)
     taken = [] if request.mentions else table.columns
     point = free_name("lat", taken), free_name("lon", taken)
-    keeps_every_row = not request.mentions and request.within is None and request.copies is None
+    precision, credits = free_name("precision", taken), predictor.linker.gazetteer.credits
+    keeps_every_row = not (request.mentions or request.picks) and request.copies is None
     height = table.count if keeps_every_row else None
     with (
-        writing(output, inputs=inputs, rows=height, point=point) as write,
+        writing(
+            output, inputs=inputs, rows=height, point=point, precision=precision, credits=credits
+        ) as write,
         progress.task("Locating", table.count()) as advance,
     ):
         done = 0
@@ -192,7 +224,11 @@ def predict_table(
 def check_request(request: Request, output: StrPath | None, by: str | None) -> None:
     """Refuse what cannot be given for authors."""
     if by is None:
+        if request.profiles:
+            raise ValueError("`profile_column` tells where authors live, so it needs `by`")
         return
+    if request.on_site or request.geotags:
+        raise ValueError("`on_site` and `lat_column` are about single texts, so leave out `by`")
     if request.unique_texts:
         raise ValueError("`by` counts each author once, so leave out `unique_texts`")
     if request.within is not None:
@@ -203,14 +239,14 @@ def check_request(request: Request, output: StrPath | None, by: str | None) -> N
 
 def answer_batches(
     predictor: Predictor,
-    batches: Iterable[tuple[pl.DataFrame, pl.Series]],
+    batches: Iterable[Rows],
     request: Request,
     tally: Tally,
 ) -> Iterator[pl.DataFrame]:
     """What to write for each batch of rows and their texts. `tally` counts along."""
-    for batch, texts in batches:
-        first_row, found = tally.rows + tally.left_out, predictor.locate(texts)
-        kept = request.within.rows(found) if request.within else np.ones(len(found), bool)
+    for batch, texts, geotags in batches:
+        first_row, found = tally.rows + tally.left_out, predictor.locate(texts, geotags=geotags)
+        kept = request.keeps(found)
         is_first = np.ones(len(found), bool)
         if request.copies is not None:
             copies = request.copies[first_row : first_row + len(found)]
@@ -233,12 +269,67 @@ def answer_batches(
         if request.unique_texts:
             rows = rows[tally.first_seen(texts[rows].hash().to_numpy())]
         tally.add(found, rows, by_municipality=request.within is not None)
-        yield _with_answers(batch, _answers(found, request.details), tally).filter(kept)
+        answers = _answers(found, request.details)
+        if geotags is not None and not request.details:
+            answers = answers.with_columns(geotagged=~np.isnan(geotags).any(axis=1))
+        yield _with_answers(batch, answers, tally).filter(kept)
 
 
 def text_columns(table: Table, given: Sequence[str] = ()) -> list[str]:
     """The columns that `given` names, or else the one whose name says that it holds the text."""
     return [table.column("text", name) for name in given] or [table.column("text")]
+
+
+def geotag_columns(table: Table, given: Sequence[str] = ()) -> Sequence[str]:
+    """The columns of latitude and longitude that `given` names, or else those of X's posts."""
+    if given:
+        return table.column("lat", given[0]), table.column("lon", given[1])
+    return GEOTAG_COLUMNS if table.from_x else ()
+
+
+def profile_columns(table: Table, given: Sequence[str] = ()) -> Sequence[str]:
+    """The columns that `given` names, or else the location and biography of X's posts."""
+    named = [table.column("profile_column", name) for name in given]
+    return named or (PROFILE_COLUMNS if table.from_x else ())
+
+
+def points_of(frame: pl.DataFrame, columns: Sequence[str], place: Callable[[int], str]) -> Doubles:
+    """Each row's latitude and longitude, or NaN. `place` names a row whose cells are bad."""
+    points = np.full((len(frame), 2), np.nan)
+    for axis, name in enumerate(columns):
+        cells = as_text(frame[name])
+        filled = cells.is_not_null().arg_true()
+        for row, cell in zip(filled, cells[filled], strict=True):
+            try:
+                points[row, axis] = read_degrees(cell)
+            except ValueError as error:
+                raise ValueError(f"{place(row)}: in column {name!r}, {error}") from None
+    try:
+        sphere.coordinates(*points.T)
+    except ValueError as error:
+        first = int((np.abs(points) > (90, 180)).any(axis=1).argmax())
+        raise ValueError(f"{place(first)}: {error}") from None
+    # Exports write 0, 0 where there is no point.
+    points[np.isnan(points).any(axis=1) | ~points.any(axis=1)] = np.nan
+    return points
+
+
+def read_points(table: Table, columns: Sequence[str]) -> Doubles:
+    """The latitude and longitude of every row, or NaN."""
+    frame = pl.concat(batch[list(dict.fromkeys(columns))] for batch in table.batches())
+    return points_of(frame, columns, table.place)
+
+
+def _batches(table: Table, texts: Sequence[str], geotags: Sequence[str]) -> Iterator[Rows]:
+    done = 0
+
+    def place(row: int) -> str:
+        return table.place(done + row)
+
+    for batch in table.batches():
+        points = points_of(batch, geotags, place) if geotags else None
+        yield Rows(batch, texts_of(batch, texts), points)
+        done += len(batch)
 
 
 def texts_of(frame: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
@@ -267,12 +358,20 @@ def _identifiers(column: pl.Series) -> pl.Series:
 
 
 def _answer_authors(
-    predictor: Predictor, table: Table, columns: Sequence[str], by: str, details: bool, tally: Tally
+    predictor: Predictor,
+    table: Table,
+    columns: Sequence[str],
+    by: str,
+    profiles: Sequence[str],
+    details: bool,
+    tally: Tally,
 ) -> Iterator[pl.DataFrame]:
     """The table's batches with their authors' answers. Of each run, only the answers are held."""
     authors = number(read_keys(table, by), "authors")
     parts, located = [], []
-    for run in _runs(read_texts(table, columns), authors, len(predictor.linker.regions)):
+    texts, cells = read_texts(table, columns), read_texts(table, profiles) if profiles else None
+    for rows in _runs(texts, authors, len(predictor.linker.regions)):
+        run, _ = Documents.of(texts[rows], authors[rows], None if cells is None else cells[rows])
         found = predictor.locate_documents(run)
         tally.add(found, np.arange(len(found)))
         parts.append(_answers(found, details))
@@ -285,14 +384,13 @@ def _answer_authors(
         yield _with_answers(batch, answers[own], tally)
 
 
-def _runs(texts: pl.Series, authors: Indices, n_regions: int) -> Iterator[Documents]:
-    """At least one run of whole authors, in the order of their numbers."""
+def _runs(texts: pl.Series, authors: Indices, n_regions: int) -> Iterator[Indices]:
+    """The rows of at least one run of whole authors, in the order of their numbers."""
     rows, bounds = np.argsort(authors, kind="stable"), bounds_of(np.bincount(authors))
     text_sizes = texts.str.len_bytes().to_numpy()[rows].astype(np.intp) + n_regions
     author_starts = bounds_of(text_sizes)[bounds[:-1]]
     for first, end in runs_of(author_starts, _RUN_SIZE):
-        own_texts = texts[rows[bounds[first] : bounds[end]]].to_list()
-        yield Documents(own_texts, bounds[first : end + 1] - bounds[first])
+        yield rows[bounds[first] : bounds[end]]
 
 
 def _predictor(locator: Fitted | Predictor) -> Predictor:

@@ -14,6 +14,7 @@ _COMMANDS = {
     "locate": "Tell where each text is from, and why.",
     "predict": "Add a region to every row of a table, or of a feed.",
     "mentions": "Write one row for each place that a text names.",
+    "authors": "Write one row for each author, with where they live.",
     "explore": "Write a zoomable map with the texts.",
     "serve": "Answer over HTTP.",
     "train": "Learn a model from labelled texts.",

@@ -11,16 +11,15 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_output, describe_columns, opened
-from geoloc_rs.cli.rows import copies_of
+from geoloc_rs.cli.rows import RowOptions, copies_of, geotags_aloud, note_left_out
 from geoloc_rs.cli.terminal import note, warn
 from geoloc_rs.evaluation.explore.page import check_explorer, write_explorer
 from geoloc_rs.evaluation.explore.times import Times, find_time_column, read_times
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.io.tables import Table
-from geoloc_rs.places.within import Within
 from geoloc_rs.reposts import REPOST
 from geoloc_rs.support import progress
-from geoloc_rs.tables import read_texts, text_columns
+from geoloc_rs.tables import read_points, read_texts, text_columns
 
 
 @click.command(cls=Command)
@@ -32,8 +31,10 @@ from geoloc_rs.tables import read_texts, text_columns
     help="Of the labels at first; else that of the reader's browser.",
 )
 @options.time
-@options.within
-@options.drop_reposts
+@click.option(
+    "--show-addresses", is_flag=True, help="Leave house numbers and coordinates readable."
+)
+@options.rows
 @options.tables
 @options.locator
 @options.jobs
@@ -42,8 +43,8 @@ def explore(
     output: str,
     language: Literal["ja", "en"] | None,
     time: str | None,
-    within: Sequence[str],
-    drop_reposts: bool,
+    show_addresses: bool,
+    picking: RowOptions,
     reading: ReadOptions,
     choices: LocatorOptions,
 ) -> None:
@@ -51,22 +52,24 @@ def explore(
     check_explorer(output)
     check_output(output, [*files, *choices.files])
     predictor = choices.predictor()
-    places = Within(within) if within else None
+    request = picking.request()
     with opened(files, reading) as table:
         check_explorer(output, table.count())
         text = text_columns(table, reading.text_column)
-        times = _times(table, text, time)
+        geotags = geotags_aloud(table, request)
+        times = _times(table, text, geotags, time)
+        points = read_points(table, geotags) if geotags else None
         texts = read_texts(table, text)
 
-    copies = copies_of(texts, predictor) if drop_reposts else None
+    copies = copies_of(texts, predictor, points) if picking.drop_reposts else None
     rows = np.arange(len(texts)) if copies is None else np.flatnonzero(copies != REPOST)
     read = len(rows)
     with progress.shown(), progress.task("Locating and drawing"):
-        found = predictor.locate(texts[rows])
-        if places is not None:
-            rows = rows[places.rows(found)]
-            note(f"left out {read - len(rows):,} of {read:,} rows, not about {places}")
-            found = predictor.locate(texts[rows])
+        found = predictor.locate(texts[rows], geotags=None if points is None else points[rows])
+        if request.picks:
+            rows = rows[request.keeps(found)]
+            note_left_out(request, read - len(rows), len(rows))
+            found = predictor.locate(texts[rows], geotags=None if points is None else points[rows])
         quoted = write_explorer(
             output,
             texts[rows],
@@ -78,17 +81,21 @@ def explore(
             title=", ".join(Path(path).name for path in files),
             language=language,
             expected=predictor.model.is_trained,
+            show_addresses=show_addresses,
         )
     note(f"{found.answered.sum():,} of {len(found):,} rows located, {found.abroad.sum():,} abroad")
     sample = "" if quoted == len(found) else f"a sample of {quoted:,} of "
-    note(f"{output} holds {sample}the texts, with contacts masked")
+    addresses = ", and addresses readable" if show_addresses else ""
+    note(f"{output} holds {sample}the texts, with contacts masked{addresses}")
 
 
-def _times(table: Table, text: Sequence[str], named: str | None) -> Times | None:
+def _times(
+    table: Table, text: Sequence[str], geotags: Sequence[str], named: str | None
+) -> Times | None:
     """The rows' times. A column that the user did not name is no reason to refuse the page."""
     column = table.column("time", named, required=False)
     column = column or find_time_column(next(table.batches()), text)
-    note(describe_columns(text=text, times=[column]))
+    note(describe_columns(text=text, times=[column], geotags=geotags))
     try:
         return None if column is None else read_times(read_texts(table, [column]))
     except ValueError as error:

@@ -30,6 +30,7 @@ class Maps:
         """Draw the counts."""
         # Where most answers are unsure, their counts would favour the likeliest regions.
         expected = self.by_author or self.model.is_trained
+        credits = self.model.linker.gazetteer.credits
         for path in self.paths:
             if self._prefecture is not None:
                 write_municipal_map(
@@ -38,6 +39,7 @@ class Maps:
                     prefecture=self._prefecture,
                     unlocated=tally.unlocated,
                     abroad=tally.abroad,
+                    credits=credits,
                 )
             else:
                 write_map(
@@ -49,6 +51,7 @@ class Maps:
                     per_head=self.per_head,
                     expected=expected,
                     authors=self.by_author,
+                    credits=credits,
                 )
 
     @property

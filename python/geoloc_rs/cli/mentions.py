@@ -9,18 +9,15 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_output
-from geoloc_rs.cli.rows import write_rows
+from geoloc_rs.cli.rows import RowOptions, write_rows
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.places.within import Within
 from geoloc_rs.support.checks import counted
-from geoloc_rs.tables import Request
 
 
 @click.command(cls=Command)
 @options.output
-@options.within
-@options.drop_reposts
+@options.rows
 @click.option(
     "--map", "maps", metavar="FILE", multiple=True, help="Of the spots: .png, .svg or .pdf."
 )
@@ -32,8 +29,7 @@ from geoloc_rs.tables import Request
 def mentions(
     files: Sequence[str],
     output: str | None,
-    within: Sequence[str],
-    drop_reposts: bool,
+    rows: RowOptions,
     maps: Sequence[str],
     reading: ReadOptions,
     choices: LocatorOptions,
@@ -41,8 +37,7 @@ def mentions(
     """Write one row for each place that a text names, after the columns of the text's own row."""
     for path in filter(None, [output, *maps]):
         check_output(path, [*files, *choices.files])
-    places = Within(within) if within else None
-    request = Request(mentions=True, within=places)
+    request = replace(rows.request(), mentions=True)
     if maps:
         # Matplotlib is slow to import.
         from geoloc_rs.evaluation.drawing.style import PICTURES, check_suffix
@@ -52,9 +47,10 @@ def mentions(
             check_suffix(path, PICTURES)
         spots = Spots()
         request = replace(request, on_mentions=spots.add)
-    tally = write_rows(choices.predictor(), files, reading, output, request, None, drop_reposts)
+    predictor = choices.predictor()
+    tally = write_rows(predictor, files, reading, output, request, None, rows.drop_reposts)
     for path in maps:
-        spots.write(path, places.prefecture if places else None)
+        spots.write(path, request.within.prefecture if request.within else None)
     if tally.renamed:
         note(f"the input's {', '.join(tally.renamed)} became {', '.join(tally.renamed.values())}")
     note(f"{counted(tally.mentions, 'mention')} in {counted(tally.rows, 'row')}")

@@ -20,7 +20,7 @@ def _tell_reader(context: click.Context, option: click.Parameter, value: Any) ->
     if option.name == "text":
         context.params["text_column"] = value
     elif value is not None:
-        context.params.setdefault("other_columns", []).append(value)
+        context.params.setdefault("other_columns", []).extend(value if option.multiple else [value])
     return value
 
 
@@ -47,6 +47,12 @@ tables = _all(
     ),
 )
 by = _column("--by", help="The authors, to tell where each one lives.")
+profiles = _column(
+    "--profile-column",
+    "profiles",
+    multiple=True,
+    help="The authors' locations or biographies; else those of X's posts.",
+)
 time = _column("--time-column", "time", help="When each text was written; else a usual name.")
 labels = _all(
     _column("--label-column", "label", help="Labels from regions' names."),
@@ -61,16 +67,21 @@ output = click.option(
     metavar="FILE",
     help=".csv, .tsv, .xlsx, .jsonl, .parquet or .geojson; else CSV on standard output.",
 )
-within = click.option(
-    "--within",
-    metavar="PLACE",
-    multiple=True,
-    help="Keep only the rows that concern this prefecture or municipality.",
-)
-drop_reposts = click.option(
-    "--drop-reposts",
-    is_flag=True,
-    help="Keep only the first of equal or nearly equal texts, and count its copies.",
+rows = _all(
+    _column("--lat-column", "lat", help="Latitudes that settle their rows' answers..."),
+    _column("--lon-column", "lon", help="...and longitudes; else the geotags of X's posts."),
+    click.option(
+        "--within",
+        metavar="PLACE",
+        multiple=True,
+        help="Keep only the rows that concern this prefecture or municipality.",
+    ),
+    click.option("--on-site", is_flag=True, help="Keep only the rows probably written there."),
+    click.option(
+        "--drop-reposts",
+        is_flag=True,
+        help="Keep only the first of equal or nearly equal texts, and count its copies.",
+    ),
 )
 
 model = click.option(

@@ -1,6 +1,7 @@
 """`geoloc-rs predict`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import click
 
@@ -9,13 +10,12 @@ from geoloc_rs.cli import options
 from geoloc_rs.cli.choices import LocatorOptions
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_output
-from geoloc_rs.cli.rows import write_rows
+from geoloc_rs.cli.rows import RowOptions, write_rows
 from geoloc_rs.cli.terminal import note
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.places.within import Within
 from geoloc_rs.scale.cluster import connect_if
 from geoloc_rs.support import progress
-from geoloc_rs.tables import Request, check_request
+from geoloc_rs.tables import check_request
 
 
 @click.command(cls=Command)
@@ -23,8 +23,8 @@ from geoloc_rs.tables import Request, check_request
 @options.output
 @click.option("--details", is_flag=True, help="Also add status, municipality, point and mentions.")
 @options.by
-@options.within
-@options.drop_reposts
+@options.profiles
+@options.rows
 @click.option(
     "--map",
     "maps",
@@ -44,8 +44,8 @@ def predict(
     output: str | None,
     details: bool,
     by: str | None,
-    within: Sequence[str],
-    drop_reposts: bool,
+    profiles: Sequence[str],
+    rows: RowOptions,
     maps: Sequence[str],
     per_head: bool,
     unique_texts: bool,
@@ -61,13 +61,17 @@ def predict(
     """
     if (per_head or unique_texts) and not maps:
         raise ValueError("--per-head and --unique-texts shape a map, so they need --map FILE")
-    if drop_reposts and (by is not None or shards or scheduler is not None):
+    request = replace(rows.request(), details=details, profiles=profiles, unique_texts=unique_texts)
+    if rows.drop_reposts and (by is not None or shards or scheduler is not None):
         raise ValueError(
             "--drop-reposts compares single texts in one table, so leave out --by and --shards"
         )
     if shards or scheduler is not None:
-        if output is None or by is not None or within or maps:
-            raise ValueError("predicting shards needs -o FOLDER, and no --by, --within or --map")
+        if output is None or by is not None or request.picks or request.geotags or profiles or maps:
+            raise ValueError(
+                "predicting shards needs -o FOLDER, and no --by, --within or --map; "
+                "nor --on-site, --lat-column or --profile-column"
+            )
         with connect_if(scheduler) as client, progress.shown():
             every, written = scale.predict_shards(
                 choices.predictor(),
@@ -83,8 +87,6 @@ def predict(
     if format is not None:
         raise ValueError("--format is for --shards; otherwise the suffix of -o names the format")
 
-    places = Within(within) if within else None
-    request = Request(details=details, within=places, unique_texts=unique_texts)
     check_request(request, output, by)
     if output in maps:
         raise ValueError(f"{output} cannot hold both the rows and a map; name two files")
@@ -95,8 +97,8 @@ def predict(
     if maps:
         from geoloc_rs.cli.maps import Maps  # Matplotlib is slow to import.
 
-        drawings = Maps(maps, predictor.model, per_head, by is not None, places)
-    tally = write_rows(predictor, files, reading, output, request, by, drop_reposts)
+        drawings = Maps(maps, predictor.model, per_head, by is not None, request.within)
+    tally = write_rows(predictor, files, reading, output, request, by, rows.drop_reposts)
     if drawings is not None:
         drawings.write(tally)
     for usual, free in tally.renamed.items():

@@ -1,7 +1,7 @@
 """Maps of accuracy and of counts, as Matplotlib figures or as files."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -127,6 +127,7 @@ def write_map(
     per_head: bool = False,
     expected: bool = False,
     authors: bool = False,
+    credits: Sequence[str] = (),
 ) -> None:
     """Write a map of counts by region.
 
@@ -139,6 +140,7 @@ def write_map(
         per_head: Colour by the count for each 100,000 people.
         expected: Say that the counts are sums of probabilities. Fractional counts imply it.
         authors: Say that authors are counted, and hide every count under five.
+        credits: Whom else GeoJSON credits, as in `Locations.credits`.
 
     Example:
         >>> japan = prefectures()
@@ -146,7 +148,8 @@ def write_map(
         >>> write_map("map.geojson", counts, regions=japan, unlocated=1)
     """
     values = np.asarray(counts, dtype=np.float64)
-    _write(path, RegionCounts(values, regions, unlocated, abroad, per_head, expected, authors))
+    settings = per_head, expected, authors
+    _write(path, RegionCounts(values, regions, unlocated, abroad, *settings, credits=credits))
 
 
 def write_municipal_map(
@@ -156,6 +159,7 @@ def write_municipal_map(
     prefecture: str,
     unlocated: float = 0,
     abroad: float = 0,
+    credits: Sequence[str] = (),
 ) -> None:
     """Write a map of one prefecture's texts by municipality.
 
@@ -168,6 +172,7 @@ def write_municipal_map(
         prefecture: The prefecture to draw, in any spelling.
         unlocated: How many texts have no region.
         abroad: How many are abroad.
+        credits: As for `write_map`.
 
     Example:
         >>> from collections import Counter
@@ -189,7 +194,9 @@ def write_municipal_map(
     elsewhere = max(sum(counts.values()) - values.sum() - no_municipality, 0)
     scope = OnePrefecture(japan.names[index], codes, no_municipality, elsewhere)
     regions = municipalities.as_regions(members)
-    _write(path, RegionCounts(values, regions, unlocated, abroad, prefecture=scope))
+    _write(
+        path, RegionCounts(values, regions, unlocated, abroad, prefecture=scope, credits=credits)
+    )
 
 
 def _write(path: StrPath, counts: RegionCounts) -> None:

@@ -48,8 +48,9 @@ class Spots:
         self.other_mentions = 0
 
     def add(self, mentions: pl.DataFrame) -> None:
-        """Count a batch's `mentions_frame`. A text counts once for a spot."""
+        """Count a batch's `mentions_frame`. A text counts once for a spot, and a thing never."""
         is_spot = pl.col("precision").is_in(FINER_THAN_MUNICIPALITY) & (pl.col("country") == "JP")
+        mentions = mentions.filter(type="place")
         spots = mentions.filter(is_spot)
         self.other_mentions += len(mentions) - len(spots)
         once = spots.select("row", *Spot._fields).unique(maintain_order=True).drop("row")
@@ -79,7 +80,9 @@ class Spots:
         _draw_discs(ax, xy[is_shown], counts)
         names, values = [each.name for each in shown], [f"{count:,.0f}" for count in counts]
         draw_ranking(side, names, counts, values, [WARM] * len(shown), "Texts")
-        left_out = [f"{counted(self.other_mentions, 'mention')} of larger areas or abroad"]
+        left_out = [
+            f"{counted(self.other_mentions, 'mention')} of larger areas or abroad"
+        ]
         if elsewhere := len(self.texts) - len(shown):
             left_out.append(f"{counted(elsewhere, 'spot')} elsewhere")
         summary = f"{counted(len(shown), 'spot')}; a disc's area shows how many texts name it"

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from geoloc_rs.support.arrays import Indices, bounds_of, runs_of
+from geoloc_rs.support.arrays import Doubles, Indices, bounds_of, runs_of
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Column, Texts, as_texts, number
 
@@ -20,21 +20,40 @@ class Documents:
         texts: The single texts. Those of one author are consecutive.
         bounds: Where each author's texts start, and where the last one's end. None if each text
             is a document of its own.
+        geotags: For single texts, the latitude and longitude that each was sent from, or NaN.
+        profiles: For authors, each one's profile.
     """
 
     texts: list[str]
     bounds: Indices | None = None
+    geotags: Doubles | None = None
+    profiles: list[str] | None = None
 
     @classmethod
-    def of(cls, texts: Texts, by: Column | None = None) -> tuple[Self, Indices]:
+    def of(
+        cls,
+        texts: Texts,
+        by: Column | None = None,
+        profiles: Texts | None = None,
+        geotags: Doubles | None = None,
+    ) -> tuple[Self, Indices]:
         """The documents of a user's rows, and the document that each row went into."""
         texts = as_texts(texts)
         if by is None:
-            return cls(texts), np.arange(len(texts))
+            if profiles is not None:
+                raise ValueError("`profiles` tell where authors live, so they need `by`")
+            return cls(texts, geotags=geotags), np.arange(len(texts))
         authors = number(by, "authors")
         check_length(authors, "authors", len(texts))
-        ordered = [texts[row] for row in np.argsort(authors, kind="stable").tolist()]
-        return cls(ordered, bounds_of(np.bincount(authors))), authors
+        rows, bounds = np.argsort(authors, kind="stable").tolist(), bounds_of(np.bincount(authors))
+        documents = cls([texts[row] for row in rows], bounds)
+        if profiles is not None:
+            cells = as_texts(profiles)
+            check_length(cells, "profiles", len(texts))
+            rows_of_each = (rows[documents.span(author)] for author in range(len(documents)))
+            distinct = (dict.fromkeys(cells[row] for row in own) for own in rows_of_each)
+            documents.profiles = list(map("\n".join, distinct))
+        return documents, authors
 
     def __len__(self) -> int:
         return len(self.texts) if self.bounds is None else len(self.bounds) - 1
@@ -75,10 +94,13 @@ class Documents:
 
     def take(self, documents: Indices) -> Self:
         """Some of the documents."""
+        chosen = documents.tolist()
         if self.bounds is None:
-            return type(self)([self.texts[document] for document in documents.tolist()])
-        texts = [text for document in documents for text in self.texts[self.span(document)]]
-        return type(self)(texts, bounds_of(self.sizes[documents]))
+            geotags = None if self.geotags is None else self.geotags[documents]
+            return type(self)([self.texts[document] for document in chosen], geotags=geotags)
+        texts = [text for document in chosen for text in self.texts[self.span(document)]]
+        profiles = self.profiles and [self.profiles[document] for document in chosen]
+        return type(self)(texts, bounds_of(self.sizes[documents]), profiles=profiles)
 
     def parts(self, size: int, overhead: int) -> Iterator[Self]:
         """At least one run of documents, each of about `size`.
@@ -92,5 +114,9 @@ class Documents:
         text_sizes = np.fromiter(map(len, self.texts), np.intp, len(self.texts)) + overhead
         starts = bounds_of(text_sizes)[bounds[:-1]]
         for first, end in runs_of(starts, size):
-            own_bounds = bounds[first : end + 1] - bounds[first] if self.by_author else None
-            yield type(self)(self.texts[bounds[first] : bounds[end]], own_bounds)
+            yield type(self)(
+                self.texts[bounds[first] : bounds[end]],
+                bounds[first : end + 1] - bounds[first] if self.by_author else None,
+                None if self.geotags is None else self.geotags[first:end],
+                self.profiles and self.profiles[first:end],
+            )

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self
 
 from geoloc_rs.evidence.documents import Documents
+from geoloc_rs.evidence.geotags import Geotags
+from geoloc_rs.evidence.profiles import Profiles
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
 from geoloc_rs.results.mention import Mention
@@ -35,7 +38,19 @@ class Batch:
     @classmethod
     def of(cls, documents: Documents, linker: Linker, n_jobs: int | None = None) -> Self:
         """Link the texts, once for all the sources."""
-        return cls(documents, linker.link(documents.texts, n_jobs), n_jobs)
+        return cls(documents, linker.link(documents.texts, n_jobs, documents.geotags), n_jobs)
+
+    @cached_property
+    def geotags(self) -> Geotags | None:
+        """The points that the texts were sent from, if they were given."""
+        points = self.documents.geotags
+        return None if points is None else Geotags(points, self.links.regions)
+
+    @cached_property
+    def profiles(self) -> Profiles | None:
+        """What the authors' profiles say, if they were given."""
+        profiles = self.documents.profiles
+        return Profiles.read(profiles, self.links.linker) if profiles else None
 
     def mentions(self, document: int) -> list[Mention]:
         """One document's mentions. Their spans lie in its joined text."""

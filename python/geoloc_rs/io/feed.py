@@ -11,7 +11,7 @@ from geoloc_rs.io.exports import LINE_TALK, features, from_latin_1, without_html
 from geoloc_rs.io.headers import find_columns
 from geoloc_rs.io.nested import field_paths, unnested
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.io.posts import flattened, is_from_x
+from geoloc_rs.io.posts import FROM_X, flattened, is_from_x
 from geoloc_rs.io.records import JSON_START
 from geoloc_rs.io.source import Record, mended
 from geoloc_rs.support.checks import counted, listing
@@ -72,6 +72,7 @@ class Feed:
         rows: The number of rows so far.
         skipped: The number of lines left out so far, by cause.
         is_json: Whether the lines are JSON, or None before the first one.
+        from_x: Whether they are posts from X.
         missing: The named text columns that no record has had so far.
 
     Example:
@@ -96,7 +97,7 @@ class Feed:
         self._named, self._encoding = options.text_column, options.encoding or "UTF-8"
         self.is_json = True if set(self._named) - {"text"} else None
         self.missing: list[str] = []
-        self._from_x = False
+        self.from_x = False
         self._text_paths: list[str] = []
         self._text_columns: list[str] = []  # what the first row called them
 
@@ -117,7 +118,7 @@ class Feed:
 
     def describe(self) -> str:
         """Say in one line what has been read and skipped."""
-        kind = "X posts" if self._from_x else "JSON" if self.is_json else "plain lines"
+        kind = FROM_X if self.from_x else "JSON" if self.is_json else "plain lines"
         facts = [kind, self._encoding, counted(self.rows, "row")]
         skipped = [f"{counted(n, what)} skipped" for what, n in self.skipped.items() if n]
         return f"{self._name}: {', '.join(facts + skipped)}"
@@ -146,8 +147,8 @@ class Feed:
 
     def _json_rows(self, text: str) -> list[Record]:
         record = _record(text)
-        self._from_x = self._from_x or is_from_x(record)
-        records = flattened(record) if self._from_x else features(record)
+        self.from_x = self.from_x or is_from_x(record)
+        records = flattened(record) if self.from_x else features(record)
         self.skipped["API notice"] += not records
         if records and (self.missing or not self._text_paths):
             self._find_text(field_paths(records))

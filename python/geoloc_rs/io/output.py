@@ -2,11 +2,12 @@
 
 import errno
 import gzip
+import json
 import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -43,6 +44,8 @@ def writing(
     inputs: Iterable[StrPath] = (),
     rows: Callable[[], int] | None = None,
     point: tuple[str, str] = ("lat", "lon"),
+    precision: str = "precision",
+    credits: Sequence[str] = (),
 ) -> Iterator[Write]:
     """Write a table batch by batch. The file appears only if the block ends well.
 
@@ -52,6 +55,9 @@ def writing(
         rows: Counts the rows to come, so that a workbook can refuse too many at once.
         point: For GeoJSON, the columns of latitude and longitude. A row without both has a null
             geometry.
+        precision: For GeoJSON, the column that says "region" in rows whose point only stands for a
+            whole region. They have a null geometry too.
+        credits: For GeoJSON, its `attribution`.
 
     Yields:
         A function that appends a Polars frame.
@@ -97,7 +103,7 @@ def writing(
         elif suffix == ".jsonl":
             yield lambda frame: _put(file, _json_lines(frame))
         elif suffix == ".geojson":
-            yield stack.enter_context(_geojson(file, *point))
+            yield stack.enter_context(_geojson(file, *point, precision, credits))
         else:
             # Without the byte-order mark, Japanese Excel reads the file as CP932.
             file.write("\ufeff".encode())
@@ -149,13 +155,19 @@ def _json_lines(frame: pl.DataFrame) -> str:
 
 
 @contextmanager
-def _geojson(file: IO[bytes], lat: str, lon: str) -> Iterator[Write]:
+def _geojson(
+    file: IO[bytes], lat: str, lon: str, precision: str, credits: Sequence[str]
+) -> Iterator[Write]:
     """A FeatureCollection with one feature on each line."""
     separator = "\n"
 
     def write(frame: pl.DataFrame) -> None:
         nonlocal separator
         properties = _json_lines(frame).split("\n")[:-1]
+        if precision in frame:
+            frame = frame.select(
+                pl.when(as_text(frame[precision]).ne_missing("region")).then(pl.all())
+            )
         points = zip(_degrees(frame, lon, 180), _degrees(frame, lat, 90), strict=True)
         for (x, y), row in zip(points, properties, strict=True):
             missing = x is None or y is None
@@ -163,7 +175,9 @@ def _geojson(file: IO[bytes], lat: str, lon: str) -> Iterator[Write]:
             _put(file, f'{separator}{{"type":"Feature","geometry":{geometry},"properties":{row}}}')
             separator = ",\n"
 
-    _put(file, '{"type":"FeatureCollection","features":[')
+    attribution = json.dumps("; ".join(credits), ensure_ascii=False)
+    credit = f'"attribution":{attribution},' if credits else ""
+    _put(file, f'{{"type":"FeatureCollection",{credit}"features":[')
     yield write
     _put(file, "\n]}\n")
 

@@ -7,6 +7,8 @@ from geoloc_rs.io.headers import USUAL
 from geoloc_rs.io.source import Record
 
 _LABELS = ["label", *USUAL["label"].split()]
+FROM_X = "X posts"
+GEOTAG_COLUMNS, PROFILE_COLUMNS = ("lat", "lon"), ("location", "biography")
 _NOTICES = {"errors", "meta", "__twarc", "detail", "title"}
 
 
@@ -76,6 +78,7 @@ def _row(post: Record, users: dict[str, Record], originals: dict[str, Record]) -
         "lat": lat,
         "lon": lon,
         "created_at": post.get("created_at"),
+        "biography": user.get("description"),
         **{key: post[key] for key in _LABELS if key in post},
     }
 

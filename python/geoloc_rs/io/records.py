@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from geoloc_rs.io.exports import features, from_latin_1
 from geoloc_rs.io.nested import unnested, wanted_paths
-from geoloc_rs.io.posts import flattened, is_from_x
+from geoloc_rs.io.posts import FROM_X, flattened, is_from_x
 from geoloc_rs.io.source import CHUNK, MAX_ROW, Record, Source
 
 Records = Iterator[tuple[int, Record]]  # each with its line
@@ -22,7 +22,7 @@ def record_rows(source: Source) -> Records:
     """A row for each record, for each post from X, or for each nested record that holds a text."""
     sample, records = _sampled(json_records(source))
     if source.complete_post or any(map(is_from_x, sample)):
-        source.facts.append("X posts")
+        source.facts.append(FROM_X)
         return _posts(source, records)
     source.facts.append("JSON")
     if any(from_latin_1(record) != record for record in sample):

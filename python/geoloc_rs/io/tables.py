@@ -14,6 +14,7 @@ from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.cells import EXACT, agree, as_text
 from geoloc_rs.io.headers import USUAL, find_columns
 from geoloc_rs.io.options import ReadOptions
+from geoloc_rs.io.posts import FROM_X
 from geoloc_rs.io.source import LINE, Source
 from geoloc_rs.support.checks import counted
 
@@ -48,6 +49,11 @@ class Table:
     def columns(self) -> list[str]:
         """The names of the columns of all files."""
         return self._empty.columns
+
+    @property
+    def from_x(self) -> bool:
+        """Whether every file holds posts from X, whose geotags and profiles are known."""
+        return bool(self._parts) and all(FROM_X in source.facts for source in self._sources)
 
     def count(self) -> int:
         """The number of rows."""

@@ -46,7 +46,9 @@ def _completer(entries: Iterator[Record]) -> Callable[[Record], Record]:
         if "account" in entry:
             author["author"] = entry["account"].get("accountId")
         elif "profile" in entry:
-            author["location"] = entry["profile"].get("description", {}).get("location") or None
+            profile = entry["profile"].get("description", {})
+            author["location"] = profile.get("location") or None
+            author["biography"] = profile.get("bio") or None
         else:
             note = entry["noteTweet"]
             second = int(datetime.fromisoformat(note["createdAt"]).timestamp())

@@ -23,6 +23,7 @@ class Answers:
 
     Attributes:
         by_author: Whether the documents are authors.
+        credits: Those of the gazetteer.
         probabilities: Each region's probability, if the document is not set abroad.
         guesses: The position of the best region, even if only the prior speaks for it.
         confidence: The probability of that region.
@@ -33,6 +34,8 @@ class Answers:
         self._model, self._reading, regions = model, reading, model.linker.regions
         self._documents, self._links = reading.batch.documents, reading.batch.links
         self._names, self.by_author = regions.names, self._documents.by_author
+        self.credits = model.linker.gazetteer.credits
+        self._geotagged = reading.batch.geotags.places if reading.batch.geotags else {}
         self.probabilities: Floats = reading.probabilities
         self.guesses, self.confidence, self.statuses = decide(reading, regions, decision, threshold)
 
@@ -43,7 +46,7 @@ class Answers:
             values = {"country": self._home_country(document)} if status == ABROAD else {}
             values["precision"] = "region" if status == LOCATED else None
         else:
-            values = self._links.core.place(document, region)
+            values = self._links.core.place(document, region) | self._geotagged.get(document, {})
         values |= {"text": self._documents.joined[document], "status": STATUS_NAMES[status]}
         if status == LOCATED:
             values |= {"region": self._names[region], "probability": self._rounded.item(document)}
@@ -70,6 +73,10 @@ class Answers:
                 "country": [self._home_country(at) if on else None for at, on in abroad]
             }
         places = self._links.core.place_columns(self._answered)
+        places["geotagged"] = [False] * len(located)
+        for row, settled in self._geotagged.items():
+            for name, value in settled.items():
+                places[name][row] = value
         return columns | places | {"mentions": self._surfaces()}
 
     def mention_columns(self, fields: list[str]) -> dict[str, list[Any]]:
@@ -123,8 +130,11 @@ class Answers:
 
     def _home_country(self, author: int) -> str | None:
         """The last foreign country that an author called home."""
-        mentions = reversed(self._reading.batch.mentions(author))
-        homes = (m.country for m in mentions if m.role == "home" and m.country != "JP")
+        batch = self._reading.batch
+        mentions = batch.mentions(author) + (
+            batch.profiles.places[author] if batch.profiles else []
+        )
+        homes = (m.country for m in reversed(mentions) if m.role == "home" and m.country != "JP")
         return next(filter(None, homes), None)
 
     def _surfaces(self) -> list[str | None]:

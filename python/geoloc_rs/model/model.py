@@ -115,6 +115,17 @@ class Model:
                 lent = (due - probabilities[rows]).clip(0)
                 rest = (1 - lent.sum(axis=1, keepdims=True)).clip(0)
                 probabilities[rows] = rest * probabilities[rows] + lent
+        if (profiles := batch.profiles) is not None:
+            probabilities *= profiles.lifts
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+            found, abroad = found | (profiles.lifts > 1).any(axis=1), abroad.clip(profiles.abroad)
+            found |= profiles.abroad > 0
+        if (geotags := batch.geotags) is not None:
+            inside = geotags.positions >= 0
+            probabilities[inside] = 0
+            probabilities[inside, geotags.positions[inside]] = 1
+            found = np.where(geotags.is_given, inside | geotags.is_abroad, found)
+            abroad = np.where(geotags.is_given, geotags.is_abroad, abroad)
         return Reading(batch, probabilities, found, abroad, self._prior_odds[fusion])
 
     def shortcut(self) -> _core.Shortcut | None:
@@ -130,6 +141,10 @@ class Model:
         """What did most for or against `region` in one document, strongest first."""
         batch, fusion = Batch.of(document, self.linker), self._fusion(document)
         reasons: list[Reason] = []
+        if batch.geotags is not None and batch.geotags.is_given[0]:
+            return reasons
+        if batch.profiles is not None:
+            reasons += batch.profiles.reasons(self.linker.regions.names[region], region)
         for name in fusion.weights:
 
             def weigh(signals: Signals, name: str = name) -> Floats:

@@ -16,7 +16,8 @@ from geoloc_rs.places.near import Near
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.results.location import Location
 from geoloc_rs.results.locations import Locations, pandas_index
-from geoloc_rs.support.columns import Column, Texts, as_texts, is_column
+from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.columns import Column, Texts, as_list, as_texts, is_column
 from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
 
@@ -75,10 +76,19 @@ class Predictor:
             self.n_jobs if n_jobs is None else n_jobs,
         )
 
-    def locate(self, texts: Texts, *, by: Column | None = None) -> Locations:
-        """Each row's answer: its text's, or with `by` its author's."""
-        documents, rows = Documents.of(texts, by)
-        return Locations(self._in_parts(documents), self.linker.regions, rows, pandas_index(texts))
+    def locate(
+        self,
+        texts: Texts,
+        *,
+        by: Column | None = None,
+        profiles: Texts | None = None,
+        geotags: Doubles | None = None,
+    ) -> Locations:
+        """Each row's answer: its text's, or with `by` its author's. See `Documents`."""
+        authors = None if by is None else as_list(by, "authors")
+        documents, rows = Documents.of(texts, authors, profiles, geotags)
+        parts = self._in_parts(documents)
+        return Locations(parts, self.linker.regions, rows, pandas_index(texts), authors)
 
     def locate_one(self, text: str) -> Location:
         """One text's answer."""
@@ -124,16 +134,27 @@ _plain = cache(Predictor.builtin)
 def locate(text: str | None, *, near: Near = None, gazetteer: Knowledge = None) -> Location: ...  # type: ignore[overload-overlap]
 @overload
 def locate(
-    text: Texts, *, by: Column | None = None, near: Near = None, gazetteer: Knowledge = None
+    text: Texts,
+    *,
+    by: Column | None = None,
+    profiles: Texts | None = None,
+    near: Near = None,
+    gazetteer: Knowledge = None,
 ) -> Locations: ...
 def locate(
-    text: Texts | None, *, by: Column | None = None, near: Near = None, gazetteer: Knowledge = None
+    text: Texts | None,
+    *,
+    by: Column | None = None,
+    profiles: Texts | None = None,
+    near: Near = None,
+    gazetteer: Knowledge = None,
 ) -> Location | Locations:
     """Tell where a text is from or, with `by`, where each author lives. It needs no training.
 
     Args:
         text: A text, or a column of them.
         by: Each text's author. Every row then gets its author's answer.
+        profiles: With `by`, each row's profile: its location and biography, one on a line.
         near: The regions, areas such as 関東, or municipalities that you expect.
         gazetteer: The path of your own names or gazetteer file, or a `Gazetteer` to use alone.
 
@@ -150,7 +171,7 @@ def locate(
     is_plain = gazetteer is None and near is None
     predictor = _plain() if is_plain else Predictor.builtin(gazetteer, near=near)
     if type(text) is str or not is_column(text):
-        if by is not None:
+        if by is not None or profiles is not None:
             raise TypeError("with `by`, give a list of texts and a list of their authors")
         return predictor.locate_one(text if type(text) is str else as_texts([text])[0])
-    return predictor.locate(text, by=by)
+    return predictor.locate(text, by=by, profiles=profiles)

@@ -1,5 +1,7 @@
 """Which texts concern a prefecture or a municipality."""
 
+from typing import Any
+
 import numpy as np
 
 from geoloc_rs.places.gazetteer import Gazetteer
@@ -11,6 +13,11 @@ from geoloc_rs.support.arrays import Mask
 _CONFIDENT = 0.5
 # 富士山 and 中部 concern each of their prefectures, but 西日本 is too wide to concern any.
 _MOST_PREFECTURES = 12
+
+
+def is_on_site(answers: dict[str, list[Any]]) -> Mask:
+    """Which rows of `Locations.columns` were more likely than not written where they are set."""
+    return np.array([(chance or 0) >= _CONFIDENT for chance in answers["on_site"]], bool)
 
 
 class Within:
@@ -44,11 +51,12 @@ class Within:
         holders = {japan.names[region] for place in each for region in place.regions}
         self.prefecture = holders.pop() if len(holders) == 1 else None
 
-    def rows(self, found: Locations) -> Mask:
+    def rows(self, found: Locations, *, on_site: bool = False) -> Mask:
         """Which rows have a mention, or an answer, that more likely than not lies in the places.
 
         Args:
             found: The answers for single texts.
+            on_site: Whether the writer must probably be there, too.
 
         Returns:
             A Boolean for each row. The class's example shows a call.
@@ -59,8 +67,12 @@ class Within:
         places = zip(answers["region"], answers["municipality_code"], strict=True)
         inside = [name in self._names or code in self._codes for name, code in places]
         kept = np.array(inside, bool) & (found.confidence >= _CONFIDENT)
-        mentions = found.fields_of_mentions(["row", "confidence", "site_codes"])
-        for row, confidence, sites in zip(*mentions.values(), strict=True):
+        if on_site:
+            kept &= is_on_site(answers)
+        mentions = found.fields_of_mentions(["row", "confidence", "on_site", "site_codes"])
+        for row, confidence, there, sites in zip(*mentions.values(), strict=True):
+            if on_site:  # A geotag has settled where the writer is.
+                confidence *= 0 if answers["geotagged"][row] else there
             kept[row] |= confidence >= _CONFIDENT and self._concerns(sites)
         return kept
 

@@ -9,7 +9,8 @@ import shapely
 
 from geoloc_rs.regions import codes, japan
 from geoloc_rs.regions.outlines import Outlines, centre, pack
-from geoloc_rs.regions.region_set import RegionSet
+from geoloc_rs.regions.region_set import SEA_DEGREES, RegionSet
+from geoloc_rs.support.arrays import Doubles
 
 TABLE = japan.DATA / "municipalities.csv"
 OUTLINES = japan.DATA / "municipalities.wkb.gz"
@@ -28,11 +29,21 @@ def municipalities() -> tuple[Municipality, ...]:
     """Every municipality, in the order of their codes."""
     with TABLE.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    outlines = Outlines(OUTLINES.read_bytes()).shapes
     return tuple(
         Municipality(row["code"], row["name"], outline)
-        for row, outline in zip(rows, outlines, strict=True)
+        for row, outline in zip(rows, _outlines().shapes, strict=True)
     )
+
+
+@cache
+def _outlines() -> Outlines:
+    return Outlines(OUTLINES.read_bytes())
+
+
+def at(lat: Doubles, lon: Doubles) -> list[Municipality | None]:
+    """The municipality at each point, or None abroad and far at sea."""
+    positions = _outlines().at(lat, lon, SEA_DEGREES).tolist()
+    return [municipalities()[position] if position >= 0 else None for position in positions]
 
 
 def in_prefecture(index: int) -> list[Municipality]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # How far outside its outline a point still belongs to a region. Japan ends at sea, so it can
 # keep its territorial waters; a user's polygons may end on land, so they get about a kilometre.
-_SEA_DEGREES = 0.2
+SEA_DEGREES = 0.2
 _MARGIN_DEGREES = 0.01
 
 
@@ -306,7 +306,7 @@ class RegionSet:
             return sphere.nearest(self.lat, self.lon, lat, lon)
         if self.of_prefecture is None:
             return self._unpacked.at(lat, lon, _MARGIN_DEGREES)
-        prefecture = self._unpacked.at(lat, lon, _SEA_DEGREES)
+        prefecture = self._unpacked.at(lat, lon, SEA_DEGREES)
         return np.where(prefecture >= 0, self.of_prefecture[prefecture], -1)
 
     @cached_property

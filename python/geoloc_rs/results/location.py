@@ -36,6 +36,7 @@ class Location:
         radius_km: Nine times in ten, the place that the text names is this close to them.
         on_site: The chance that the writer is in that region as they write; None unless the text
             names a place there.
+        geotagged: Whether the row's own coordinates settled the answer, and not its text.
         runner_up: The next likeliest region, if it is located.
         runner_up_probability: The probability of that.
         mentions: The place names in the text.
@@ -65,6 +66,7 @@ class Location:
     country: str | None = public(None)
     radius_km: float | None = None
     on_site: float | None = None
+    geotagged: bool = False
     runner_up: str | None = public(init=False, repr=False)
     runner_up_probability: float | None = public(init=False, repr=False)
     mentions: list[Mention] = field(init=False)

@@ -41,14 +41,18 @@ _MENTION_COLUMNS = [
     for name in {**dict.fromkeys(_FIRST_OF_MENTIONS), **column_types(Mention)}
     if name != "entity"
 ]
-_TYPES: dict[str, type] = {"row": int} | column_types(Location) | column_types(Mention)
-_PANDAS_TYPES: dict[type, str] = {float: "float64", int: "int64", str: "string"}
+_AUTHOR_COLUMNS = "status", "region", "probability", "runner_up", "runner_up_probability", "country"
+_TYPES: dict[str, type] = (
+    {"row": int, "texts": int} | column_types(Location) | column_types(Mention)
+)
+_PANDAS_TYPES: dict[type, str] = {bool: "boolean", float: "float64", int: "int64", str: "string"}
 
 
 class Part(Protocol):
     """The answers for one run of documents."""
 
     by_author: bool
+    credits: list[str]
     probabilities: Floats
     guesses: Indices
     confidence: Doubles
@@ -70,6 +74,7 @@ class Locations(Sequence[Location]):
     Attributes:
         regions: The regions that were chosen from.
         by_author: Whether each row has its author's answer.
+        credits: Whom the imported lists of places ask to be credited.
         guesses: The position of each row's best region, even if only the prior speaks for it.
         confidence: The probability of that region.
         answered: Which rows are located.
@@ -82,10 +87,16 @@ class Locations(Sequence[Location]):
     """
 
     def __init__(
-        self, parts: Sequence[Part], regions: RegionSet, documents: Indices, index: Any = None
+        self,
+        parts: Sequence[Part],
+        regions: RegionSet,
+        documents: Indices,
+        index: Any = None,
+        authors: list[Any] | None = None,
     ) -> None:
         """Each row gets the answer of the document that `documents` names, counted over `parts`."""
         self._parts, self._documents, self._index = parts, documents, index
+        self._authors, self.credits = authors, parts[0].credits
         self._starts = [0, *accumulate(len(part.guesses) for part in parts)]
         self.regions, self.by_author = regions, parts[0].by_author
         self.guesses: Indices = self._by_row(lambda part: part.guesses)
@@ -217,6 +228,30 @@ class Locations(Sequence[Location]):
             return frame.rename(renamed)[np.array(rows, np.intp)].hstack(mentions)
         inputs = frame.rename(columns=renamed).iloc[rows]
         return inputs.assign(**{name: column.array for name, column in mentions.items()})
+
+    def authors_frame(self) -> Any:
+        """A table with one row for each author, in the order in which they first wrote.
+
+        Returns:
+            A pandas frame if the texts came from pandas, and otherwise a Polars frame. `texts` is
+            the number of the author's rows.
+
+        Example:
+            >>> found = gl.locate(["雨", "晴れ"], by=["a", "a"], profiles=["福岡→東京", None])
+            >>> found.authors_frame().select("author", "texts", "region").rows()
+            [('a', 2, '東京都')]
+        """
+        if self._authors is None:
+            raise ValueError("these are answers for single texts; give `by` for authors")
+        _, first_rows, sizes = np.unique(self._documents, return_index=True, return_counts=True)
+        authors = [self._authors[row] for row in first_rows.tolist()]
+        answers = _joined(part.columns() for part in self._parts)
+        columns = {"texts": sizes.tolist()} | {name: answers[name] for name in _AUTHOR_COLUMNS}
+        if self._index is not None:
+            return _pandas_frame(columns, None).assign(author=authors)[["author", *columns]]
+        import polars as pl
+
+        return _polars_frame(columns).insert_column(0, pl.Series("author", authors, strict=False))
 
     def spans(self, row: int) -> list[tuple[int, int]]:
         """Where one row's mentions lie in its text, or in its author's joined texts."""

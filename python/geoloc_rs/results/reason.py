@@ -10,7 +10,7 @@ class Reason:
     Attributes:
         text: The name, the term, the dialect form, or the author's text. For the transformer, the
             region that it would choose alone.
-        kind: "mention", "word", "characters", "dialect", "text" or "transformer".
+        kind: "mention", "word", "characters", "dialect", "text", "profile" or "transformer".
         weight: The log odds that it gave the answer; negative if it spoke against it.
     """
 

@@ -4,7 +4,7 @@ from dataclasses import MISSING, field, fields, is_dataclass
 from functools import cache
 from typing import Any, get_args
 
-_SCALARS = (int, float, str)
+_SCALARS = (bool, int, float, str)
 
 
 def public(default: Any = MISSING, **options: Any) -> Any:

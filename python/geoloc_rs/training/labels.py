@@ -1,6 +1,5 @@
 """Labels from the columns that people have: names, coordinates, or a profile's location."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from geoloc_rs.evidence.profiles import places_in
 from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.results.mention import Mention
@@ -23,7 +23,7 @@ EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
 )
 # A profile's place counts as one region if this much of it lies there.
 _CLEAR_SHARE = 0.8
-_FORMER_HOME = re.compile(r"\w+?(出身|生まれ|育ち)|\b元\w+?民|出身[:：は]\w+")
+_NOT_A_HOME = "origin", "from", "visited"
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,16 +125,15 @@ def labels_from_profiles(
         # Places outside the regions must still be seen, or 東京⇔札幌 would pass for 関東.
         linker = Linker(linker.gazetteer)
     distinct = list(dict.fromkeys(values))
-    # The field itself says that its words are places, as this suffix does in a sentence.
-    homes = (_FORMER_HOME.sub(" ", value).strip() + "在住" for value in distinct)
     outcomes: dict[str, int | str] = {}
-    for value, mentions in zip(distinct, linker.mentions(homes), strict=True):
+    for value, mentions in zip(distinct, places_in(distinct, linker), strict=True):
         named = None if value.strip().isdigit() else regions.find(value)
         outcomes[value] = _one_region(value, mentions, regions) if named is None else named
     return _labelling(values, [outcomes[value] for value in values], regions)
 
 
 def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
+    mentions = [each for each in mentions if each.country and each.role not in _NOT_A_HOME]
     # Japan as a whole narrows nothing, but a place abroad is one more home.
     mentions = [mention for mention in mentions if mention.regions or mention.country != "JP"]
     if not mentions:

@@ -1,6 +1,7 @@
 """Counts by region, as the numbers and words that a map shows."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ import shapely
 from matplotlib.colors import PowerNorm
 
 from geoloc_rs.evaluation.drawing.basemap import CREDIT
+from geoloc_rs.places.linker import linker_for
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
 
@@ -50,6 +52,7 @@ class RegionCounts:
     expected: bool = False
     authors: bool = False
     prefecture: OnePrefecture | None = None
+    credits: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.counts.shape != (len(self.regions),):
@@ -181,8 +184,9 @@ class RegionCounts:
         if self.prefecture is not None:
             collection["prefecture_only"] = _json_number(self.prefecture.no_municipality)
             collection["other_prefectures"] = _json_number(self.prefecture.elsewhere)
-        if self.prefecture is not None or regions.of_prefecture is not None:
-            collection["attribution"] = CREDIT
+        has_our_outlines = self.prefecture is not None or regions.of_prefecture is not None
+        if credits := [CREDIT] * has_our_outlines + list(self.credits):
+            collection["attribution"] = "; ".join(credits)
         collection["features"] = [
             {
                 "type": "Feature",
@@ -197,6 +201,8 @@ class RegionCounts:
         properties: dict[str, Any] = {"name": self.regions.names[region]}
         if self.prefecture is not None:
             properties["code"] = self.prefecture.codes[region]
+        if self.regions.outlines is None:
+            properties["radius_km"] = self._radii[region]
         properties["count"] = _json_number(self.shown[region])
         # Map programs show only a feature's own properties, so each one says what it counts.
         if self.is_expected or self.authors:
@@ -205,6 +211,13 @@ class RegionCounts:
             properties["population"] = _json_number(self.regions.weights[region])
             properties[f"per_{PEOPLE}"] = _json_number(self.rates[region])
         return properties
+
+    @cached_property
+    def _radii(self) -> list[float]:
+        """The `radius_km` of an answer that is known only to its region."""
+        size = len(self.regions)
+        links = linker_for(regions=self.regions).link([""] * size)
+        return links.core.place_columns(np.arange(size))["radius_km"]
 
     def _hide_small(self, count: float) -> float:
         return np.nan if self.authors and count < FEWEST_AUTHORS else count

@@ -23,6 +23,7 @@ from geoloc_rs.evaluation.explore.places import (
     Placement,
     PlaceTree,
     corners,
+    hide_homes,
     mainland,
     place_all,
     records,
@@ -63,6 +64,7 @@ def write_explorer(
     title: str = "geoloc_rs",
     language: Language | None = None,
     expected: bool = False,
+    show_addresses: bool = False,
 ) -> int:
     """Write one HTML file with a zoomable map of texts, which a browser opens offline.
 
@@ -81,6 +83,7 @@ def write_explorer(
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
         expected: Colour the prefectures by sums of probabilities, as a trained model needs.
             It has no effect if the answers are other regions than the prefectures.
+        show_addresses: Leave house numbers and coordinates readable, and their points exact.
 
     Returns:
         The number of texts that the page quotes.
@@ -105,10 +108,15 @@ def write_explorer(
         raise ValueError(f"`language` must be 'ja' or 'en', not {language!r}")
 
     tree, mentions = PlaceTree(), list(records(found.mention_columns()))
-    placements = place_all(found, mentions, tree)
+    answers = list(records(found.columns()))
+    # Masking comes before a text is cut short: half a number is no match.
+    texts = masked(texts, show_addresses=show_addresses)
+    if not show_addresses:
+        hide_homes(answers, mentions, texts)
+    placements = place_all(answers, mentions, tree)
     expected = expected and found.regions.names == prefectures().names
     if expected:
-        counts = found.expected_counts(found.answered).round().astype(int).tolist()
+        counts = found.expected_counts().round().astype(int).tolist()
         texts_at = dict(enumerate(counts, FIRST_PREFECTURE))
     else:
         texts_at = Counter(each.node for each in placements if each.role == ANSWER)
@@ -123,6 +131,10 @@ def write_explorer(
         "opening": tree.opening(texts_at)._asdict(),
         "placements": _placements_json(placements),
         "shares": _shares(found) if expected else None,
+        "withEvidence": np.flatnonzero(found.has_evidence).tolist() if expected else None,
+        "geotagged": [row for row, answer in enumerate(answers) if answer["geotagged"]],
+        "showsAddresses": show_addresses,
+        "credits": found.credits,
         "texts": quotes,
         "rowNumbers": numbers,
         "copies": reposts,
@@ -157,20 +169,21 @@ def _choose_quoted(texts: list[str], located: Mask) -> Mask:
 
 
 def _quotes(texts: list[str], quoted: Mask) -> list[str | None]:
-    """Each text as the page shows it, or None. Masking comes first: half a number is no match."""
+    """Each text as the page shows it, or None."""
     quotes: list[str | None] = [None] * len(texts)
-    rows = np.flatnonzero(quoted).tolist()
-    for row, text in zip(rows, masked(texts[row] for row in rows), strict=True):
+    for row in np.flatnonzero(quoted).tolist():
+        text = texts[row]
         quotes[row] = showable(text[:LONGEST_QUOTE]) + ("…" if len(text) > LONGEST_QUOTE else "")
     return quotes
 
 
 def _marks(mentions: list[dict[str, Any]], quotes: list[str | None]) -> dict[int, list[Any]]:
-    """The start, end, name and role of each mention in a quote, by row."""
+    """The start, end, name, and role or type of each mention in a quote, by row."""
     marks: dict[int, list[Any]] = {}
     for mention in mentions:
         if quotes[mention["row"]] is not None and mention["end"] <= LONGEST_QUOTE:
-            mark = [mention[field] for field in ("start", "end", "name", "role")]
+            mark = [mention[field] for field in ("start", "end", "name")]
+            mark.append(mention["role" if mention["type"] == "place" else "type"])
             marks.setdefault(mention["row"], []).append(mark)
     return marks
 
@@ -178,7 +191,7 @@ def _marks(mentions: list[dict[str, Any]], quotes: list[str | None]) -> dict[int
 def _node_json(node: Node) -> dict[str, Any]:
     plain = {"kind": node.kind, "name": node.name, "parent": node.parent, "point": node.point}
     if node.outline is None:
-        return plain
+        return plain | {"radius": node.radius_km}
     # Leaflet fills by the even-odd rule, so shells and holes can share one list.
     rings = shapely.get_rings(shapely.get_parts(node.outline))
     return plain | {
@@ -197,10 +210,10 @@ def _placements_json(placements: list[Placement]) -> dict[str, list[Any]]:
 
 
 def _shares(found: Locations) -> str:
-    """Each located text's probability for each prefecture in turn, as a byte, in Base64."""
-    # Rounding at random keeps the many small probabilities from all falling to zero.
-    scaled = 255 * found.probabilities[found.answered]
-    rounded = np.floor(scaled + np.random.default_rng(0).random(scaled.shape, np.float32))
+    """For each text with evidence, its probability for each prefecture, as a byte, in Base64."""
+    # Rounding the running totals keeps the many small probabilities from all falling to zero.
+    totals = (255 * found.probabilities[found.has_evidence].cumsum(axis=0, dtype=float)).round()
+    rounded = np.diff(totals, axis=0, prepend=0)
     return base64.b64encode(rounded.clip(0, 255).astype(np.uint8).tobytes()).decode()
 
 

@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
+from geoloc_rs.places.entity import GROUPS
 from geoloc_rs.regions import codes, prefectures
 from geoloc_rs.regions.municipalities import in_prefecture
 from geoloc_rs.regions.outlines import centre
-from geoloc_rs.results.locations import Locations
+
+Record = dict[str, Any]
 
 LOCATED, ABROAD, UNLOCATED, FIRST_PREFECTURE = range(4)
 """The positions of the tree's three roots, and of the 47 prefectures that follow them."""
@@ -23,6 +25,8 @@ FINER_THAN_MUNICIPALITY = ("ward", "neighborhood", "point")
 # The page opens on one prefecture if it has the first share of the answers, and otherwise on as
 # many as make up the second.
 SHARE_OF_ONE, _SHARE_IN_VIEW = 0.8, 0.98
+# A masked page moves private points to a grid of this many to a degree: 150 m or more in Japan.
+_GRID, _MOST_MOVED_KM = 500, 0.15
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Node:
         parent: The position of the node that holds it.
         point: Its latitude and longitude.
         outline: Its shape.
+        radius_km: Nine times in ten, its texts are this close to its point.
     """
 
     kind: str
@@ -44,6 +49,7 @@ class Node:
     parent: int | None = None
     point: tuple[float, float] | None = None
     outline: shapely.MultiPolygon | None = None
+    radius_km: float | None = field(default=None, compare=False)
 
 
 class Placement(NamedTuple):
@@ -99,6 +105,8 @@ class PlaceTree:
         position = self._leaves.setdefault(node, len(self.nodes))
         if position == len(self.nodes):
             self.nodes.append(node)
+        elif (node.radius_km or 0) > (self.nodes[position].radius_km or 0):
+            self.nodes[position] = node
         return position
 
     def above(self, position: int) -> Iterator[int]:
@@ -162,13 +170,31 @@ def corners(shape: shapely.Geometry) -> list[list[float]]:
     return [[south, west], [north, east]]
 
 
-def place_all(found: Locations, mentions: list[dict[str, Any]], tree: PlaceTree) -> list[Placement]:
+def hide_homes(answers: list[Record], mentions: list[Record], masked: list[str]) -> None:
+    """Round every point but those of listed public places, and mask the names of unlisted ones."""
+    public = set()
+    for mention in mentions:
+        surface = masked[mention["row"]][mention["start"] : mention["end"]]
+        if mention["id"] is None:
+            mention["name"] = surface
+        elif surface == mention["surface"] and GROUPS.get(mention["kind"]) != "town":
+            public.add((mention["lat"], mention["lon"]))
+    for each in *answers, *mentions:
+        if (
+            each["precision"] in FINER_THAN_MUNICIPALITY
+            and (each["lat"], each["lon"]) not in public
+        ):
+            each.update({axis: round(each[axis] * _GRID) / _GRID for axis in ("lat", "lon")})
+            each["radius_km"] = round((each["radius_km"] or 0) + _MOST_MOVED_KM, 2)
+
+
+def place_all(answers: list[Record], mentions: list[Record], tree: PlaceTree) -> list[Placement]:
     """Every answer and mention that has a place in the tree, in the order of the rows."""
     of_row = defaultdict(list)
     for mention in mentions:
         of_row[mention["row"]].append(mention)
     placements = []
-    for row, answer in enumerate(records(found.columns())):
+    for row, answer in enumerate(answers):
         if answer["status"] != "unknown":
             leaf = tree.leaf(_answer_leaf(answer, of_row[row], tree))
             placements.append(Placement(row, leaf, answer["probability"], ANSWER))
@@ -187,11 +213,14 @@ def _answer_leaf(answer: dict[str, Any], mentions: list[dict[str, Any]], tree: P
     area = tree.area(answer["region"], answer["municipality_code"])
     point, name = (answer["lat"], answer["lon"]), answer["town"] or answer["ward"]
     if answer["precision"] in FINER_THAN_MUNICIPALITY:
-        names = [each["name"] for each in mentions if (each["lat"], each["lon"]) == point]
+        there = [each for each in mentions if (each["lat"], each["lon"]) == point]
+        names = [each["name"] for each in there if each["type"] == "place"]
+        if there and not names:  # A text about a company is not from its head office.
+            return Node("coarse", None, area)
         name = names[-1] if names else name or answer["municipality"] or answer["region"]
-        return Node(answer["precision"], name, area, point)
+        return Node(answer["precision"], name, area, point, radius_km=answer["radius_km"])
     if area == LOCATED:  # One of the user's own regions.
-        return Node("region", answer["region"], area, point)
+        return Node("region", answer["region"], area, point, radius_km=answer["radius_km"])
     return Node("listed", name, area) if name else Node("coarse", None, area)
 
 
@@ -200,7 +229,8 @@ def _mention_leaf(mention: dict[str, Any], tree: PlaceTree) -> Node:
         return Node("country", mention["country"], ABROAD)
     area = tree.area(mention["prefecture"], mention["municipality_code"])
     if mention["precision"] in FINER_THAN_MUNICIPALITY:
-        return Node(mention["precision"], mention["name"], area, (mention["lat"], mention["lon"]))
+        point, radius_km = (mention["lat"], mention["lon"]), mention["radius_km"]
+        return Node(mention["precision"], mention["name"], area, point, radius_km=radius_km)
     if mention["name"] == tree.nodes[area].name:
         return Node("coarse", None, area)
     return Node("listed", mention["name"], area)
@@ -213,6 +243,8 @@ def _place_mentions(mentions: list[dict[str, Any]], tree: PlaceTree) -> list[Pla
             each["row"], tree.leaf(_mention_leaf(each, tree)), each["confidence"], each["role"]
         )
         for each in mentions
+        # A name with neither is unlisted, and nothing tells where it is.
+        if each["type"] == "place" and (each["id"] or each["country"])
     ]
     narrowed = {(area, each.role) for each in placements for area in tree.narrows(each.node)}
 

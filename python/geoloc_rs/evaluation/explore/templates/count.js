@@ -21,6 +21,7 @@ for (const node of nodes) {
 const [located, abroad, unlocated] = nodes;
 const prefectures = nodes.filter((node) => node.kind === "prefecture");
 const shares = data.shares && fromBase64(data.shares);
+const geotagged = new Set(data.geotagged);
 const quoted = texts.filter((text) => text !== null).length;
 
 const fold = (text) => text.normalize("NFKC").toLowerCase();
@@ -87,14 +88,17 @@ function count(chosen) {
         else result.bars[time.bars[row]]++;
       }
     };
+    // A text with too little evidence for an answer has no placement, and still has its shares.
+    let addsShares = matches && least === 0;
     for (; placements.row[next] === row; next++) {
       const leaf = nodes[placements.node[next]], own = placements.role[next];
       const kept = matches && isShown(own) && (placements.probability[next] ?? 1) >= least;
       if (kept) add(leaf, next);
-      if (result.expected && own === "answer" && leaf.path[0] === located) {
-        if (kept && inPeriod) prefectures.forEach((node, at) => (node.sum += shares[nextShare + at]));
-        nextShare += prefectures.length;
-      }
+      if (own === "answer") addsShares = kept;
+    }
+    if (result.expected && data.withEvidence[nextShare] === row) {
+      const first = prefectures.length * nextShare++;
+      if (addsShares && inPeriod) prefectures.forEach((node, at) => (node.sum += shares[first + at]));
     }
     if (matches && located.lastRow !== row && abroad.lastRow !== row) add(unlocated, null);
     result.matching += matches && inPeriod;
@@ -102,5 +106,6 @@ function count(chosen) {
   for (const node of nodes) {
     node.value = result.expected && node.kind === "prefecture" ? node.sum / 255 : node.count;
   }
+  if (result.expected) located.value = prefectures.reduce((sum, node) => sum + node.value, 0);
   return result;
 }

@@ -2,8 +2,7 @@
 const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9", "#2273b0"];
 const WARM = "#e8590c";
 const ZOOM = { prefecture: 6, municipalities: 8.5, discs: 8, streets: 10, station: 11, town: 13 };
-// How far from its point a text may really be. Only a true point is drawn solid.
-const METRES = { point: 0, neighborhood: 500, ward: 2500, region: 10000 };
+const WITH_DISC = ["point", "neighborhood", "ward", "region"];
 const MOST_DISCS = 1500, MOST_LABELS = 40;
 
 const map = L.map("map", { preferCanvas: true, minZoom: 4, maxZoom: 16, zoomSnap: 0.25 });
@@ -18,7 +17,7 @@ const SHORELINE = 'Shoreline data is derived from: United States. National Image
   + '"Vector Map Level 0 (VMAP0)." Bethesda, MD: Denver, CO: The Agency; USGS Information Services, 1997.';
 const [discs, labels, highlight] = [L.layerGroup(), L.layerGroup(), L.polygon([], { interactive: false })];
 const areas = nodes.filter((node) => node.rings);
-const places = nodes.filter((node) => node.kind in METRES);
+const places = nodes.filter((node) => WITH_DISC.includes(node.kind));
 
 // Leaflet takes a string for HTML, so names reach it only inside elements.
 function clickable(layer, node) {
@@ -62,6 +61,10 @@ function drawMap(chosen, expected) {
   highlight.setLatLngs(chosen.path.findLast((node) => node.rings)?.rings ?? []).bringToFront();
 
   discs.clearLayers();
+  // A dot is too small to show its radius, so the chosen one gets a ring.
+  if (chosen.kind === "point" && chosen.radius) {
+    discs.addLayer(L.circle(chosen.point, { radius: 1000 * chosen.radius, color: WARM, weight: 1, dashArray: "3 3", fill: false, interactive: false }));
+  }
   for (const node of inView.slice(0, MOST_DISCS)) discs.addLayer(disc(node, node === chosen));
   const taken = drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
   if (zoom >= ZOOM.station && !map.hasLayer(tiles)) drawAround(taken, new Set(inView.map((node) => node.name)));
@@ -82,7 +85,7 @@ function drawMap(chosen, expected) {
 function radiusOf(node) {
   const metresInPixel = (156543 * Math.cos((node.point[0] * Math.PI) / 180)) / 2 ** map.getZoom();
   const byCount = Math.min(2.5 + Math.sqrt(node.count), 18);
-  return Math.max(byCount, METRES[node.kind] / metresInPixel);
+  return node.kind === "point" ? byCount : Math.max(byCount, (1000 * node.radius) / metresInPixel);
 }
 
 function disc(node, isChosen) {

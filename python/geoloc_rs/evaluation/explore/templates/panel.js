@@ -51,6 +51,7 @@ function drawPlace() {
     return link(root, content, { id: root.kind, className: chosen.path[0] === root ? "chosen" : "" });
   }));
   const notes = [
+    data.showsAddresses && label("addresses"),
     data.leftOut && label("left_out", data.leftOut, read),
     quoted < texts.length && label("sampled", quoted, texts.length),
     reposts && label("reposts", reposts),
@@ -61,6 +62,7 @@ function drawPlace() {
   $("place").textContent = nameOf(chosen);
   const wording = chosen.value !== chosen.count ? "texts_expected" : chosen.count === 1 ? "texts_one" : "texts";
   $("count").textContent = label(wording, chosen.count, chosen.value);
+  $("radius").textContent = chosen.radius ? label("radius", `${chosen.radius}`) : "";
 
   const children = chosen.children.filter((node) => node.value >= 0.5).sort(byValue);
   $("children").replaceChildren(...children.slice(0, MOST_CHILDREN).map((node) => {
@@ -102,7 +104,8 @@ function quote([row, placement]) {
     const named = leaf.path.slice(1).filter((node) => node.kind !== "coarse");
     facts.push(link(named.at(-1), named.map(nameOf).join(" ")), " · ");
     const probability = placements.probability[placement];
-    if (probability !== null) facts.push(`${Math.floor(100 * probability + 1e-6)}% · `);
+    if (geotagged.has(row) && placements.role[placement] === "answer") facts.push(`${label("geotag")} · `);
+    else if (probability !== null) facts.push(`${Math.floor(100 * probability + 1e-6)}% · `);
   }
   if (timeOf(row)) facts.push(`${timeOf(row)} · `);
   facts.push(label("row", rowNumber(row)));
@@ -175,6 +178,7 @@ $("tiles").onchange = () => ($("tiles").checked ? tiles.addTo(map) : tiles.remov
 map.on("moveend", () => drawMap(chosen, result.expected));
 $("save").onclick = saveCsv;
 window.onhashchange = readLink;
+$("credits").textContent = data.credits.join("; ");
 if (time) setUpTime();
 translate();
 readLink();

@@ -1,0 +1,88 @@
+"""Where an author's profile says that they live. It counts beside the fusion, so in every model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geoloc_rs.places.linker import Linker
+from geoloc_rs.results.mention import Mention
+from geoloc_rs.results.reason import Reason
+from geoloc_rs.support.arrays import Floats
+
+# The odds that an author lives at a place, by its role in their profile. No corpus of profiles
+# with known homes was at hand, so these are not fitted. Any other role says nothing.
+_ODDS = {"home": 30.0, "here": 1.0, "other": 0.3, "origin": 0.3}
+_BETWEEN_PHRASES = re.compile(r"[\n/／|｜]")
+
+
+def places_in(profiles: list[str], linker: Linker) -> list[list[Mention]]:
+    """The places in each profile, with their roles.
+
+    A phrase of names alone, such as 横浜 or 福岡→東京, is read as if it went on to say 在住.
+
+    Example:
+        >>> [(each.surface, each.role) for each in places_in(["福岡→東京"], Linker())[0]]
+        [('福岡', 'from'), ('東京', 'home')]
+    """
+    split = [list(map(str.strip, _BETWEEN_PHRASES.split(profile))) for profile in profiles]
+    phrases = list({phrase for own in split for phrase in own})
+    as_written = linker.mentions(phrases)
+    as_homes = linker.mentions([f"{phrase}在住" for phrase in phrases])
+    read = {
+        phrase: homes if _is_names_alone(phrase, homes) else written
+        for phrase, written, homes in zip(phrases, as_written, as_homes, strict=True)
+    }
+    return [
+        [each for phrase in own for each in read[phrase] if each.type == "place"] for own in split
+    ]
+
+
+def _is_names_alone(phrase: str, mentions: list[Mention]) -> bool:
+    named = {at for mention in mentions for at in range(mention.start, mention.end)}
+    return all(at in named for at, character in enumerate(phrase) if character.isalpha())
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """What some authors' profiles say.
+
+    Attributes:
+        places: Each one's mentions.
+        lifts: How many times likelier it makes each region.
+        abroad: The probability that its author lives abroad.
+    """
+
+    places: list[list[Mention]]
+    lifts: Floats
+    abroad: Floats
+
+    @classmethod
+    def read(cls, profiles: list[str], linker: Linker) -> Self:
+        """Weigh the places in each profile. One that is named twice counts once."""
+        places = places_in(profiles, linker)
+        positions = {name: at for at, name in enumerate(linker.regions.names)}
+        odds = np.zeros((len(profiles), len(positions)), np.float32)
+        odds_abroad = np.zeros(len(profiles), np.float32)
+        for author, mentions in enumerate(places):
+            for mention in mentions:
+                own = _odds(mention)
+                for region, share in mention.regions.items():
+                    at = author, positions[region]
+                    odds[at] = max(odds[at], own * share)
+                if mention.role == "home" and mention.country not in (None, "JP"):
+                    odds_abroad[author] = own
+        lifts = 1 + odds / linker.prior.astype(np.float32)
+        return cls(places, lifts, odds_abroad / (1 + odds_abroad + odds.sum(axis=1)))
+
+    def reasons(self, name: str, region: int) -> Iterator[Reason]:
+        """The place that did most for a region in the first profile."""
+        if named := [each for each in self.places[0] if name in each.regions and _odds(each)]:
+            weight = float(np.log(self.lifts[0, region]))
+            yield Reason(max(named, key=_odds).surface, "profile", weight)
+
+
+def _odds(mention: Mention) -> float:
+    return _ODDS.get(mention.role, 0) * mention.confidence
