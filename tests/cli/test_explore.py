@@ -4,7 +4,10 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import geoloc_rs as gl
 
 
 def page_data(path="page.html"):
@@ -94,3 +97,84 @@ def test_reposts_are_counted_on_their_first_row(run, write):
     assert run("explore", write("in.csv", "text", *lines), "-o", "page.html", *flags).status == 0
     data = page_data()
     assert (data["rowNumbers"], data["copies"], data["leftOut"]) == ([3], [2], 1)
+
+
+HOMES = {
+    "金沢市田上本町876番地に住んでいます": "876",
+    "輪島市河井町87-65で家が倒壊": "87-65",
+    "港区芝三丁目8-7です": "8-7",
+    "港区芝3丁目 8-7です": "8-7",
+    "港区芝3の8の7です": "8の7",
+    "電話は090―8765―4321まで": "8765",
+    "電話は090/8765/4321まで": "8765",
+    "自宅は36.568765 136.658765です": "568765",
+    "https://maps.google.com/?q=36.568765,136.658765 です": "568765",
+    "36.568765, 136.658765から北へ500m": "568765",
+}
+
+
+@pytest.fixture
+def homes(write):
+    return write("homes.csv", "text,label", *(f'"{text}",沖縄県' for text in HOMES))
+
+
+def test_house_numbers_and_coordinates_are_nowhere_in_a_page_or_report(run, homes):
+    assert run("explore", homes, "-o", "page.html").status == 0
+    assert run("evaluate", homes, "--report", "report.html").status == 0
+    data, report = page_data(), Path("report.html").read_text("utf-8")
+    quoted = "".join(re.findall(r">([^<>]*[ぁ-ん][^<>]*)<", report))
+    assert "で家が倒壊" in quoted
+    assert "三丁目" in data["texts"][2]
+    words = json.dumps([data["texts"], [node["name"] for node in data["nodes"]]], ensure_ascii=False)
+    words += "".join(mark[2] for marks in data["marks"].values() for mark in marks)
+    assert [secret for secret in HOMES.values() if secret in words + quoted] == []
+    points = [node["point"] for node in data["nodes"] if "rings" not in node and node["point"]]
+    assert [36.568, 136.658] in points
+    assert all(round(500 * degrees, 6).is_integer() for point in points for degrees in point)
+    assert not re.search(r"36\.5687[67]|136\.6587[67]", json.dumps(data))
+
+
+def test_a_geotag_is_rounded_and_a_station_is_not(run, write):
+    path = write("in.csv", "text,y,x", "雨,36.568765,136.658765", "金沢駅に着いた,,")
+    run("explore", path, "-o", "page.html", "--lat-column", "y", "--lon-column", "x")
+    points = [node["point"] for node in page_data()["nodes"] if node["kind"] == "point"]
+    station = gl.locate("金沢駅に着いた")
+    assert points == [[36.568, 136.658], [station.lat, station.lon]]
+    assert page_data()["geotagged"] == [0]
+
+
+def test_addresses_are_shown_on_request_and_contacts_never(run, homes):
+    assert "addresses readable" in run("explore", homes, "-o", "page.html", "--show-addresses").err
+    data = page_data()
+    assert data["texts"][:5] == list(HOMES)[:5]
+    assert "8765" not in data["texts"][5] + data["texts"][6]
+    assert any(node["point"] == pytest.approx([36.56876, 136.65876]) for node in data["nodes"][50:])
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("中部地方は大雪です", "中部"),
+        ("関東甲信は大雪です", "関東"),
+        ("奥能登の集落が孤立", "珠洲市"),
+        ("富士山で滑落", "富士宮市"),
+        ("ぽんぽこ峠で事故", "群馬県"),
+    ],
+)
+def test_within_keeps_a_place_that_lies_partly_there(run, write, text, place):
+    names = write("names.csv", "name,location", "ぽんぽこ峠,長野県*2|群馬県")
+    flags = "--within", place, "--gazetteer", names, "-o", "page.html"
+    assert run("explore", write("in.csv", "text", text, "那覇なう"), *flags).status == 0
+    assert (page_data()["texts"], page_data()["leftOut"]) == ([text], 1)
+
+
+def test_the_page_and_the_map_expect_the_same_counts(run, posts, model, write):
+    path = write("in.csv", "text", *["なまら", "朝から雨だ", "昼は弁当", "パリなう", "ぬ"] * 20)
+    flags = "-m", model, "--threshold", "0.6"
+    answered = [row["region"] for row in run("predict", path, *flags, "--map", "map.geojson").rows]
+    run("explore", path, *flags, "-o", "page.html")
+    features = json.loads(Path("map.geojson").read_text("utf-8"))["features"]
+    on_map = [each["properties"]["count"] for each in features]
+    on_page = np.frombuffer(base64.b64decode(page_data()["shares"]), np.uint8).reshape(-1, 47)
+    assert on_page.sum(axis=0) / 255 == pytest.approx(on_map, abs=0.06)
+    assert sum(on_map) > sum(map(bool, answered)) + 1

@@ -81,6 +81,9 @@ def test_geojson_has_longitude_first_and_no_point_for_no_answer(port):
     station, _, unknown, *_ = collection["features"]
     assert station["geometry"]["coordinates"] == pytest.approx([136.65, 36.58], abs=0.01)
     assert unknown["geometry"] is None
+    region = ask(port, f"/locate?format=geojson&text={quote('石川県で大雪')}")[1]
+    assert region["geometry"] is None
+    assert station["properties"]["radius_km"] < 2 < region["properties"]["radius_km"]
     assert ask(port, f"/locate?format=geojson&text={quote(TEXTS[0])}")[1] == station
 
 

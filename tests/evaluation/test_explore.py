@@ -21,6 +21,7 @@ import geoloc_rs as gl
 from geoloc_rs.evaluation.explore import page as explorer
 from geoloc_rs.evaluation.explore.page import write_explorer
 from geoloc_rs.evaluation.explore.times import bar_edges, read_times
+from geoloc_rs.places.entity import Entity
 from geoloc_rs.regions import RegionSet
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><b>{{ 1 + 1 }}</b> & \u2028'
@@ -253,7 +254,7 @@ def test_expected_counts(visit, tmp_path):
     page = visit(write(tmp_path / "page.html", texts, expected=True))
     page.click("#located")
     assert "expected counts" in page.inner_text("#notes")
-    counts = dict(zip(found.regions.names, found.expected_counts(found.answered), strict=True))
+    counts = dict(zip(found.regions.names, found.expected_counts(), strict=True))
     assert children(page)["広島県"] == pytest.approx(counts["広島県"], abs=1)
     page.fill("#word", "札幌")
     assert children(page)["北海道"] == pytest.approx(counts["北海道"], abs=2)
@@ -439,3 +440,33 @@ def test_stations_and_towns_around_the_texts_appear_close_up(visit, tmp_path):
     page.click("#texts button:has-text('金沢駅')")
     expect(page.locator(".station", has_text="東金沢駅")).to_be_visible()
     assert page.locator(".town").count() > 20
+
+
+def test_texts_too_unsure_for_an_answer_count_as_expected(visit, tmp_path):
+    texts = ["伊達市にいます"] * 30 + ["ねむい", "札幌駅に着いた"] * 10
+    locate = gl.Locator.builtin(threshold=0.9).locate
+    page = visit(write(tmp_path / "page.html", texts, locate, expected=True))
+    page.click("#located")
+    assert locate(texts).expected_counts().sum() == pytest.approx(40)
+    assert page.inner_text("#count") == "40 expected, 10 listed"
+
+
+def test_only_places_that_lie_somewhere_are_placed(visit, tmp_path):
+    texts = ["ほげ山公園に来た", "博多ラーメンを食べた", "パリに着いた", "先週は金沢駅に行った"]
+    page = visit(write(tmp_path / "page.html", texts))
+    page.select_option("#role", "mentions")
+    assert shares(page) == [1, 1, 2]
+    page.click("#unlocated")
+    assert page.get_attribute("mark:has-text('ラーメン')", "title").endswith("A thing")
+    page.select_option("#role", label="Visited earlier")
+    assert shares(page) == [1, 0, 3]
+
+
+def test_the_page_tells_radii_credits_and_readable_addresses(visit, tmp_path):
+    own = gl.Gazetteer.from_entities([Entity("ぽんぽこ荘", "hotel", {20202: 1})], credits=[MARKUP])
+    locate = gl.Locator.builtin(gazetteer=gl.Gazetteer.builtin().merged(own)).locate
+    page = visit(write(tmp_path / "page.html", ["金沢駅に着いた"], locate, show_addresses=True))
+    assert page.text_content("#credits") == MARKUP
+    assert "House numbers and coordinates are readable" in page.inner_text("#notes")
+    page.click("#texts button")
+    assert f"Within {gl.locate('金沢駅に着いた').radius_km:g} km" in page.inner_text("#radius")

@@ -23,6 +23,8 @@ PROFILES = {
     "13": None,
     # Where somebody used to live is not their label.
     "大阪出身": None,
+    "大阪出身 東京在住": "東京都",
+    "福岡→東京": "東京都",
 }
 
 
