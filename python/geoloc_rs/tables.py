@@ -271,7 +271,7 @@ def answer_batches(
         tally.add(found, rows, by_municipality=request.within is not None)
         answers = _answers(found, request.details)
         if geotags is not None and not request.details:
-            answers = answers.with_columns(geotagged=~np.isnan(geotags).any(axis=1))
+            answers = answers.with_columns(geotagged=pl.Series(np.isfinite(geotags[:, 0])))
         yield _with_answers(batch, answers, tally).filter(kept)
 
 

@@ -73,7 +73,7 @@ def test_the_command_writes_one_row_for_each_author(run, write):
         ("ren", "1", ""),
         ("yui", "1", "宮城県"),
     ]
-    assert authors[0]["runner_up"] == "京都府"
+    assert authors[0]["runner_up"] == home("福岡", "京都なう", "雨").runner_up
     every_row = run("predict", path, *flags).rows
     assert [row["region"] for row in every_row] == ["福岡県", "", "福岡県", "宮城県"]
     assert "choose with --by" in run("authors", path).error
@@ -94,7 +94,11 @@ def test_profiles_from_x_are_read_by_default_but_never_beside_labels(run, write,
 
 @pytest.mark.parametrize("command", [["authors"], ["predict", "--details"]])
 def test_nothing_finer_than_a_region_is_written_of_an_author(run, write, command):
-    texts = "金沢市田上本町77番地に住んでいます", "家は北緯36.561234 東経136.656789", "〒920-1155です"
+    texts = (
+        "金沢市田上本町77番地に住んでいます",
+        "家は北緯36.561234 東経136.656789",
+        "〒920-1155です",
+    )
     path = write("in.csv", "user,text", *(f"a,{text}" for text in texts), "a,雨")
     last = run(*command, path, "--by", "user").rows[-1]
     assert last["region"] == "石川県"

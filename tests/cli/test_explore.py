@@ -125,7 +125,9 @@ def test_house_numbers_and_coordinates_are_nowhere_in_a_page_or_report(run, home
     quoted = "".join(re.findall(r">([^<>]*[ぁ-ん][^<>]*)<", report))
     assert "で家が倒壊" in quoted
     assert "三丁目" in data["texts"][2]
-    words = json.dumps([data["texts"], [node["name"] for node in data["nodes"]]], ensure_ascii=False)
+    words = json.dumps(
+        [data["texts"], [node["name"] for node in data["nodes"]]], ensure_ascii=False
+    )
     words += "".join(mark[2] for marks in data["marks"].values() for mark in marks)
     assert [secret for secret in HOMES.values() if secret in words + quoted] == []
     points = [node["point"] for node in data["nodes"] if "rings" not in node and node["point"]]
@@ -168,9 +170,21 @@ def test_within_keeps_a_place_that_lies_partly_there(run, write, text, place):
     assert (page_data()["texts"], page_data()["leftOut"]) == ([text], 1)
 
 
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("富士山で滑落", "浜松市"),
+        ("石川県は大雪です", "珠洲市"),
+        ("上野駅で常磐線を待っています", "宮城県"),
+    ],
+)
+def test_within_drops_what_lies_elsewhere_or_is_too_wide(run, write, text, place):
+    assert run("predict", write("in.csv", "text", text), "--within", place).rows == []
+
+
 def test_the_page_and_the_map_expect_the_same_counts(run, posts, model, write):
     path = write("in.csv", "text", *["なまら", "朝から雨だ", "昼は弁当", "パリなう", "ぬ"] * 20)
-    flags = "-m", model, "--threshold", "0.6"
+    flags = "-m", model, "--threshold", "0.99"
     answered = [row["region"] for row in run("predict", path, *flags, "--map", "map.geojson").rows]
     run("explore", path, *flags, "-o", "page.html")
     features = json.loads(Path("map.geojson").read_text("utf-8"))["features"]

@@ -68,7 +68,9 @@ def test_a_feed_uses_geotags_and_outlives_a_bad_one(start):
 
 
 def test_the_same_words_from_elsewhere_are_no_repost(run, write):
-    lines = [post("停電した", point) for point in (SENDAI, NAHA, SENDAI)] + [post("RT @a: 停電した")]
+    lines = [post("停電した", point) for point in (SENDAI, NAHA, SENDAI)] + [
+        post("RT @a: 停電した")
+    ]
     rows = run("predict", write("x.jsonl", *lines), "--drop-reposts").rows
     assert [(row["region"], row["copies"]) for row in rows] == [("宮城県", "2"), ("沖縄県", "0")]
 
@@ -107,6 +109,14 @@ def test_a_geotag_changes_its_own_row_alone(points):
     for point, where in zip(points, found, strict=True):
         assert where.geotagged == (point in regions)
         assert (where.lat, where.lon) == point if where.geotagged else where == gl.locate(texts[0])
+
+
+def test_geotags_and_profiles_stay_with_their_rows_in_a_large_batch(monkeypatch):
+    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_AT_ONCE", 60)
+    found = Predictor.builtin().locate(["雨"] * 4, geotags=np.array([SENDAI, NAHA] * 2))
+    assert found.columns()["region"] == ["宮城県", "沖縄県"] * 2
+    found = gl.locate(["雨"] * 4, by=[1, 2, 3, 1], profiles=[None, "那覇", None, "仙台"])
+    assert found.columns()["region"] == ["宮城県", "沖縄県", None, "宮城県"]
 
 
 @pytest.mark.parametrize("command", ["predict", "mentions"])

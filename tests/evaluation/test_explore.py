@@ -469,4 +469,4 @@ def test_the_page_tells_radii_credits_and_readable_addresses(visit, tmp_path):
     assert page.text_content("#credits") == MARKUP
     assert "House numbers and coordinates are readable" in page.inner_text("#notes")
     page.click("#texts button")
-    assert f"Within {gl.locate('金沢駅に着いた').radius_km:g} km" in page.inner_text("#radius")
+    assert f"within {gl.locate('金沢駅に着いた').radius_km:g} km" in page.inner_text("#radius")

@@ -80,9 +80,7 @@ class Spots:
         _draw_discs(ax, xy[is_shown], counts)
         names, values = [each.name for each in shown], [f"{count:,.0f}" for count in counts]
         draw_ranking(side, names, counts, values, [WARM] * len(shown), "Texts")
-        left_out = [
-            f"{counted(self.other_mentions, 'mention')} of larger areas or abroad"
-        ]
+        left_out = [f"{counted(self.other_mentions, 'mention')} of larger areas or abroad"]
         if elsewhere := len(self.texts) - len(shown):
             left_out.append(f"{counted(elsewhere, 'spot')} elsewhere")
         summary = f"{counted(len(shown), 'spot')}; a disc's area shows how many texts name it"

@@ -74,7 +74,7 @@ class Profiles:
                     odds[at] = max(odds[at], own * share)
                 if mention.role == "home" and mention.country not in (None, "JP"):
                     odds_abroad[author] = own
-        lifts = 1 + odds / linker.prior.astype(np.float32)
+        lifts = np.asarray(1 + odds / linker.prior, np.float32)
         return cls(places, lifts, odds_abroad / (1 + odds_abroad + odds.sum(axis=1)))
 
     def reasons(self, name: str, region: int) -> Iterator[Reason]:

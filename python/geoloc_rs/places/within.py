@@ -1,6 +1,6 @@
 """Which texts concern a prefecture or a municipality."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,21 @@ from geoloc_rs.support.arrays import Mask
 _CONFIDENT = 0.5
 # 富士山 and 中部 concern each of their prefectures, but 西日本 is too wide to concern any.
 _MOST_PREFECTURES = 12
+_KM_IN_A_DEGREE = 100
+
+
+class _Named(NamedTuple):
+    """The fields of a mention that tell what it concerns."""
+
+    row: int
+    confidence: float
+    on_site: float
+    group: str
+    site_codes: list[int]
+    precision: str | None
+    lat: float
+    lon: float
+    radius_km: float
 
 
 def is_on_site(answers: dict[str, list[Any]]) -> Mask:
@@ -66,20 +81,36 @@ class Within:
         answers = found.columns()
         places = zip(answers["region"], answers["municipality_code"], strict=True)
         inside = [name in self._names or code in self._codes for name, code in places]
-        kept = np.array(inside, bool) & (found.confidence >= _CONFIDENT)
-        if on_site:
-            kept &= is_on_site(answers)
-        mentions = found.fields_of_mentions(["row", "confidence", "on_site", "site_codes"])
-        for row, confidence, there, sites in zip(*mentions.values(), strict=True):
-            if on_site:  # A geotag has settled where the writer is.
-                confidence *= 0 if answers["geotagged"][row] else there
-            kept[row] |= confidence >= _CONFIDENT and self._concerns(sites)
+        is_sure = found.answered & (found.confidence >= _CONFIDENT)
+        kept: Mask = np.array(inside, bool) & is_sure & (is_on_site(answers) if on_site else True)
+        for named in map(_Named, *found.fields_of_mentions(list(_Named._fields)).values()):
+            # The rest of a text tells which stretch of a long road or railway is meant.
+            is_settled = named.group == "route" and is_sure[named.row]
+            if kept[named.row] or is_settled or named.confidence < _CONFIDENT:
+                continue
+            if not on_site:
+                kept[named.row] = self._concerns(named)
+            elif named.on_site >= _CONFIDENT and not answers["geotagged"][named.row]:
+                kept[named.row] = set(map(self._holds, named.site_codes)) == {True}
         return kept
 
     def __str__(self) -> str:
         return " or ".join(self._names)
 
-    def _concerns(self, sites: list[int]) -> bool:
-        """Whether something that lies in these prefectures and municipalities lies partly here."""
-        wholes = set(map(codes.whole_prefecture, sites))
-        return len(wholes) <= _MOST_PREFECTURES and not self._sites.isdisjoint([*sites, *wholes])
+    def _holds(self, site: int) -> bool:
+        return site in self._sites or codes.whole_prefecture(site) in self._sites
+
+    def _concerns(self, named: _Named) -> bool:
+        """Whether a place lies partly here."""
+        wholes = set(map(codes.whole_prefecture, named.site_codes))
+        if any(map(self._holds, named.site_codes)):
+            return len(wholes) <= _MOST_PREFECTURES
+        # What is listed only by its prefectures may still reach one of the municipalities.
+        if not any(codes.whole_prefecture(int(code)) in named.site_codes for code in self._codes):
+            return False
+        if named.precision in (None, "region"):
+            return named.group == "area" and len(wholes) == 1
+        from geoloc_rs.regions.municipalities import around  # Shapely is slow to import.
+
+        reached = around(named.lat, named.lon, named.radius_km / _KM_IN_A_DEGREE)
+        return not self._codes.isdisjoint(each.code for each in reached)

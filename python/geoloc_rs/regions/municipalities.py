@@ -46,6 +46,13 @@ def at(lat: Doubles, lon: Doubles) -> list[Municipality | None]:
     return [municipalities()[position] if position >= 0 else None for position in positions]
 
 
+def around(lat: float, lon: float, degrees: float) -> list[Municipality]:
+    """The municipalities that come this close to a point."""
+    tree = shapely.STRtree(_outlines().shapes)
+    positions = tree.query(shapely.Point(lon, lat), "dwithin", degrees)
+    return [municipalities()[position] for position in positions]
+
+
 def in_prefecture(index: int) -> list[Municipality]:
     """The municipalities of the prefecture at `index`, from 0 in JIS order."""
     return [each for each in municipalities() if codes.prefecture_index(int(each.code)) == index]

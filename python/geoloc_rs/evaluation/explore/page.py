@@ -191,7 +191,7 @@ def _marks(mentions: list[dict[str, Any]], quotes: list[str | None]) -> dict[int
 def _node_json(node: Node) -> dict[str, Any]:
     plain = {"kind": node.kind, "name": node.name, "parent": node.parent, "point": node.point}
     if node.outline is None:
-        return plain | {"radius": node.radius_km}
+        return plain
     # Leaflet fills by the even-odd rule, so shells and holes can share one list.
     rings = shapely.get_rings(shapely.get_parts(node.outline))
     return plain | {
@@ -206,6 +206,7 @@ def _placements_json(placements: list[Placement]) -> dict[str, list[Any]]:
         "node": [each.node for each in placements],
         "probability": [each.probability and round(each.probability, 4) for each in placements],
         "role": [each.role for each in placements],
+        "radius": [each.radius_km for each in placements],
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,6 @@ class Node:
         parent: The position of the node that holds it.
         point: Its latitude and longitude.
         outline: Its shape.
-        radius_km: Nine times in ten, its texts are this close to its point.
     """
 
     kind: str
@@ -49,7 +48,6 @@ class Node:
     parent: int | None = None
     point: tuple[float, float] | None = None
     outline: shapely.MultiPolygon | None = None
-    radius_km: float | None = field(default=None, compare=False)
 
 
 class Placement(NamedTuple):
@@ -62,6 +60,7 @@ class Placement(NamedTuple):
     node: int
     probability: float | None
     role: str
+    radius_km: float | None
 
 
 class Opening(NamedTuple):
@@ -105,8 +104,6 @@ class PlaceTree:
         position = self._leaves.setdefault(node, len(self.nodes))
         if position == len(self.nodes):
             self.nodes.append(node)
-        elif (node.radius_km or 0) > (self.nodes[position].radius_km or 0):
-            self.nodes[position] = node
         return position
 
     def above(self, position: int) -> Iterator[int]:
@@ -197,7 +194,9 @@ def place_all(answers: list[Record], mentions: list[Record], tree: PlaceTree) ->
     for row, answer in enumerate(answers):
         if answer["status"] != "unknown":
             leaf = tree.leaf(_answer_leaf(answer, of_row[row], tree))
-            placements.append(Placement(row, leaf, answer["probability"], ANSWER))
+            placements.append(
+                Placement(row, leaf, answer["probability"], ANSWER, answer["radius_km"])
+            )
         placements += _place_mentions(of_row[row], tree)
     return placements
 
@@ -218,9 +217,9 @@ def _answer_leaf(answer: dict[str, Any], mentions: list[dict[str, Any]], tree: P
         if there and not names:  # A text about a company is not from its head office.
             return Node("coarse", None, area)
         name = names[-1] if names else name or answer["municipality"] or answer["region"]
-        return Node(answer["precision"], name, area, point, radius_km=answer["radius_km"])
+        return Node(answer["precision"], name, area, point)
     if area == LOCATED:  # One of the user's own regions.
-        return Node("region", answer["region"], area, point, radius_km=answer["radius_km"])
+        return Node("region", answer["region"], area, point)
     return Node("listed", name, area) if name else Node("coarse", None, area)
 
 
@@ -229,8 +228,7 @@ def _mention_leaf(mention: dict[str, Any], tree: PlaceTree) -> Node:
         return Node("country", mention["country"], ABROAD)
     area = tree.area(mention["prefecture"], mention["municipality_code"])
     if mention["precision"] in FINER_THAN_MUNICIPALITY:
-        point, radius_km = (mention["lat"], mention["lon"]), mention["radius_km"]
-        return Node(mention["precision"], mention["name"], area, point, radius_km=radius_km)
+        return Node(mention["precision"], mention["name"], area, (mention["lat"], mention["lon"]))
     if mention["name"] == tree.nodes[area].name:
         return Node("coarse", None, area)
     return Node("listed", mention["name"], area)
@@ -240,7 +238,11 @@ def _place_mentions(mentions: list[dict[str, Any]], tree: PlaceTree) -> list[Pla
     """One text's mentions. 金沢市 before one of its towns does not mean "only 金沢市"."""
     placements = [
         Placement(
-            each["row"], tree.leaf(_mention_leaf(each, tree)), each["confidence"], each["role"]
+            each["row"],
+            tree.leaf(_mention_leaf(each, tree)),
+            each["confidence"],
+            each["role"],
+            each["radius_km"],
         )
         for each in mentions
         # A name with neither is unlisted, and nothing tells where it is.

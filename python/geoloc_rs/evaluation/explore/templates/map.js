@@ -3,6 +3,7 @@ const COLOURS = ["#f6fbdc", "#d5eecc", "#b4e0bd", "#83cac0", "#52b3c2", "#3a93b9
 const WARM = "#e8590c";
 const ZOOM = { prefecture: 6, municipalities: 8.5, discs: 8, streets: 10, station: 11, town: 13 };
 const WITH_DISC = ["point", "neighborhood", "ward", "region"];
+const REGION_METRES = 10000; // One of the user's own regions must not look like a pin.
 const MOST_DISCS = 1500, MOST_LABELS = 40;
 
 const map = L.map("map", { preferCanvas: true, minZoom: 4, maxZoom: 16, zoomSnap: 0.25 });
@@ -61,9 +62,10 @@ function drawMap(chosen, expected) {
   highlight.setLatLngs(chosen.path.findLast((node) => node.rings)?.rings ?? []).bringToFront();
 
   discs.clearLayers();
-  // A dot is too small to show its radius, so the chosen one gets a ring.
-  if (chosen.kind === "point" && chosen.radius) {
-    discs.addLayer(L.circle(chosen.point, { radius: 1000 * chosen.radius, color: WARM, weight: 1, dashArray: "3 3", fill: false, interactive: false }));
+  // Circles for every place would cover the map, so only the chosen one shows its radius.
+  if (radiusOfChosen()) {
+    const look = { color: "#1f2933", weight: 1, dashArray: "5 4", fill: false, interactive: false };
+    discs.addLayer(L.circle(chosen.point, { radius: 1000 * radiusOfChosen(), ...look }));
   }
   for (const node of inView.slice(0, MOST_DISCS)) discs.addLayer(disc(node, node === chosen));
   const taken = drawLabels([...coloured.filter((node) => view.contains(node.point)), ...(zoom >= ZOOM.streets ? inView : [])]);
@@ -84,8 +86,15 @@ function drawMap(chosen, expected) {
 
 function radiusOf(node) {
   const metresInPixel = (156543 * Math.cos((node.point[0] * Math.PI) / 180)) / 2 ** map.getZoom();
-  const byCount = Math.min(2.5 + Math.sqrt(node.count), 18);
-  return node.kind === "point" ? byCount : Math.max(byCount, (1000 * node.radius) / metresInPixel);
+  const byCount = Math.min((node.kind === "point" ? 2.5 : 5) + Math.sqrt(node.count), 20);
+  return node.kind === "region" ? Math.max(byCount, REGION_METRES / metresInPixel) : byCount;
+}
+
+/** The median `radius_km` of the chosen place's texts, if it has a disc. */
+function radiusOfChosen() {
+  if (!WITH_DISC.includes(chosen.kind)) return undefined;
+  const radii = Float64Array.from(result.rows, ([, placement]) => placements.radius[placement]).sort();
+  return radii[radii.length >> 1];
 }
 
 function disc(node, isChosen) {

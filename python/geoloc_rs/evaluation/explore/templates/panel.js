@@ -62,7 +62,7 @@ function drawPlace() {
   $("place").textContent = nameOf(chosen);
   const wording = chosen.value !== chosen.count ? "texts_expected" : chosen.count === 1 ? "texts_one" : "texts";
   $("count").textContent = label(wording, chosen.count, chosen.value);
-  $("radius").textContent = chosen.radius ? label("radius", `${chosen.radius}`) : "";
+  $("radius").textContent = radiusOfChosen() ? label("radius", `${radiusOfChosen()}`) : "";
 
   const children = chosen.children.filter((node) => node.value >= 0.5).sort(byValue);
   $("children").replaceChildren(...children.slice(0, MOST_CHILDREN).map((node) => {
@@ -106,6 +106,7 @@ function quote([row, placement]) {
     const probability = placements.probability[placement];
     if (geotagged.has(row) && placements.role[placement] === "answer") facts.push(`${label("geotag")} · `);
     else if (probability !== null) facts.push(`${Math.floor(100 * probability + 1e-6)}% · `);
+    if (leaf.point) facts.push(`±${placements.radius[placement]} km · `);
   }
   if (timeOf(row)) facts.push(`${timeOf(row)} · `);
   facts.push(label("row", rowNumber(row)));

@@ -37,7 +37,7 @@ function csvRecord([row, placement]) {
   return {
     row: rowNumber(row), time: timeOf(row), text: texts[row], copies: data.copies?.[row],
     prefecture: area("prefecture"), municipality: area("municipality"), place: leaf.name,
-    lat: leaf.point?.[0], lon: leaf.point?.[1], radius_km: leaf.radius,
+    lat: leaf.point?.[0], lon: leaf.point?.[1], radius_km: leaf.point && placements.radius[placement],
     probability: placements.probability[placement], geotagged: geotagged.has(row),
   };
 }
