@@ -6,11 +6,11 @@ cd "$(dirname "$0")/.."
 
 [ -x .venv/bin/uv ] || { python3 -m venv .venv && .venv/bin/pip install --quiet uv; }
 . .venv/bin/activate
-packages=(--editable ".[test,serve]")
+packages=(--editable ".[test,serve,osm]")
 if [ "${1:-}" = --extras ]; then
     shift
     # One test compares with transformers' Trainer, whose accelerate would bring PyTorch into `test`.
-    packages=(--editable ".[test,lint,transformer,ginza,dask,serve]" accelerate)
+    packages=(--editable ".[test,lint,transformer,ginza,dask,serve,osm]" accelerate)
 fi
 uv pip install --quiet --system-certs "${packages[@]}"
 

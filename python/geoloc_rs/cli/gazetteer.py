@@ -7,8 +7,8 @@ import click
 from geoloc_rs.cli import options
 from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.files import check_archive
-from geoloc_rs.cli.terminal import show
-from geoloc_rs.places import wikipedia
+from geoloc_rs.cli.terminal import note, show
+from geoloc_rs.places.importers import build as importing
 from geoloc_rs.support import progress
 
 
@@ -18,14 +18,22 @@ def gazetteer() -> None:
 
 
 @gazetteer.command(cls=Command)
-@click.argument("dumps", metavar="DUMP...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--output", "-o", metavar="FILE", required=True, help="The file to write.")
 @click.option("--shinra", metavar="FILE", help="SHINRA's labels, to say which pages are places.")
+@click.option("--credit", metavar="TEXT", multiple=True, help="Whom else to credit. Repeatable.")
 @options.jobs
-def build(dumps: Sequence[str], output: str, shinra: str | None, n_jobs: int) -> None:
-    """Build a gazetteer from dumps of Japanese Wikipedia: CirrusSearch or pages-articles XML."""
-    check_archive(output, "gazetteer", dumps)
+def build(
+    files: Sequence[str], output: str, shinra: str | None, credit: Sequence[str], n_jobs: int
+) -> None:
+    """Build a gazetteer from public lists and from dumps of Japanese Wikipedia.
+
+    The lists are 国土地理院's shelters, the Address Base Registry, OpenStreetMap's .osm.pbf, and
+    any GeoJSON or GeoParquet of named features.
+    """
+    check_archive(output, "gazetteer", files)
     with progress.shown():
-        places = wikipedia.build(dumps, shinra=shinra, n_jobs=n_jobs)
+        places, notes = importing.build(files, credits=credit, shinra=shinra, n_jobs=n_jobs)
     places.save(output)
+    note(*notes)
     show(f"saved {len(places):,} entities in {output}")

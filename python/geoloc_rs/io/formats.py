@@ -36,7 +36,7 @@ _PARQUET_BATCH = 1 << 16
 
 def sources(path: str, options: ReadOptions) -> Iterator[Source]:
     """The file at `path`, or each part of the X archive there, open until the next is asked for."""
-    with ExitStack() as stack, _naming(path):
+    with ExitStack() as stack, naming(path):
         if path != "-" and Path(path).is_dir():
             names = [found.relative_to(path).as_posix() for found in Path(path).rglob("*.js")]
             yield from archive_sources(
@@ -69,7 +69,7 @@ def read(source: Source) -> Frames:
 
 
 def _read_any(source: Source) -> Frames:
-    with _naming(source.name):
+    with naming(source.name):
         if source.head(2) == b"\x1f\x8b":
             source.file = cast(IO[bytes], gzip.GzipFile(fileobj=source.file, mode="rb"))
             source.facts.append("gzip")
@@ -89,7 +89,8 @@ def _read_any(source: Source) -> Frames:
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
+    """Name the file in an error that comes from its being damaged."""
     try:
         yield
     except RecursionError:

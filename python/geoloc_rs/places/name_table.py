@@ -6,12 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.degrees import read_degrees
 from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling, Strike
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import codes, prefectures
+from geoloc_rs.regions.sphere import great_circle_km
+from geoloc_rs.support.checks import listing
 
 COLUMNS = {
     "name": ("name", "名前", "名称", "地名"),
@@ -24,14 +28,15 @@ COLUMNS = {
     "id": ("id",),
     "replaces": ("replaces",),
 }
-# A further column of ids is called wikidata, or ends as shelter_id does.
-_EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|(.+?)[ _]?(?:id|コード|code)")
+# A further column of ids is called wikidata, or ends as shelter_id and 施設コード do, but not paid.
+_EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|([^=|]+?)[ _-]?(?:(?<![a-z])(?:id|code)|コード)")
 # A user who lists a name means it.
 _USERS_PROMINENCE = 5.0
 _ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
 _COUNTY = re.compile(r"^.{1,5}?郡")
 _OAZA = re.compile("大字|^字")
 _LONGEST_TOWN = 16
+_SAME_PLACE_KM = 1
 
 
 class PlaceTable:
@@ -115,22 +120,6 @@ class PlaceTable:
         """The towns of one municipality that `text` is a spelling of."""
         return self._towns.get((municipality, _core.fold(text)), [])
 
-    def corrections(self, rows: Iterable[Mapping[str, str | None]]) -> Gazetteer:
-        """A gazetteer whose names take the place of built-in meanings, each within its row's limit."""
-        entities, strikes = [], []
-        for row in rows:
-            entities.append(entity := self.entity(row))
-            limits: list[int | str | None] = [None]
-            if replaced := _split(row.get("replaces") or ""):
-                limits = [each if ":" in each else min(self.find(each).sites) for each in replaced]
-            elif entity.kind in LOOK_ALIKES and entity.sites:
-                limits = list(entity.sites)
-            strikes += [Strike(s.text, limit) for s in entity.all_spellings() for limit in limits]
-            if entity.kind in LOOK_ALIKES and replaced:
-                entity.kind = "surname"  # The name's other meanings stay, so it is no mere word.
-                entity.prominence = 0
-        return Gazetteer.from_entities(entities, strikes=strikes)
-
 
 class BuiltinPlaces(PlaceTable):
     """A `PlaceTable` that looks its towns up in the built-in gazetteer."""
@@ -141,6 +130,42 @@ class BuiltinPlaces(PlaceTable):
     def towns_called(self, text: str, municipality: int) -> list[Entity]:
         """The towns of one municipality that `text` is a spelling of."""
         return [town for town in _builtin_towns(text) if municipality in town.sites]
+
+    def corrections(self, rows: Iterable[Mapping[str, str | None]]) -> Gazetteer:
+        """A gazetteer whose names replace built-in meanings, each within its row's limit."""
+        entities, strikes = [], []
+        for row in rows:
+            entities.append(entity := self.entity(row))
+            if not row.get("location"):
+                _settle_as_namesake(entity)
+            limits: list[int | str | None] = [None]
+            if replaced := _split(row.get("replaces") or ""):
+                limits = [self._limit(entity.name, each) for each in replaced]
+            elif entity.kind in LOOK_ALIKES and entity.sites:
+                limits = list(entity.sites)
+            strikes += [Strike(s.text, limit) for s in entity.all_spellings() for limit in limits]
+            if entity.kind in LOOK_ALIKES and replaced:
+                entity.kind = "surname"  # The name's other meanings stay, so it is no mere word.
+                entity.prominence = 0
+        return Gazetteer.from_entities(entities, strikes=strikes)
+
+    def _limit(self, name: str, replaced: str) -> int | str:
+        """The code of a location, or the id of one of a name's built-in meanings."""
+        if ":" not in replaced:
+            return min(self.find(replaced).sites)
+        builtin = Gazetteer.builtin().core
+        ids = [builtin.id(entity) for entity, _ in builtin.lookup(name)]
+        if replaced not in ids:
+            raise ValueError(f"{name} never means {replaced!r}; it has {listing(ids) or 'no id'}")
+        return replaced
+
+
+def _settle_as_namesake(entity: Entity) -> None:
+    """A row that only gives a known place its point leaves it in its municipality."""
+    for known, _ in Gazetteer.builtin().lookup(entity.name):
+        km = great_circle_km(*np.array([known.lat, known.lon, entity.lat, entity.lon]))
+        if known.name == entity.name and km < _SAME_PLACE_KM:
+            entity.sites, entity.ward = known.sites, known.ward
 
 
 @cache
@@ -180,7 +205,8 @@ def _external_ids(row: Mapping[str, str | None]) -> str:
     for column, cell in row.items():
         if column not in COLUMNS and (scheme := _EXTERNAL_ID.fullmatch(column)):
             ids[scheme[1] or scheme[2]] = cell
-    return "|".join(f"{scheme}={cell.strip()}" for scheme, cell in ids.items() if cell)
+    plain = {scheme: (cell or "").replace("|", " ").strip() for scheme, cell in ids.items()}
+    return "|".join(f"{scheme}={cell}" for scheme, cell in plain.items() if cell)
 
 
 def _plain(name: str) -> str:

@@ -57,6 +57,7 @@ impl Tables {
                 !scopes.is_empty() && scopes.contains_key(folder.fold(text));
         }
         self.inherit_ids(first_entity, &struck);
+        self.retire_restated_towns(first_entity);
         self
     }
 
@@ -139,6 +140,32 @@ impl Tables {
         self.ids = ids;
     }
 
+    /// Lets each registered town from `first` on stand for the earlier one that has its id.
+    ///
+    /// It repeats all that the earlier one knew. Were both kept, they would share its probability.
+    fn retire_restated_towns(&mut self, first: u32) {
+        let key = |entity: u32| {
+            let code = self.sites(entity).first().map(|site| site.code);
+            (self.kind_name(entity) == "town")
+                .then(|| (self.names.get(entity), code, self.ward(entity)))
+        };
+        let is_registered = |&town: &u32| {
+            let mut ids = self.parts(town).map(Some).chain([None]);
+            ids.any(|part| self.external_ids(town, part).starts_with("abr="))
+        };
+        let restated: foldhash::HashSet<_> =
+            (first..self.entities().end).filter(is_registered).filter_map(key).collect();
+        if restated.is_empty() {
+            return;
+        }
+        let is_restated = |&old: &u32| key(old).is_some_and(|key| restated.contains(&key));
+        for old in (0..first).filter(is_restated).collect::<Vec<_>>() {
+            for row in self.spellings.positions(old) {
+                self.spellings.items[row as usize].is_struck = true;
+            }
+        }
+    }
+
     fn is_same_place(&self, old: u32, new: u32) -> bool {
         let (here, there) = (self.point(old), self.point(new));
         let are_exact = here.precision.min(there.precision) >= Precision::Neighborhood;
@@ -175,6 +202,15 @@ mod tests {
                 kept
             );
         }
+    }
+
+    #[test]
+    fn a_registered_town_stands_for_the_one_that_it_restates() {
+        let towns = tables(&[entity("本町", "town", 1233), entity("本町", "town", 7213)]);
+        let mut again = entity("本町", "town", 7213);
+        assert_eq!(still_spelled(&towns.clone().merged(&tables(&[again.clone()]))), [0, 1, 2]);
+        again.external_ids = "abr=0721330001000".into();
+        assert_eq!(still_spelled(&towns.merged(&tables(&[again]))), [0, 2]);
     }
 
     #[test]

@@ -29,18 +29,34 @@ fn owned_by(text: &Text, gazetteer: &Gazetteer, owner: &Hit) -> Option<Match> {
     let owners = gazetteer.spelled(owner.name).iter().map(|spelled| spelled.entity);
     let owners =
         owners.filter(|&e| matches!(gazetteer.level(e), Level::Municipality | Level::Ward));
-    let is_owned = |spelled: &&Spelled| {
-        gazetteer.level(spelled.entity) == Level::Other
-            && gazetteer.kind(spelled.entity).precision == Precision::Point
-            && (spelled.form == Form::Local || hit.length > 3)
-            && owners.clone().any(|owner| gazetteer.is_inside(spelled.entity, owner))
+    if hit.length < 4 && text.script(hit.end()) == Script::Kanji {
+        return None;
+    }
+    let is_inside = |s: &&Spelled| owners.clone().any(|owner| gazetteer.is_inside(s.entity, owner));
+    let inside = gazetteer.spelled(hit.name).iter().filter(is_inside);
+    let facilities = inside.clone().filter(|spelled| is_facility(gazetteer, spelled.entity));
+    let meaning = |spelled: &Spelled| Meaning::of(spelled.entity, gazetteer);
+    let is_surveyed =
+        |s: &&Spelled| s.form == Form::Local && meaning(s).point.precision == Precision::Point;
+    let is_known = |spelled: &&Spelled| matches!(spelled.form, Form::Name | Form::Alias);
+    let meanings: Vec<Meaning> = match facilities.clone().find(is_surveyed) {
+        // A list's row for a place that is known already gives it a point, and replaces nothing.
+        Some(row) if inside.clone().any(|spelled| is_known(&spelled)) => {
+            let at_row = |known: Meaning| match known.point.precision {
+                Precision::Point => known,
+                _ => Meaning { point: meaning(row).point, ..known },
+            };
+            facilities.filter(is_known).map(meaning).map(at_row).collect()
+        }
+        _ => facilities.filter(|s| s.form == Form::Local || hit.length > 3).map(meaning).collect(),
     };
-    let is_cut_short = hit.length < 4 && text.script(hit.end()) == Script::Kanji;
-    let owned = gazetteer.spelled(hit.name).iter().filter(|_| !is_cut_short).filter(is_owned);
-    let meanings = owned.map(|spelled| Meaning::of(spelled.entity, gazetteer));
     // 金沢市立 is a part of the name, and 金沢市の is a mention of its own.
     let start = if rest.first() == Some(&'立') { owner.start } else { start };
     Match::settled(start..hit.end(), Source::Facility, hit.name, meanings)
+}
+
+fn is_facility(gazetteer: &Gazetteer, entity: u32) -> bool {
+    gazetteer.level(entity) == Level::Other && gazetteer.kind(entity).precision == Precision::Point
 }
 
 #[cfg(test)]
