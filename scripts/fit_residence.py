@@ -136,7 +136,7 @@ class Corpus:
         """The transpose of `Remarks.totals`."""
         remarks, regions, shares = self.remarks.shares
         parts = by_total[self.remarks.authors[remarks], regions] * shares
-        return np.asarray(np.bincount(remarks, parts, len(self.remarks.rows)), np.float64)
+        return np.asarray(np.bincount(remarks, parts, len(self.remarks.authors)), np.float64)
 
     def _fame(self, training: Mask) -> dict[str, float]:
         """Each prefecture's share of outsiders' remarks, over its share of the people."""
