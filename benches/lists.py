@@ -1,13 +1,16 @@
-"""What imported lists give, and what they cost.
+"""How well real lists' places are known, what importing those lists gives, and what it costs.
 
     python benches/lists.py [--develop] [--houses N]
 
-It reports on the odd rows of the lists and the test part of `visitors`. `--develop` uses the even
-rows and the train part. `--houses` instead builds and opens so many generated houses.
+It reports on the odd rows of the lists and the test parts of the corpora. `--develop` uses the even
+rows and the train parts. `--houses` instead builds and opens so many generated houses.
 """
 
 import argparse
+import gzip
+import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,13 +22,19 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from addresses import errors_km, reference
+from addresses import errors_km, reference, sets
 from corpora import SHARED, path_of, records
 
 import geoloc_rs as gl
+from geoloc_rs.regions.japan import DATA
 
 LISTS = SHARED / "lists"
 SHELTERS = LISTS / "gsi-evacuation-sites.csv.gz"
+HOTELS = LISTS / "osm-2014.geojson.gz"
+NAMED_ALONE = {
+    "roadside stations": r"道の駅\s*[「『]?[^\s(（」』]+?([」』]|(?=第?\d?駐車場|[\s(（]|$))",
+    "hot springs": r"[^\s(（]{2,}?温泉",
+}
 HOUSE_IDS = ["lg_code", "machiaza_id", "blk_id", "rsdt_id", "rsdt2_id"]
 START = """
 import sys, time, psutil
@@ -62,20 +71,50 @@ def within(km, rows, texts, gazetteer):
     return np.mean(errors_km(rows, columns["lat"], columns["lon"]) <= km)
 
 
-def shelters(gazetteer, develop):
+def national_list():
     columns = {"都道府県名及び市町村名": "municipality", "施設・場所名": "name"}
-    listed = pl.read_csv(SHELTERS, infer_schema=False).rename(
-        columns | {"緯度": "lat", "経度": "lon"}
-    )
-    sets = {
+    listed = pl.read_csv(SHELTERS, infer_schema=False)
+    return listed.rename(columns | {"緯度": "lat", "経度": "lon"})
+
+
+def named_alone(pattern, develop):
+    """A row for each name of this pattern that starts the name of a real shelter or hotel."""
+    rows = national_list().to_dicts()
+    for feature in json.loads(gzip.decompress(HOTELS.read_bytes()))["features"]:
+        lon, lat = feature["geometry"]["coordinates"]
+        rows.append({"name": feature["properties"].get("name"), "lat": lat, "lon": lon})
+    found = {name[0]: row for row in rows if (name := re.match(pattern, row["name"] or ""))}
+    return [row | {"name": name} for name, row in sorted(found.items())][0 if develop else 1 :: 2]
+
+
+def built_in(develop):
+    for name, pattern in NAMED_ALONE.items():
+        rows = named_alone(pattern, develop)
+        share = within(5, rows, [row["name"] for row in rows], None)
+        print(f"Within 5 km, of {len(rows)} {name} by name alone: {share:.1%}")
+    for name, rows, texts, near in sets(develop):
+        found = gl.locate(texts, near=near).columns()
+        km, radii = errors_km(rows, found["lat"], found["lon"]), np.array(found["radius_km"], float)
+        answered = np.isfinite(km)
+        print(
+            f"{name} ({len(rows):,}): {np.mean(km > 20):.1%} over 20 km off or unanswered; "
+            f"{np.mean((km <= radii)[answered]):.1%} of {answered.sum():,} answers inside "
+            f"radius_km, whose median is {np.median(radii[answered]):.1f}"
+        )
+    print(f"Data in the wheel: {sum(path.stat().st_size for path in DATA.iterdir()) / 1e6:.1f} MB")
+
+
+def shelters(gazetteer, develop):
+    listed = national_list()
+    lists = {
         "the list's": listed.to_dicts()[0 if develop else 1 :: 2],
         "`reference`'s": reference("shelters", develop),
     }
     names = set(listed.select("municipality", "name").rows())
-    sets["`reference`'s listed"] = [
-        row for row in sets["`reference`'s"] if (row["municipality"], row["name"]) in names
+    lists["`reference`'s listed"] = [
+        row for row in lists["`reference`'s"] if (row["municipality"], row["name"]) in names
     ]
-    for name, rows in sets.items():
+    for name, rows in lists.items():
         texts = [f"{row['municipality']} {row['name']}" for row in rows]
         before, after = (within(0.5, rows, texts, each) for each in (None, gazetteer))
         print(f"Within 500 m, of {name} {len(rows):,} shelters: {before:.1%} to {after:.1%}")
@@ -164,6 +203,7 @@ def main():
                 files = pool.submit(generated, options.houses, folder).result()
             start_up(build(files, folder / "generated"))
             return
+        built_in(options.develop)
         gazetteer = build([SHELTERS], folder / "shelters")
         registry = build(sorted(LISTS.glob("mt_*.zip")), folder / "registry")
         start_up(gazetteer)
