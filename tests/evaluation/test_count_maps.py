@@ -87,8 +87,7 @@ def test_an_unknown_code_is_refused(tmp_path):
 
 
 def test_every_municipality_of_the_gazetteer_has_an_outline():
-    gazetteer = Gazetteer.builtin()
-    known = {f"{code:05}": gazetteer.names[at] for code, at in gazetteer.municipalities.items()}
+    known = {f"{code:05}": each.name for code, each in Gazetteer.builtin().municipalities.items()}
     assert {each.code: each.name for each in municipalities.municipalities()} == known
     assert municipalities.OUTLINES.stat().st_size < 2_000_000
 

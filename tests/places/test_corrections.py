@@ -51,8 +51,9 @@ def test_an_id_that_the_name_does_not_have_is_refused(table):
         ids("府中市", table("name,kind,replaces", "府中市,not_place,municipality:1:府中"))
 
 
-def test_a_place_that_is_given_a_point_keeps_its_id(table):
-    names = table("name,lat,lon", "東京タワー,35.6586,139.7454")
+@pytest.mark.parametrize("kind", ["", "museum", "tower"])
+def test_a_place_that_is_given_a_point_or_a_kind_keeps_its_id(table, kind):
+    names = table("name,kind,lat,lon", f"東京タワー,{kind},35.6586,139.7454")
     where = gl.locate("東京タワーに登った", gazetteer=names)
     assert (where.lat, where.precision, where.municipality) == (35.6586, "point", "港区")
     assert ids("東京タワーに登った", names) == ids("東京タワーに登った")

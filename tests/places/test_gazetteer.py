@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import geoloc_rs as gl
 from geoloc_rs.places.entity import Entity, Spelling
-from geoloc_rs.places.gazetteer import BUILTIN
+from geoloc_rs.regions.japan import DATA
 
 TABLES = Path(__file__).parents[2] / "data" / "places"
 NAMES = """name,location,kind,aliases,lat,lon
@@ -54,10 +54,10 @@ def test_the_tables_cover_every_prefecture(table_rows):
 
 
 def test_the_built_in_file_is_small_and_holds_the_tables(table_rows):
-    assert BUILTIN.stat().st_size < 10**7
-    index = gl.Gazetteer.builtin().index
+    assert (DATA / "builtin.places").stat().st_size < 10**7
+    lookup = gl.Gazetteer.builtin().core.lookup
     landmarks = (row["name"] for row in table_rows if row["kind"] != "station")
-    assert [name for name in landmarks if index.find(name) is None] == []
+    assert [name for name in landmarks if not lookup(name)] == []
 
 
 @pytest.mark.parametrize(

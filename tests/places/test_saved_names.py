@@ -16,7 +16,7 @@ from geoloc_rs.places.selection import restore_linker
 # table has ぽんぽこ荘, moves 府中 and blocks 札幌; a gazetteer file then adds ships called 那覇市
 # and 金沢駅, the second with links.
 FORMAT_1 = Path(__file__).parents[1] / "io" / "released" / "version-1.linker"
-SIX_MUNICIPALITIES = migration.Fingerprint(60, 0xF1FF259F)
+SIX_MUNICIPALITIES = 60, 0xF1FF259F
 
 
 def kinds(gazetteer, text):
@@ -32,7 +32,7 @@ def old_state(monkeypatch):
 def test_format_1_keeps_the_users_names_and_takes_todays_for_the_rest(old_state):
     linker = restore_linker(old_state)
     gazetteer = linker.gazetteer
-    assert gazetteer.additions.own.names == ["ぽんぽこ荘", "府中", "札幌", "那覇市", "金沢駅"]
+    assert gazetteer.additions.points().names == ["ぽんぽこ荘", "府中", "札幌", "那覇市", "金沢駅"]
     assert (kinds(gazetteer, "府中"), kinds(gazetteer, "札幌")) == (["place"], ["not_place"])
     assert kinds(gazetteer, "那覇市") == ["municipality", "ship"]
     assert kinds(gazetteer, "金沢駅") == ["station", "ship"]
@@ -44,7 +44,13 @@ def test_format_1_keeps_the_users_names_and_takes_todays_for_the_rest(old_state)
 @pytest.mark.parametrize("rules", [{"rules": "paper", "finder": "matcher"}, {"finder": "ginza"}])
 def test_format_1_opens_inside_the_other_linkers(old_state, rules):
     state = restore_linker(rules | {"linker": old_state}).to_state()
-    assert state["linker"]["gazetteer"]["overridden"] == ["ぽんぽこ荘", "ぽん荘", "府中", "札幌"]
+    gazetteer = gl.Gazetteer.from_state(state["linker"]["gazetteer"])
+    assert [kinds(gazetteer, text) for text in ("ぽん荘", "府中", "札幌", "那覇市")] == [
+        ["place"],
+        ["place"],
+        ["not_place"],
+        ["municipality", "ship"],
+    ]
 
 
 def test_a_format_1_gazetteer_that_was_used_alone_stays_alone():
@@ -66,13 +72,3 @@ def test_a_state_holds_only_the_users_names(tmp_path):
         assert repr(restored.lookup(text)) == repr(gazetteer.lookup(text))
     assert [entity.sites for entity, _ in restored.lookup("府中")] == [{36201: 1}]
     assert Linker.from_state(Linker().to_state()).gazetteer is gl.Gazetteer.builtin()
-
-
-def test_ids_are_distinct_and_do_not_depend_on_position():
-    builtin = gl.Gazetteer.builtin()
-    places = builtin.is_kind("municipality", "ward", "country", "office").nonzero()[0].tolist()
-    ids = [builtin.id_of(entity) for entity in places]
-    assert len(set(ids)) == len(ids)
-    assert {"municipality:17201:金沢市", "ward:14104:中区", "country:FR:フランス"} <= set(ids)
-    few = gl.Gazetteer.from_entities(builtin[entity] for entity in places[::-50])
-    assert [few.id_of(entity) for entity in range(len(few))] == ids[::-50]

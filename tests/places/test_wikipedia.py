@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import geoloc_rs as gl
 from geoloc_rs.places.entity import Form, Precision
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.linker import Linker
@@ -246,7 +247,7 @@ def test_shinra_labels_select_the_pages_that_they_cover(built, tmp_path, row):
 )
 def test_each_version_of_the_labels_numbers_its_events(built, tmp_path, label, is_event):
     (tmp_path / "labels").write_text(json.dumps({"pageid": 1, "ENEs": {"HAND.AIP.1": [label]}}))
-    assert ("蔵王連峰" in built(xml(), shinra=tmp_path / "labels").names) == is_event
+    assert bool(built(xml(), shinra=tmp_path / "labels").lookup("蔵王連峰")) == is_event
 
 
 def test_bad_labels_are_named(built, tmp_path):
@@ -343,9 +344,11 @@ def test_the_real_excerpt(excerpt):
 def test_merging_the_real_excerpt_changes_no_answer(excerpt):
     lines = (Path(__file__).parents[2] / "benches/posts/valid.jsonl").read_bytes().splitlines()
     texts = [json.loads(line)["text"] for line in lines]
-    before, after = Linker().link(texts), Linker(Gazetteer.builtin().merged(excerpt)).link(texts)
-    assert (before.answered == after.answered).all()
-    assert (before.posterior.argmax(1) == after.posterior.argmax(1))[before.answered].all()
+    before, after = (
+        gl.locate(texts),
+        gl.locate(texts, gazetteer=Gazetteer.builtin().merged(excerpt)),
+    )
+    assert before.columns()["region"] == after.columns()["region"]
 
 
 def test_the_real_samples_of_each_format_are_read(shared, excerpt):
@@ -354,4 +357,4 @@ def test_the_real_samples_of_each_format_are_read(shared, excerpt):
     labels = list(folder.glob("shinra*.jsonl"))
     assert len(dumps) == len(labels) == 3
     for shinra in labels:
-        assert build(dumps, shinra=shinra).names == excerpt.names
+        assert build(dumps, shinra=shinra).points().names == excerpt.points().names
