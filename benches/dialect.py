@@ -26,7 +26,7 @@ KINKI = ["大阪府", "兵庫県", "京都府", "奈良県", "滋賀県", "和�
 def by_dialect_alone(texts):
     """Each text's answer, and whether it has one that no place name supports."""
     found = gl.locate(texts)
-    return found, found.answered & ~Linker().link(texts).answered
+    return found, found.answered & ~Linker().link(texts).has_evidence
 
 
 def kansai():

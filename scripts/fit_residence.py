@@ -83,6 +83,7 @@ class Corpus:
         groups = PRIOR["features"], PRIOR["terms"], PRIOR["fusion"]
         means = [np.ravel(list(group.values())) for group in groups]
         spreads = np.repeat([FEATURE_SPREAD, TERM_SPREAD, FUSION_SPREAD], list(map(len, means)))
+        spreads[[list(PRIOR["features"]).index(name) for name in PRIOR["held"]]] = 0
 
         def weights_at(deviations: Doubles) -> Weights:
             values = iter((np.concatenate(means) + spreads * deviations).tolist())

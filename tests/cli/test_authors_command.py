@@ -20,6 +20,9 @@ def home(profile, *texts):
         ("横浜", "神奈川県"),
         ("福岡→東京", "東京都"),
         ("札幌→仙台→東京", "東京都"),
+        ("大阪 ➡️ 鳥取", "鳥取県"),
+        ("鳥取>大阪", "大阪府"),
+        ("Sendai, Japan", "宮城県"),
         ("30代/仙台/猫が好き", "宮城県"),
         ("札幌生まれ、今は仙台に住んでいます", "宮城県"),
         ("大阪\n心は沖縄", "大阪府"),
@@ -28,6 +31,7 @@ def home(profile, *texts):
 def test_a_stated_home_outweighs_a_check_in(profile, region):
     where = home(profile, "京都なう")
     assert (where.region, where.municipality) == (region, None)
+    assert where.probability > 0.8
     assert where.reasons[0].kind == "profile"
 
 

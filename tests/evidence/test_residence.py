@@ -1,4 +1,3 @@
-import csv
 import re
 from pathlib import Path
 
@@ -61,9 +60,8 @@ def test_a_trained_model_starts_from_the_built_in_answer():
     assert author(["高知に住んでます", "札幌に行きたい"], trained).region == "高知県"
 
 
-def test_one_trip_does_not_outweigh_posts_from_home(shared):
-    with (shared / "faults/files/by_trip.csv").open(encoding="utf-8") as file:
-        where = author([row["text"] for row in csv.DictReader(file)])
+def test_one_trip_does_not_outweigh_posts_from_home():
+    where = author([f"川崎で{errand}" for errand in ERRANDS] * 4 + [TRIP])
     assert where.region == "神奈川県"
     assert where.probability > 0.5
 
@@ -79,6 +77,15 @@ def test_an_author_without_evidence_gets_no_answer():
     for texts in SMALL_TALK, [""], ["いつか沖縄に行きたい"]:
         where = author(texts)
         assert (where.status, where.region) == ("unknown", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["熊本在住の人っていますか？", "熊本に住んでるんですか？", "兄は熊本に住んでいます", TRIP],
+)
+def test_a_question_a_relative_or_a_trip_is_no_home(text):
+    assert author([text]).status == "unknown"
+    assert author([text, "盛岡に住んでます"]).region == "岩手県"
 
 
 def test_an_author_may_live_abroad():

@@ -108,7 +108,7 @@ def test_no_spelling_with_a_standard_reading_tells_more_than_a_hint(spellings):
 def test_dialect_answers_none_of_the_tables_standard_readings():
     rows = build_dialect.rows(build_dialect.SOURCE / "standard.csv")
     texts = [row["reading"].partition("(")[0] for row in rows]
-    by_dialect = gl.locate(texts).answered & ~Linker().link(texts).answered
+    by_dialect = gl.locate(texts).answered & ~Linker().link(texts).has_evidence
     assert np.array(texts)[by_dialect].tolist() == []
 
 
@@ -239,4 +239,4 @@ def test_fresh_posts_land_where_their_dialect_is_spoken():
 @pytest.mark.parametrize("name", ["visitors", "watchers"])
 def test_dialect_alone_hardly_ever_answers_real_standard_text(corpus, name):
     texts = corpus(name, "valid")["text"][:8000]
-    assert np.mean(gl.locate(texts).answered & ~Linker().link(texts).answered) < 0.002
+    assert np.mean(gl.locate(texts).answered & ~Linker().link(texts).has_evidence) < 0.002

@@ -31,7 +31,7 @@ _MOST_AGREEMENT = 4.0
 # many texts halves each form's odds.
 _TEXTS_FOR_A_STRAY = 4
 # However often an author repeats a form, it is worth fewer than this many different ones.
-_MOST_WORTH = 3
+_MOST_WORTH = 2
 # One dialect shows in many forms, so an author's log factor grows ever more slowly beyond this.
 _SATURATION = 4.0
 

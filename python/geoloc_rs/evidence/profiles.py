@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from geoloc_rs.support.arrays import Floats
 # with known homes was at hand, so these are not fitted. Any other role says nothing.
 _ODDS = {"home": 30.0, "here": 1.0, "other": 0.3, "origin": 0.3}
 _BETWEEN_PHRASES = re.compile(r"[\n/／|｜]")
+_ARROW = re.compile(r"\s*([-=]?[>＞]|[→⇒⇨☞▶▷➔-➾])\ufe0e?\ufe0f?\s*")
 
 
 def places_in(profiles: list[str], linker: Linker) -> list[list[Mention]]:
@@ -27,10 +29,14 @@ def places_in(profiles: list[str], linker: Linker) -> list[list[Mention]]:
         >>> [(each.surface, each.role) for each in places_in(["福岡→東京"], Linker())[0]]
         [('福岡', 'from'), ('東京', 'home')]
     """
-    split = [list(map(str.strip, _BETWEEN_PHRASES.split(profile))) for profile in profiles]
+    plain = (_ARROW.sub("→", profile) for profile in profiles)
+    split = [list(map(str.strip, _BETWEEN_PHRASES.split(profile))) for profile in plain]
     phrases = list({phrase for own in split for phrase in own})
     as_written = linker.mentions(phrases)
     as_homes = linker.mentions([f"{phrase}在住" for phrase in phrases])
+    for mention in chain.from_iterable(as_homes):
+        if mention.role == "here":  # In "Tokyo, Japan" only the last name stands before 在住.
+            mention.role = "home"
     read = {
         phrase: homes if _is_names_alone(phrase, homes) else written
         for phrase, written, homes in zip(phrases, as_written, as_homes, strict=True)

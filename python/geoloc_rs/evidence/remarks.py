@@ -66,6 +66,12 @@ class Remarks:
         """Which remarks are on places abroad."""
         return np.array([code not in (None, "JP") for code in self.columns["country"]], bool)
 
+    @property
+    def ties(self) -> Doubles:
+        """The probability that each is a place where its writer is, lives or comes from."""
+        roles = [self.features[role] for role in ("here", "home", "origin", "from")]
+        return np.asarray(self.confidence * np.sum(roles, axis=0))
+
     @cached_property
     def features(self) -> dict[str, NDArray[Any]]:
         """A column for each feature. `data/residence.toml` explains them."""

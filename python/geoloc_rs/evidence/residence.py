@@ -39,6 +39,9 @@ _NEGLIGIBLE = 1e-3
 _NEIGHBOURS_OF_A_PREFECTURE = 3.6
 # The odds of living abroad, for each statement of a home there against none of one in Japan.
 _ODDS_ABROAD = 3
+# Trips, wishes, questions and news shape a guess. A finding takes this many remarks, in
+# expectation, that tie the author to a place.
+_LEAST_TIES = 0.5
 
 
 class Term(NamedTuple):
@@ -91,7 +94,7 @@ class Residence:
         """Score each region for each author."""
         remarks = Remarks.of(batch)
         scores = self.scores(self.lifts(remarks, self.weigh(remarks)))
-        return Evidence([scores], remarks.count(remarks.confidence) > 0, _abroad(remarks))
+        return Evidence([scores], remarks.count(remarks.ties) > _LEAST_TIES, _abroad(remarks))
 
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
         """The texts that speak for `region`, each with what it would say alone."""
