@@ -59,6 +59,11 @@ def test_a_place_that_is_given_a_point_or_a_kind_keeps_its_id(table, kind):
     assert ids("東京タワーに登った", names) == ids("東京タワーに登った")
 
 
+def test_a_name_may_be_wrapped_or_padded_in_its_cell(table):
+    names = table("name,location", '"ぽんぽこ\n別館\0",長野県松本市')
+    assert ids("ぽんぽこ別館に泊まる", names) == ["place:20202:ぽんぽこ 別館"]
+
+
 def test_further_columns_of_ids_are_kept(table):
     names = table(
         "name,location,id,Wikidata,shelter_id,施設コード,paid,note,osm",

@@ -148,6 +148,28 @@ def test_bad_rows_are_counted_and_named():
     ]
 
 
+@pytest.mark.parametrize("delimiter", ",\t;")
+def test_shelters_that_went_through_a_spreadsheet(delimiter):
+    rows = "避難所の一覧", "", HEADER, SHELTERS[0].replace("36.51", "３６．５１"), SHELTERS[1]
+    gazetteer, _ = build(write("list.csv", *(row.replace(",", delimiter) for row in rows)))
+    assert sorted(map(point, gazetteer)) == [(36.41, 136.45), (36.51, 136.61)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
+def test_a_damaged_character_costs_only_its_row(encoding):
+    data, name = "\n".join([HEADER, *SHELTERS]).encode(encoding), "兼六園".encode(encoding)
+    Path("list.csv").write_bytes(data.replace(name, name[:-1]))
+    gazetteer, notes = build("list.csv")
+    assert "  1 row skipped, with a damaged name: line 8" in notes
+    assert gazetteer.lookup("ぽんぽこ交流会館")
+
+
+def test_the_registry_as_a_spreadsheet_saves_it():
+    rows = (row.replace(",00", ",") for row in REGISTRY["town"])
+    gazetteer, _ = build([write("town.csv", *rows, encoding="cp932"), *registry("town_pos")])
+    assert [entity.name for entity in gazetteer] == ["西新宿", "架空台", "鞍月"]
+
+
 def test_several_lists_join_and_keep_their_credits():
     same = feature((136.61, 36.51), **{"施設・場所名": "中央公民館"})
     inn = feature((136.66, 36.57), name="ぽんぽこ旅館")
@@ -239,6 +261,38 @@ def test_openstreetmap():
     Path("cut.pbf").write_bytes(Path("area.osm.pbf").read_bytes()[:-20])
     with pytest.raises(ValueError, match=r"cut\.pbf is cut off"):
         build("cut.pbf")
+
+
+def test_openstreetmap_takes_nothing_from_towns_roads_or_brands():
+    osmium = pytest.importorskip("osmium")
+    mutable = osmium.osm.mutable
+    nodes = [
+        {"name": "もりの里三丁目", "highway": "traffic_signals"},
+        {"name": "もりの里二丁目", "highway": "bus_stop"},
+        {"name": "もりの里一丁目", "place": "neighbourhood"},
+        {"name": "セブン-イレブン", "shop": "convenience"},
+        {"name": "ぽんぽこ珈琲", "amenity": "cafe", "brand": "ぽんぽこ珈琲"},
+        {
+            "name": "ぽんぽこ珈琲",
+            "amenity": "cafe",
+            "brand": "ぽんぽこ珈琲",
+            "branch": "鷹ノ羽台店",
+        },
+    ]
+    with osmium.SimpleWriter("area.osm.pbf") as file:
+        for number, tags in enumerate(nodes, 1):
+            file.add_node(
+                mutable.Node(id=number, location=(136.65, 36.5 + number / 100), tags=tags)
+            )
+        file.add_way(mutable.Way(id=1, nodes=[1, 2], tags={"name": "国道8号", "highway": "trunk"}))
+    locate = locating("area.osm.pbf")
+    towns = [f"もりの里{number}丁目" for number in "一二三"]
+    for name in *towns, "のセブンイレブン", "のぽんぽこ珈琲", "の国道8号":
+        before, after = gl.locate(f"金沢市{name}"), locate(f"金沢市{name}")
+        assert [m.id for m in after.mentions] == [m.id for m in before.mentions]
+        assert point(after) == point(before)
+    names = "もりの里三丁目交差点", "もりの里二丁目バス停", "ぽんぽこ珈琲鷹ノ羽台店"
+    assert [point(locate(f"金沢市の{name}で"))[0] for name in names] == [36.51, 36.52, 36.56]
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ class Source:
     columns: set[str] = field(default_factory=set)
     blank: set[str] = field(default_factory=set)  # columns with neither name nor value
     characters: int = 0  # read so far
+    is_lenient: bool = False  # whether a damaged character is read as U+FFFD
 
     def place(self, line: int) -> str:
         """Name a line, or a row in formats without lines."""
@@ -80,9 +81,10 @@ class Source:
     def text(self) -> Iterator[TextIO]:
         """The file as text from its start, with line ends as they are and no byte-order mark."""
         # In UTF-16 the only possible fault is half an emoji.
-        errors = "replace" if "16" in self.encoding else "strict"
+        encoding = self.encoding
+        errors = "replace" if self.is_lenient or "16" in encoding else "strict"
         self.file.seek(0)
-        text = io.TextIOWrapper(self.file, self.encoding, errors, newline="")
+        text = io.TextIOWrapper(self.file, encoding, errors, newline="")
         try:
             if text.read(1) != "\ufeff":
                 text.seek(0)

@@ -126,9 +126,9 @@ class Entity:
             if spelling.text not in found or spelling.links > found[spelling.text].links:
                 found[spelling.text] = spelling
         for text, form, _ in list(found.values()):
-            for variant in text.translate(_JOINED), text.replace("-", " "):
+            for variant in text.translate(JOINED), text.replace("-", " "):
                 found.setdefault(variant, Spelling(variant, form))
         return [spelling for spelling in found.values() if spelling.text.strip()]
 
 
-_JOINED = str.maketrans("", "", "・-　 ")
+JOINED = str.maketrans("", "", "・-　 ")

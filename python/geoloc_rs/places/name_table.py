@@ -33,6 +33,7 @@ _EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|([^=|]+?)[ _-]?(?:(?<![a-z])(?:id
 # A user who lists a name means it.
 _USERS_PROMINENCE = 5.0
 _ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
+_CONTROL = re.compile(r"[\x00-\x1f]+")
 _COUNTY = re.compile(r"^.{1,5}?郡")
 _OAZA = re.compile("大字|^字")
 _LONGEST_TOWN = 16
@@ -59,7 +60,7 @@ class PlaceTable:
 
     def entity(self, row: Mapping[str, str | None]) -> Entity:
         """The entity of one row, whose keys are those of `COLUMNS`."""
-        cell = {column: (row.get(column) or "").strip() for column in COLUMNS}
+        cell = {column: _CONTROL.sub(" ", row.get(column) or "").strip() for column in COLUMNS}
         if not cell["name"]:
             raise ValueError("the name is empty")
         prominence = _number(cell["prominence"] or _USERS_PROMINENCE, "prominence", 0, 5)

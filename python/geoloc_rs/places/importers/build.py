@@ -69,7 +69,7 @@ def build(
     dumps, reports, places, addresses = [], [], [], registry.Registry()
     for name in dict.fromkeys(os.fspath(path) for path in names):
         with task(f"Reading {name}"), Path(name).open("rb") as file, formats.naming(name):
-            for source in _unpacked(Source(name, file, ReadOptions())):
+            for source in _unpacked(Source(name, file, ReadOptions(), is_lenient=True)):
                 head = source.head(_HEAD)
                 if source.name == name and _DUMP.match(head) and not _GEOJSON.search(head):
                     dumps.append(name)
@@ -114,9 +114,8 @@ def _unpacked(source: Source, depth: int = 0) -> Iterator[Source]:
             raise ValueError(f"{source.name} holds no CSV, GeoJSON or GeoParquet file")
         for member in members:
             with archive.open(member) as file:
-                yield from _unpacked(
-                    Source(f"{source.name}/{member}", file, source.options), depth + 1
-                )
+                inner = Source(f"{source.name}/{member}", file, source.options, is_lenient=True)
+                yield from _unpacked(inner, depth + 1)
 
 
 def _places(report: Report, head: bytes) -> pl.DataFrame:
@@ -127,7 +126,8 @@ def _places(report: Report, head: bytes) -> pl.DataFrame:
         rows = features.from_geoparquet(report)
     elif _GEOJSON.search(head):
         rows = features.from_geojson(report)
-    elif any(shelters.NAME.encode(encoding) in head for encoding in ("utf-8", "cp932")):
+    elif encodings := [each for each in ("UTF-8", "CP932") if shelters.NAME.encode(each) in head]:
+        report.source.encoding = encodings[0]
         rows = shelters.from_csv(report)
     else:
         raise ValueError(

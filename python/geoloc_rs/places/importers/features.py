@@ -114,7 +114,8 @@ def _features(report: Report) -> Iterator[Any]:
             record, at = decode(text, space.end())
         except json.JSONDecodeError as error:
             if not at:
-                raise ValueError(f"{report.source.place(error.lineno)}: not valid JSON") from None
+                where = f"{report.source.name}, line {error.lineno}"
+                raise ValueError(f"{where}: not valid JSON") from None
             record, at = None, text.find("\n", space.end()) + 1 or len(text)
         if isinstance(record, dict) and isinstance(record.get("features"), list):
             report.credit = str(record.get("attribution") or record.get("copyright") or "")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,10 @@ from scipy.spatial import KDTree
 
 from geoloc_rs import _core
 from geoloc_rs.places.common_names import COMMON_FACILITY
-from geoloc_rs.places.entity import Entity, Form, Precision, Spelling
+from geoloc_rs.places.entity import JOINED, Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.importers import spellings
-from geoloc_rs.places.importers.rows import IS_NEAR_JAPAN, KM_PER_DEGREE, Report
+from geoloc_rs.places.importers.rows import DAMAGE, IS_NEAR_JAPAN, KM_PER_DEGREE, Report
 from geoloc_rs.regions import municipalities
 from geoloc_rs.regions.outlines import Outlines
 
@@ -30,6 +31,8 @@ _ROUTES = ("road", "railway", "river")
 _WIDTHS = {Precision.POINT: 1, Precision.NEIGHBORHOOD: 4, Precision.MUNICIPALITY: 30}
 # A name that more places in one municipality share is that of a chain.
 _MOST_BRANCHES = 3
+# Well-known chains, model-labelled. A list may hold just one of a town's many branches.
+_BRANDS = set(map(_core.fold, Path(__file__).with_name("brands.txt").read_text("utf-8").split()))
 
 
 def usable(places: pl.DataFrame, report: Report) -> pl.DataFrame:
@@ -37,6 +40,7 @@ def usable(places: pl.DataFrame, report: Report) -> pl.DataFrame:
     name = pl.col("name")
     places = places.with_columns(name.str.replace_all(r"\p{Cc}", " ").str.strip_chars())
     places = report.keep(places, name != "", "with no name")
+    places = report.keep(places, ~name.str.contains(DAMAGE), "with a damaged name")
     places = report.keep(places, name.str.len_chars() <= _LONGEST_NAME, "with too long a name")
     places = report.keep(places, IS_NEAR_JAPAN, "with no point in Japan")
     if len(lost := places["municipality"].is_null().arg_true()):
@@ -64,6 +68,8 @@ def entities(places: pl.DataFrame, chains: list[str]) -> Iterator[Entity]:
         if branches[row["folded"], row["municipality"]] > _MOST_BRANCHES:
             chains.append(row["name"])
             continue
+        if row["kind"] == "road" and _is_listed_as("road", row["name"]):
+            continue  # A stretch of 国道8号 must not stand for the whole.
         entity = _entity(row)
         for folded, text in texts.items():
             key, is_name = (folded, row["municipality"]), text == entity.name
@@ -108,11 +114,16 @@ def _written(name: str, aliases: str | None) -> dict[str, str]:
 
 
 def _is_no_name(text: str) -> bool:
-    builtin = Gazetteer.builtin().core
-    is_listed = any(builtin.id(at).startswith("not_place:") for at, _ in builtin.lookup(text))
+    text = text.translate(JOINED)
+    is_listed = _is_listed_as("not_place", text)
     # 中央公園 is listed as no one place, but it is one after its municipality.
     is_brand = is_listed and not COMMON_FACILITY.fullmatch(text)
-    return is_brand or spellings.is_ordinary_word(text)
+    return is_brand or _core.fold(text) in _BRANDS or spellings.is_ordinary_word(text)
+
+
+def _is_listed_as(kind: str, text: str) -> bool:
+    builtin = Gazetteer.builtin().core
+    return any(builtin.id(at).startswith(f"{kind}:") for at, _ in builtin.lookup(text))
 
 
 def _municipalities(places: pl.DataFrame) -> list[int]:

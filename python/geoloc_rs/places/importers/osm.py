@@ -14,6 +14,12 @@ from geoloc_rs.support.extras import needs
 CREDIT = "© OpenStreetMap contributors (ODbL)"
 NAMES = ("name:ja", "name")
 ALIASES = ("alt_name", "short_name", "official_name")
+# The map leaves these words off its names, which would then take the place of a town's.
+_ENDINGS = {
+    "station": ("駅", "停留場"),
+    "crossing": ("交差点", "ロータリー"),
+    "bus_stop": ("バス停", "停留所", "ターミナル"),
+}
 _COLUMNS = (LINE, "name", "aliases", "kind", "lat", "lon", "width_km", "external_ids")
 _BATCH = 1 << 16
 
@@ -53,9 +59,14 @@ def _rows(objects: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
             type_, number = "node" if each.is_node() else "way", each.id
             nodes = [each] if each.is_node() else list(each.nodes)
         name, *aliases = [tags[key] for key in (*NAMES, *ALIASES) if key in tags]
-        kind = kind_of(tags)
-        if kind == "station" and not name.endswith(("駅", "停留場")):
-            name += "駅"
+        if (kind := kind_of(tags)) == "place" and "place" in tags:
+            continue  # A town, which addresses know already.
+        if name in (tags.get("brand"), tags.get("brand:ja")):
+            name, aliases = f"{name} {tags['branch']}" if "branch" in tags else "", []
+        elif endings := _ENDINGS.get(tags.get("highway", "")) or _ENDINGS.get(kind):
+            name, *aliases = (
+                t if t.endswith(endings) else t + endings[0] for t in (name, *aliases)
+            )
         ids = f"osm={type_}/{number}"
         if "wikidata" in tags:
             ids += f"|wikidata={tags['wikidata']}"

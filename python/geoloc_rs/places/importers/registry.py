@@ -13,7 +13,7 @@ import polars as pl
 from geoloc_rs.io.source import LINE, Source
 from geoloc_rs.places.entity import HOUSE
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.importers.rows import IS_NEAR_JAPAN, Report, first_of
+from geoloc_rs.places.importers.rows import DAMAGE, IS_NEAR_JAPAN, Report, first_of
 
 _CREDIT = "「アドレス・ベース・レジストリ」（デジタル庁）を加工して作成"
 _CHUNK = 1 << 24  # bytes
@@ -152,8 +152,9 @@ def _points(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
 
 def _with_names(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
     rows = rows.with_columns(first_of(rows, name).fill_null("").alias(name) for name in _NAMES)
-    length = pl.concat_str(_NAMES).str.len_chars()
-    return report.keep(rows, length.is_between(1, _LONGEST_NAME), "with no usable name")
+    name = pl.concat_str(_NAMES)
+    is_usable = name.str.len_chars().is_between(1, _LONGEST_NAME) & ~name.str.contains(DAMAGE)
+    return report.keep(rows, is_usable, "with no usable name")
 
 
 def _numbers(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
@@ -175,22 +176,24 @@ def _by_city(names: pl.DataFrame, points: pl.DataFrame) -> Iterator[pl.DataFrame
 
 def _header(source: Source) -> list[str]:
     line = source.head(4096).partition(b"\n")[0].decode("utf-8-sig", "replace")
-    return [name.strip('"\r') for name in line.split(",")]
+    return [name.strip('"\r ').lower() for name in line.split(",")]
 
 
 def _chunks(report: Report) -> Iterator[pl.DataFrame]:
     """The rows of a file as texts, with their lines. There are too many for `io`."""
     columns, file = _header(report.source), report.source.file
     used = [name for name in _USED if name in columns]
+    # A spreadsheet saves the names in CP932.
+    encoding = report.source.encoding if "oaza_cho" in columns else "UTF-8"
+    file.seek(0)
     file.readline()
     header = ",".join(columns).encode() + b"\n"
     while chunk := file.read(_CHUNK) + file.readline():
         # The registry quotes nothing, and so one stray quotation mark must not swallow other rows.
         rows = pl.read_csv(
-            header + chunk.replace(b'"', b""),
+            header + chunk.decode(encoding, "replace").encode().replace(b'"', b""),
             columns=used,
             infer_schema=False,
-            encoding="utf8-lossy",
             truncate_ragged_lines=True,
         )
         yield rows.with_row_index(LINE, report.rows + 2)

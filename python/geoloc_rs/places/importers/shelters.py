@@ -17,12 +17,16 @@ NAME = "施設・場所名"
 def from_csv(report: Report) -> pl.DataFrame:
     """The rows of a CSV file as texts. Unlike `io`, this goes on past a broken one."""
     lines = enumerate(report.source.lines(), 1)
-    header = [name.strip() for name in next(csv.reader([next(lines)[1]]))]
+    first = next((text for _, text in lines if NAME in text), NAME)
+    delimiter = max(",\t;", key=first.count)
+    header = [name.strip() for name in next(csv.reader([first], delimiter=delimiter))]
+    if NAME not in header:
+        raise ValueError(f"{report.source.name} has no column called {NAME}")
     rows, broken = [], []
-    for line, text in _records(lines, len(header)):
+    for line, text in _records(lines, delimiter, len(header)):
         cells = []
         with suppress(csv.Error):
-            cells = next(csv.reader([text]))
+            cells = next(csv.reader([text], delimiter=delimiter))
         if len(cells) == len(header):
             rows.append((line, *cells))
         elif text.strip():
@@ -34,11 +38,13 @@ def from_csv(report: Report) -> pl.DataFrame:
     return table.select(LINE, **columns)
 
 
-def _records(lines: Iterator[tuple[int, str]], width: int) -> Iterator[tuple[int, str]]:
+def _records(
+    lines: Iterator[tuple[int, str]], delimiter: str, width: int
+) -> Iterator[tuple[int, str]]:
     """Joins the lines of a quoted cell, but lets no stray quotation mark swallow a whole row."""
     start, record = 0, ""
     for number, line in lines:
-        if record.count('"') % 2 == 0 or line.count(",") >= width - 1:
+        if record.count('"') % 2 == 0 or line.count(delimiter) >= width - 1:
             yield start, record
             start, record = number, ""
         record += line
@@ -55,8 +61,8 @@ def read(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
         LINE,
         name=NAME,
         kind=pl.lit("shelter"),
-        lat=first_of(rows, "lat", "緯度").cast(pl.Float64, strict=False),
-        lon=first_of(rows, "lon", "経度").cast(pl.Float64, strict=False),
+        lat=first_of(rows, "lat", "緯度").str.normalize("NFKC").cast(pl.Float64, strict=False),
+        lon=first_of(rows, "lon", "経度").str.normalize("NFKC").cast(pl.Float64, strict=False),
         external_ids=external_ids(gsi=first_of(rows, "共通ID")),
         unit=city + ward,
     )

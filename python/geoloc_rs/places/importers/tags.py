@@ -30,7 +30,7 @@ _TAGS = {
     "service_area": "services rest_area",
     "shop": "restaurant cafe fast_food",
     "sight": "attraction viewpoint monument garden place_of_worship",
-    "station": "halt tram_stop",
+    "station": "halt tram_stop bus_stop",
     "university": "college",
 }
 # A list adds no government or town: addresses would then have two readings.
