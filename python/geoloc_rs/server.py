@@ -13,6 +13,7 @@ from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.results.location import Location
 from geoloc_rs.results.locations import Locations
 from geoloc_rs.support.arrays import runs_of
+from geoloc_rs.support.checks import listing
 from geoloc_rs.support.extras import needs
 
 with needs("serve"):
@@ -78,6 +79,7 @@ def create_app(predictor: Predictor) -> FastAPI:
     @app.get("/locate", response_model=answer, responses=responses)
     async def locate_one(request: Request, text: str, format: Format = "json") -> Response:
         """Tell where one text is from, and why."""
+        _check_query(request, "text", "format")
         # Bytes that are not UTF-8 arrive as U+FFFD, which a client may also send on purpose.
         if "\ufffd" in text and b"%EF%BF%BD" not in request.scope["query_string"].upper():
             raise HTTPException(422, "text: percent-encode it as UTF-8")
@@ -95,6 +97,7 @@ def create_app(predictor: Predictor) -> FastAPI:
         request: Request, details: bool = False, format: Format = "json"
     ) -> Response:
         """Answer each text, in order. `details` adds the text, mentions, reasons and ranking."""
+        _check_query(request, "details", "format")
         texts = [text or "" for text in Batch.model_validate_json(await _body(request)).texts]
         ends = np.cumsum(np.fromiter(map(len, texts), np.intp) + _ANSWER_SIZE)
         if not texts or ends[-1] <= _SMALL:
@@ -118,6 +121,12 @@ def _answer_schema() -> type[BaseModel]:
     always = set(_PLAIN_FIELDS) - {"text"}
     schema: Record = {name: (kind, ... if name in always else None) for name, kind in kinds.items()}
     return create_model("Answer", **schema)
+
+
+def _check_query(request: Request, *known: str) -> None:
+    """A parameter such as `near` must not pass for one that took effect."""
+    if unknown := request.query_params.keys() - known:
+        raise HTTPException(422, f"query: expected {listing(known)}, not {listing(unknown)}")
 
 
 async def _body(request: Request) -> bytearray:

@@ -256,8 +256,10 @@ def answer_batches(
         tally.rows += int(kept.sum())
         tally.left_out += int((~kept).sum())
         tally.answered += int(found.answered[kept].sum())
+        marks = [] if geotags is None else [pl.Series("geotagged", np.isfinite(geotags[:, 0]))]
         if request.mentions:
             mentions = found.mentions_frame()
+            mentions = mentions.with_columns(mark[mentions["row"]] for mark in marks)
             mentions = mentions.filter(kept[mentions["row"].to_numpy()])
             tally.mentions += len(mentions)
             request.on_mentions(mentions)
@@ -269,9 +271,7 @@ def answer_batches(
         if request.unique_texts:
             rows = rows[tally.first_seen(texts[rows].hash().to_numpy())]
         tally.add(found, rows, by_municipality=request.within is not None)
-        answers = _answers(found, request.details)
-        if geotags is not None and not request.details:
-            answers = answers.with_columns(geotagged=pl.Series(np.isfinite(geotags[:, 0])))
+        answers = _answers(found, request.details).with_columns(marks)
         yield _with_answers(batch, answers, tally).filter(kept)
 
 

@@ -53,6 +53,12 @@ def test_an_ambiguous_time_column_is_named(run, write):
     assert named.error.startswith("column 'タイムスタンプ': 3/5/2024 may have the day first")
 
 
+def test_a_time_column_without_years_is_named(run, write):
+    result = run("explore", write("in.csv", "time,text", "05-03 14:05,金沢駅"), "-o", "page.html")
+    assert "no times from column 'time': expected times such as 2024-05-03" in result.err
+    assert result.status == 0
+
+
 def test_comments_keep_their_own_times(run, write):
     comments = [{"text": "金沢駅", "timestamp": 1714712700 + 60 * n} for n in range(2)]
     video = write("video.json", json.dumps({"timestamp": 1600000000, "comments": comments}))
@@ -89,6 +95,14 @@ def test_within_leaves_other_texts_off_the_page(run, bears):
     assert page_data()["leftOut"] == 2
     assert "left out 3 of 3" in run("explore", bears, "-o", "page.html", "--within", "高知").err
     assert page_data()["texts"] == []
+
+
+def test_the_page_opens_on_the_prefecture_of_within(run, write):
+    lines = ["渋谷駅にいます。輪島の祖母が心配"] * 3 + ["輪島市で停電"]
+    run("explore", write("in.csv", "text", *lines), "-o", "page.html", "--within", "石川")
+    data = page_data()
+    assert len(data["texts"]) == 4
+    assert data["nodes"][data["opening"]["node"]]["name"] == "石川県"
 
 
 def test_reposts_are_counted_on_their_first_row(run, write):
@@ -143,6 +157,7 @@ def test_a_geotag_is_rounded_and_a_station_is_not(run, write):
     station = gl.locate("金沢駅に着いた")
     assert points == [[36.568, 136.658], [station.lat, station.lon]]
     assert page_data()["geotagged"] == [0]
+    assert "36.568, 136.658" in [node["name"] for node in page_data()["nodes"]]
 
 
 def test_addresses_are_shown_on_request_and_contacts_never(run, homes):

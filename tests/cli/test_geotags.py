@@ -56,6 +56,11 @@ def test_posts_geotags_count_by_default_and_guide_their_names(run, write):
     assert [row["prefecture"] for row in run("mentions", posts).rows] == ["福島県", "北海道"]
 
 
+def test_mentions_tell_which_rows_had_a_geotag(run, write):
+    posts = write("x.jsonl", post("雨", NAHA), post("札幌と小樽"), post("金沢駅", SENDAI))
+    assert [row["geotagged"] for row in run("mentions", posts).rows] == ["false", "false", "true"]
+
+
 def test_a_feed_uses_geotags_and_outlives_a_bad_one(start):
     lines = post("札幌なう", (140.88, 38.26)), post("ゆれた", SENDAI)
     process = start("predict", "-", stdin=-1)

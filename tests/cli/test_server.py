@@ -125,6 +125,8 @@ def test_replies_follow_the_description(port):
         ("/locate", {"texts": ["札幌", 1, 2]}, 422, "texts.1: Input should be a valid string"),
         ("/locate", {"texts": [], "by": []}, 422, "by: Extra inputs"),
         ("/locate", {"texts": ["a" * (MOST_CHARACTERS + 1)]}, 422, "at most 100000 characters"),
+        ("/locate?text=a&near=13", None, 422, "not 'near'"),
+        ("/locate?detail=true", {"texts": []}, 422, "expected 'details', 'format', not 'detail'"),
         ("/docs", None, 404, "Not Found"),
     ],
 )

@@ -40,3 +40,8 @@ def test_a_peak_on_a_border_is_drawn_on_either_side():
 def test_no_spot_gives_an_empty_map():
     ax, ranking = drawn(["ねむい"])
     assert (ax.get_title("left")[:7], ranking) == ("0 spots", [])
+
+
+def test_a_sight_as_wide_as_a_town_is_a_spot_and_the_town_is_not():
+    _, ranking = drawn(["三方五湖を見てきた", "敦賀市に泊まった"])
+    assert ranking == ["1", "三方五湖"]

@@ -55,6 +55,7 @@ JOBS = {
         f"search(*({WIDE.format(160_000)}) * 2, n_steps=[1000], n_jobs=2).score",
         "1.0",
     ),
+    "run of numerals": ("locate('港区芝' + '二' * 2_000_000).status", "'(located|unknown)'"),
     "long text": ("locate('a' * 100_000_001)", "ValueError: .*limit"),
 }
 

@@ -110,6 +110,20 @@ def test_neighbouring_names_stay_apart(text, surfaces):
         ("電話 0985-00-0000", "宮崎県", None),
         ("（０１７）７００－００００まで", "青森県", None),
         ("TEL:0762000000", "石川県", None),
+        ("FAX 0747-00-0000", "奈良県", None),
+        *(
+            (f"電話 {code}-20-0000", region, None)
+            for code, region in {
+                "0735": "和歌山県",
+                "0288": "栃木県",
+                "0578": "岐阜県",
+                "0779": "福井県",
+                "0846": "広島県",
+                "0884": "徳島県",
+                "0241": "福島県",
+            }.items()
+        ),
+        ("N34.99 E135.76", "京都府", "京都市"),
         ("+81 6 6000 0000", "大阪府", None),
         ("市外局番は098です", "沖縄県", None),
         ("34.9858, 135.7588 に着いた", "京都府", "京都市"),
@@ -120,6 +134,15 @@ def test_neighbouring_names_stay_apart(text, surfaces):
 def test_a_code_is_evidence(text, region, municipality):
     where = gl.locate(text)
     assert (where.region, where.municipality) == (region, municipality)
+
+
+@pytest.mark.parametrize(
+    ("code", "address"),
+    [("〒920-0962 ", "金沢市広坂2丁目1-1"), ("〒105-0014 ", "東京都港区芝5丁目1-1")],
+)
+def test_an_address_gives_the_point_and_not_its_postal_code(code, address):
+    coded, alone, town = gl.locate([code + address, address, code])
+    assert (coded.lat, coded.lon) == (alone.lat, alone.lon) != (town.lat, town.lon)
 
 
 @pytest.mark.parametrize(

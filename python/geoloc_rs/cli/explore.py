@@ -78,6 +78,7 @@ def explore(
             left_out=read - len(rows),
             row_numbers=None if len(rows) == len(texts) else (rows + 1).tolist(),
             copies=None if copies is None else copies[rows].tolist(),
+            prefecture=request.within.prefecture if request.within else None,
             title=", ".join(Path(path).name for path in files),
             language=language,
             expected=predictor.model.is_trained,

@@ -24,15 +24,17 @@ from geoloc_rs.evaluation.drawing.style import (
 )
 from geoloc_rs.evaluation.explore.places import FINER_THAN_MUNICIPALITY, SHARE_OF_ONE
 from geoloc_rs.io.atomic import StrPath, replacing
+from geoloc_rs.places.entity import GROUPS
 from geoloc_rs.regions import municipalities, prefectures
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.checks import counted
 
 _LARGEST_DISC = 500  # square points
+_SIGHTS = [kind for kind, group in GROUPS.items() if group in ("sight", "nature")]
 
 
 class Spot(NamedTuple):
-    """A place that is smaller than a municipality."""
+    """A place that is smaller than a municipality, or a sight as wide as one, such as a lake."""
 
     name: str
     prefecture: str | None
@@ -49,9 +51,11 @@ class Spots:
 
     def add(self, mentions: pl.DataFrame) -> None:
         """Count a batch's `mentions_frame`. A text counts once for a spot, and a thing never."""
-        is_spot = pl.col("precision").is_in(FINER_THAN_MUNICIPALITY) & (pl.col("country") == "JP")
+        is_small = pl.col("precision").is_in(FINER_THAN_MUNICIPALITY)
+        is_wide_sight = pl.col("kind").is_in(_SIGHTS) & (pl.col("precision") == "municipality")
+        is_spot = is_small | (is_wide_sight & pl.col("id").is_not_null())
         mentions = mentions.filter(type="place")
-        spots = mentions.filter(is_spot)
+        spots = mentions.filter(is_spot, country="JP")
         self.other_mentions += len(mentions) - len(spots)
         once = spots.select("row", *Spot._fields).unique(maintain_order=True).drop("row")
         self.texts.update(map(Spot._make, once.iter_rows()))
@@ -106,8 +110,8 @@ def _base(prefecture: str | None) -> BaseMap:
 
 
 def _draw_discs(ax: Axes, xy: Doubles, counts: Doubles) -> None:
-    """The largest come first, and so lie under the others."""
+    """The largest come first, and so lie under the others. No name may hide one."""
     x, y = xy.T
     # With few texts, the discs stay small.
     areas = _LARGEST_DISC * counts / counts.max(initial=20)
-    ax.scatter(x, y, areas.clip(3), WARM, alpha=0.6, edgecolors="white", linewidths=0.3, zorder=2)
+    ax.scatter(x, y, areas.clip(3), WARM, alpha=0.6, edgecolors="white", linewidths=0.3, zorder=4)

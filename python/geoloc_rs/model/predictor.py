@@ -1,5 +1,6 @@
 """From texts to answers, with no import that would slow the first one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any, Self, overload
@@ -109,12 +110,17 @@ class Predictor:
 
     @cached_property
     def _shortcut(self) -> _core.Shortcut | None:
-        """The core answers a text alone if the rule is the plain one, and the model the built-in."""
+        """The core answers a text alone if the rule is plain and the model built in."""
         is_plain = (self.decision, self.threshold) == ("likeliest", 0)
         return self.model.shortcut() if is_plain else None
 
     def _detail(self, text: str, name: str) -> Any:
-        return self.answer(Documents([text])).detail(0, name)
+        return self._answer_alone(text).detail(0, name)
+
+    @cached_property
+    def _answer_alone(self) -> Callable[[str], Answers]:
+        """Keeps the last text's answers, since its details are read one after another."""
+        return lru_cache(1)(lambda text: self.answer(Documents([text])))
 
     def _in_parts(self, documents: Documents) -> list[Answers]:
         return list(map(self.answer, documents.parts(_SIZE_AT_ONCE, len(self.linker.regions))))

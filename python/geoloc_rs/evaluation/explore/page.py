@@ -61,6 +61,7 @@ def write_explorer(
     row_numbers: Iterable[int] | None = None,
     copies: Iterable[int] | None = None,
     left_out: int = 0,
+    prefecture: str | None = None,
     title: str = "geoloc_rs",
     language: Language | None = None,
     expected: bool = False,
@@ -79,6 +80,7 @@ def write_explorer(
         row_numbers: The row that the page gives for each text; by default they count from 1.
         copies: How many reposts of each text were dropped.
         left_out: How many other rows were read, but are not about the page's area.
+        prefecture: The one that the page opens on; by default those with most of the texts.
         title: The page's heading.
         language: The labels' language at first, "ja" or "en"; by default the reader's browser's.
         expected: Colour the prefectures by sums of probabilities, as a trained model needs.
@@ -106,6 +108,8 @@ def write_explorer(
         raise ValueError("the page would show authors' texts at their homes; leave out `by`")
     if language not in (None, "ja", "en"):
         raise ValueError(f"`language` must be 'ja' or 'en', not {language!r}")
+    japan = prefectures()
+    focus = None if prefecture is None else japan.names[japan.indices([prefecture])[0]]
 
     tree, mentions = PlaceTree(), list(records(found.mention_columns()))
     answers = list(records(found.columns()))
@@ -114,7 +118,7 @@ def write_explorer(
     if not show_addresses:
         hide_homes(answers, mentions, texts)
     placements = place_all(answers, mentions, tree)
-    expected = expected and found.regions.names == prefectures().names
+    expected = expected and found.regions.names == japan.names
     if expected:
         counts = found.expected_counts().round().astype(int).tolist()
         texts_at = dict(enumerate(counts, FIRST_PREFECTURE))
@@ -128,7 +132,7 @@ def write_explorer(
         "labels": labels,
         "tiles": TILES,
         "nodes": list(map(_node_json, tree.nodes)),
-        "opening": tree.opening(texts_at)._asdict(),
+        "opening": tree.opening(texts_at, focus)._asdict(),
         "placements": _placements_json(placements),
         "shares": _shares(found) if expected else None,
         "withEvidence": np.flatnonzero(found.has_evidence).tolist() if expected else None,

@@ -121,13 +121,16 @@ class PlaceTree:
         points = (leaf.point or self.nodes[leaf.parent or LOCATED].point for leaf in self._leaves)
         return list(filter(None, points))
 
-    def opening(self, texts_at: Mapping[int, int]) -> Opening:
-        """Where the page opens, given the texts at some nodes. Strays do not widen the view."""
+    def opening(self, texts_at: Mapping[int, int], focus: str | None = None) -> Opening:
+        """Where the page opens: on the prefecture `focus`, or else where most of the texts are."""
         by_prefecture: dict[int, Counter[int]] = defaultdict(Counter)
         for node, texts in texts_at.items():
             *_, prefecture, root = node, *self.above(node)
             if root == LOCATED and texts:
                 by_prefecture[prefecture][node] = texts
+        if focus is not None:
+            chosen = self._prefectures[focus]
+            return Opening(chosen, self._box(by_prefecture[chosen] or [chosen]))
         if not by_prefecture:
             return Opening(LOCATED, self._box(self._prefectures.values()))
         ranked = sorted(by_prefecture, key=lambda each: -by_prefecture[each].total())
@@ -212,6 +215,8 @@ def _answer_leaf(answer: dict[str, Any], mentions: list[dict[str, Any]], tree: P
     area = tree.area(answer["region"], answer["municipality_code"])
     point, name = (answer["lat"], answer["lon"]), answer["town"] or answer["ward"]
     if answer["precision"] in FINER_THAN_MUNICIPALITY:
+        if answer["geotagged"]:
+            return Node(answer["precision"], f"{point[0]:.3f}, {point[1]:.3f}", area, point)
         there = [each for each in mentions if (each["lat"], each["lon"]) == point]
         names = [each["name"] for each in there if each["type"] == "place"]
         if there and not names:  # A text about a company is not from its head office.

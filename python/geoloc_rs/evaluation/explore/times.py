@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,18 +63,19 @@ _MONDAY_TO_THURSDAY = np.timedelta64(3, "D")
 
 
 def find_time_column(rows: "pl.DataFrame", text_columns: Sequence[str] = ()) -> str | None:
-    """The column that has a usual name for times, and a time among its first cells.
+    """The column that has a usual name for times; of several, one that starts with a time.
 
     In nested records the one nearest to the text comes first: a comment's, and not its video's.
     """
     parents = text_columns[0].split(".")[:-1] if text_columns else []
+    named = []
     for depth in range(len(parents), -1, -1):
         prefix = "".join(f"{parent}." for parent in parents[:depth])
         beside = [name.removeprefix(prefix) for name in rows.columns if name.startswith(prefix)]
-        for name in matching(beside, *_USUAL_NAMES.split()):
-            if any(_read(_as_text(cell)) for cell in rows[prefix + name].drop_nulls().head(100)):
-                return prefix + name
-    return None
+        named += [prefix + name for name in matching(beside, *_USUAL_NAMES.split())]
+    cells = {name: rows[name].drop_nulls().head(100) for name in named if rows[name].count()}
+    readable = (name for name in cells if any(_read(_as_text(cell)) for cell in cells[name]))
+    return next(chain(readable, cells), None)
 
 
 def read_times(cells: Iterable[object]) -> Times:

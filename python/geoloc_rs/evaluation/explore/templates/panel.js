@@ -102,7 +102,7 @@ function quote([row, placement]) {
   if (placement !== null) {
     const leaf = nodes[placements.node[placement]];
     const named = leaf.path.slice(1).filter((node) => node.kind !== "coarse");
-    facts.push(link(named.at(-1), named.map(nameOf).join(" ")), " · ");
+    facts.push(link(named.at(-1), [...new Set(named.map(nameOf))].join(" ")), " · ");
     const probability = placements.probability[placement];
     if (geotagged.has(row) && placements.role[placement] === "answer") facts.push(`${label("geotag")} · `);
     else if (probability !== null) facts.push(`${Math.floor(100 * probability + 1e-6)}% · `);
