@@ -342,6 +342,14 @@ def test_a_file_that_gives_nothing_is_refused_with_the_cause():
             build(files)
 
 
+def test_a_car_park_stands_for_its_hall():
+    row = "1,E1,石川県金沢市,鷹ノ羽台会館駐車場,,36.51,136.61,"
+    assert point(locating(write("list.csv", HEADER, row))("金沢市の鷹ノ羽台会館")) == (
+        36.51,
+        136.61,
+    )
+
+
 @given(st.text("金沢市立小学校 （）ア1", max_size=14))
 def test_a_shortened_name_is_a_part_of_the_name(name):
     assert all(text in name and text != name for text in spellings.shortened(name))

@@ -11,6 +11,10 @@ _REMARK = re.compile(r"\s*[(（【\[※].*")
 _OWNER = re.compile(r"^.{0,7}?[都道府県市区町村]立\s*")
 # Lists name each building of a school, and people name the school. A branch is another place.
 _SCHOOL = re.compile(r"^.+?(?:学校|高校)(?!.*(?:分校|附属|付属))")
+# So too they name a hall's car park, and people name the hall.
+_GROUNDS = re.compile(
+    r"^(.+(?:[館園所院寺]|神社|センター))\s*(?:駐車場|グラウ?ンド|運動場|園?庭|屋上|敷地|境内)$"
+)
 _KANJI = re.compile("[一-鿿]")
 # The fewest letters of a name that counts alone: with a proper noun, without one, without kanji.
 _SHORTEST_PROPER, _SHORTEST_COMMON, _SHORTEST_KANA = 5, 6, 9
@@ -45,7 +49,7 @@ def shortened(name: str) -> list[str]:
         ['金沢市立田上小学校体育館', '金沢市立田上小学校', '田上小学校体育館', '田上小学校']
     """
     texts = [_REMARK.sub("", name)]
-    texts += _SCHOOL.findall(texts[0])[:1]
+    texts += _SCHOOL.findall(texts[0])[:1] or _GROUNDS.findall(texts[0])
     texts += [_OWNER.sub("", text) for text in texts]
     return [text for text in dict.fromkeys(texts) if text != name and len(text) > 2]
 
