@@ -16,11 +16,21 @@ from corpora import SHARED, WATCHER_REGIONS, Part, read, records
 import geoloc_rs as gl
 
 BATCHES = (1000, 20_000)
+ARTICLES = 200
 
 
 def corpus(name):
     regions = gl.read_regions(WATCHER_REGIONS) if name == "watchers" else None
     return regions, read(name, "train"), read(name, "test").texts, None
+
+
+def reports(count):
+    """Real short posts, rich in names: `count` to learn from, and the others to answer."""
+    parts = (read("reports", part) for part in ("train", "valid", "test"))
+    rows = [row for part in parts for row in zip(*part, strict=True)]
+    np.random.default_rng(0).shuffle(rows)
+    train = Part(*map(list, zip(*rows[:count], strict=True)))
+    return None, train, [text for text, _, _ in rows[count:]], None
 
 
 def chats(count=None):
@@ -35,8 +45,10 @@ def chats(count=None):
 
 
 INPUTS = {
-    "500 short posts": lambda: chats(500),
-    "3,320 short posts": lambda: chats(3320),
+    "500 chats": lambda: chats(500),
+    "3,000 chats": lambda: chats(3000),
+    "500 reports": lambda: reports(500),
+    "3,000 reports": lambda: reports(3000),
     **{name: lambda name=name: corpus(name) for name in ("monuments", "foundations", "buildings")},
     **{name: lambda name=name: corpus(name) for name in ("visitors", "watchers")},
     "authors": chats,
@@ -77,9 +89,9 @@ def row(name):
     ours, model = timed(lambda: gl.Locator(regions).fit(*train[:2], groups=train.groups, by=by))
     theirs, peer = timed(lambda: fit_peer(train, by))
     yield from (name, compared(ours, theirs))
-    for size in BATCHES:
-        texts = np.resize(np.array(new_texts, object), size).tolist()
-        authors = None if by is None else np.arange(size) // 200
+    news = [row["text"] for row in records(SHARED / "corpora" / "news" / "all.jsonl.gz")[:ARTICLES]]
+    for texts in [*(np.resize(np.array(new_texts, object), n).tolist() for n in BATCHES), news]:
+        authors = None if by is None else np.arange(len(texts)) // 200
         documents = texts if by is None else by_author(texts, authors)
         ours, _ = timed(lambda: model.predict(texts, by=authors))  # noqa: B023
         yield compared(ours, timed(lambda: peer.predict(documents))[0])  # noqa: B023
@@ -87,7 +99,8 @@ def row(name):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    print("| Input | `fit` |", " | ".join(f"`predict`, {size:,} texts" for size in BATCHES), "|")
-    print("|---" * 4 + "|")
+    batches = [*(f"{size:,} texts" for size in BATCHES), f"{ARTICLES} articles"]
+    print("| Input | `fit` |", " | ".join(f"`predict`, {batch}" for batch in batches), "|")
+    print("|---" * 5 + "|")
     for name in sys.argv[1:] or INPUTS:
         print("|", " | ".join(row(name)), "|", flush=True)

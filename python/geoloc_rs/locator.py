@@ -25,7 +25,8 @@ from geoloc_rs.results.metrics import Metrics
 from geoloc_rs.results.outcomes import Outcomes
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.columns import Column, Texts, as_list
-from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
+from geoloc_rs.support.estimators import TextEstimator
+from geoloc_rs.support.seeds import RandomState, draw_seed
 from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.spellings import spellings_of
 from geoloc_rs.training.trainer import Trainer

@@ -165,7 +165,7 @@ def _pieces(
     """One JSON document, with a piece for each run of answers."""
     before = opening
     for found in runs:
-        records = map(Location.to_dict, found) if details else _plain_records(found.columns())
+        records = found.to_dicts() if details else _plain_records(found.columns())
         items = list(map(_feature, records) if format == "geojson" else records)
         yield before + to_json(items)[1:-1]
         before = b","

@@ -117,7 +117,7 @@ def test_a_geotag_changes_its_own_row_alone(points):
 
 
 def test_geotags_and_profiles_stay_with_their_rows_in_a_large_batch(monkeypatch):
-    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_AT_ONCE", 60)
+    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_FOR_A_THREAD", (20, 60))
     found = Predictor.builtin().locate(["雨"] * 4, geotags=np.array([SENDAI, NAHA] * 2))
     assert found.columns()["region"] == ["宮城県", "沖縄県"] * 2
     found = gl.locate(["雨"] * 4, by=[1, 2, 3, 1], profiles=[None, "那覇", None, "仙台"])

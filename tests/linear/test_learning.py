@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import geoloc_rs as gl
 from geoloc_rs import _core
 from geoloc_rs.linear.weights import Stream
-from geoloc_rs.support.estimators import draw_seed
+from geoloc_rs.support.seeds import draw_seed
 
 pytestmark = pytest.mark.usefixtures("form")
 

@@ -9,7 +9,8 @@ import geoloc_rs as gl
 from geoloc_rs import _core
 from geoloc_rs.linear.matrices import as_matrix, as_rows
 from geoloc_rs.linear.problem import Problem
-from geoloc_rs.support.estimators import draw_seed
+from geoloc_rs.linear.scorer import SMOOTHING
+from geoloc_rs.support.seeds import draw_seed
 
 pytestmark = pytest.mark.usefixtures("form")
 
@@ -51,8 +52,9 @@ def test_naive_bayes_follows_its_formula(labelled):
     np.testing.assert_allclose(as_matrix(shared.totals(TRAIN)).toarray(), totals, rtol=1e-5)
     assert _core.is_canonical(shared.totals(TRAIN))
 
-    expected = np.log1p(totals / (0.4 * totals.sum(axis=1, keepdims=True)))
-    expected -= np.log1p(totals.sum(axis=0) / (0.4 * totals.sum()))
+    (a, b), used = SMOOTHING, totals.sum(axis=1, keepdims=True)
+    expected = np.log1p(totals / (a * used)) - np.log1p(totals.sum(axis=0) / (a * totals.sum()))
+    expected *= used / (used + b)
     np.testing.assert_allclose(shared.bayes_scores(TRAIN, HELD), X[HELD] @ expected, atol=1e-4)
 
 

@@ -88,6 +88,34 @@ def test_reasons_name_what_moved_the_answer(trained):
         assert weights[0] > 0
 
 
+def test_top_words_are_no_particles_numbers_or_pieces():
+    north = ["北海道だ", "北海道の18号倉庫だ", "十勝川だ", "十勝川の18号倉庫"]
+    texts = [f"{text} {day}" for day in range(20) for text in [*north, "海", "山", "空", "川"]]
+    model = gl.Locator().fit(texts, (["北海道"] * 4 + ["大阪府"] * 4) * 20)
+    words = set(model.top_words()["北海道"])
+    assert {"北海道", "十勝川"} <= words <= {"北海道", "十勝川", "倉庫"}
+
+
+def test_no_piece_of_a_house_number_is_learned():
+    homes = ["本町87に住む", "本町87番地", "河井町23-15で", "芝3の1の1です", "字北四十五です"]
+    texts = [f"{home}、{word}" for home in homes for word in ("雪かき", "海開き", "ねむい")]
+    model = gl.Locator(features=["char", "word"]).fit(texts, ["北海道", "沖縄県", "東京都"] * 5)
+    model.partial_fit(["寺町62です", "寺町62へ"], ["北海道", "東京都"])
+    for name in "char", "word":
+        terms = "".join(model.model_.sources[name].vocabulary.terms)
+        assert "町" in terms
+        assert set(terms).isdisjoint("0123456789四十五")
+
+
+@pytest.mark.parametrize("by", [None, [1, 2, 1, 3, 3, 4, 4, 5, 6, 7, 6]])
+def test_dicts_of_a_batch_are_those_of_each_row(trained, by):
+    texts = [*TEXTS, "ほんまにあかんわ、知らんけど", "パリに着いた", "なまら寒いべや、伊達市と小樽"]
+    for model in trained, gl.Locator.builtin():
+        found = model.locate(texts, by=by)
+        assert found.to_dicts() == [each.to_dict() for each in found]
+        assert sum(bool(each["reasons"]) for each in found.to_dicts()) > 2
+
+
 def test_top_words(trained, local_words):
     top = trained.top_words(1)
     assert {region: top[region] for region in local_words} == {
@@ -179,7 +207,7 @@ def test_the_architecture_page_adds_a_source_that_works():
 def test_a_large_batch_in_parts_gives_the_same_answers(trained, monkeypatch):
     texts, authors = TEXTS * 3, np.arange(24) % 7
     whole = [trained.locate(texts, by=by) for by in (None, authors)]
-    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_AT_ONCE", 150)
+    monkeypatch.setattr("geoloc_rs.model.predictor._SIZE_FOR_A_THREAD", (50, 150))
     for by, expected in zip((None, authors), whole, strict=True):
         found = trained.locate(texts, by=by)
         assert (list(found), found.columns()) == (list(expected), expected.columns())

@@ -47,7 +47,7 @@ def test_the_core_computes_the_formula_and_its_gradient(regions, rows, seed):
     log_p = log_softmax((design * weights[:, None]).sum(axis=0), axis=1)
 
     weighted_sum = signals, weights[:3], weights[3], rows
-    loss, gradient = _core.fusion_loss(weighted_sum, y.astype(np.uint16))
+    loss, gradient = _core.Likelihood(signals, y.astype(np.uint16), regions).loss(weights, 2)
     np.testing.assert_allclose(_core.fused_probabilities(weighted_sum, 2), np.exp(log_p), atol=1e-5)
     assert loss == pytest.approx(-log_p[range(rows), y].sum(), abs=1e-3)
     excess = np.exp(log_p) - np.eye(regions)[y]

@@ -36,7 +36,7 @@ def locate(texts: Sequence[str], json: bool, choices: LocatorOptions, reading: R
 
     def show_all(found: Locations) -> None:
         if json:
-            show(*(json_line(location.to_dict()) for location in found))
+            show(*map(json_line, found.to_dicts()))
         else:
             show(*chain.from_iterable(_lines(location, predictor.threshold) for location in found))
 

@@ -16,9 +16,14 @@ from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.evidence.transformer import Transformer
 from geoloc_rs.io.options import ReadOptions
 from geoloc_rs.labelled import Columns, Labelled
-from geoloc_rs.locator import Locator
+from geoloc_rs.model.file import ModelFile
+from geoloc_rs.model.predictor import Predictor
+from geoloc_rs.places.linker import Linker
 from geoloc_rs.scale.cluster import connect_if
 from geoloc_rs.support import progress
+from geoloc_rs.support.seeds import draw_seed
+from geoloc_rs.training import update as updating
+from geoloc_rs.training.examples import Examples
 
 _TERMS = {"char": "runs of characters", "word": "words", "space": "words between spaces"}
 
@@ -62,17 +67,22 @@ def train(
         )
     choices = replace(choices, model=update)
     check_archive(output, "model", [*files, *valid])
-    locator = _locator(choices)
+    old = None if update is None else choices.open(update)
+
+    def read(paths: Sequence[str], linker: Linker) -> Labelled:
+        with opened(paths, reading) as table:
+            return labelled_rows(table, columns, linker)
+
+    if old is not None and old.predictor.model.is_trained:
+        new = _updated(old, read(files, old.predictor.linker), seed)
+        new.save(output)
+        show(*_summary(new.predictor, columns), f"saved {output}")
+        return
+
+    locator = _locator(choices) if old is None else geoloc_rs.Locator.of(old)
     locator.random_state = seed
     if transformer is not None:
         locator.transformer = geoloc_rs.transformer.EntityTransformer(transformer)
-
-    def read(paths: Sequence[str]) -> Labelled:
-        with opened(paths, reading) as table:
-            return labelled_rows(
-                table, columns, locator.linker_ if update else locator.make_linker()
-            )
-
     if sharded:
         with connect_if(scheduler) as client, progress.shown():
             scale.train_shards(
@@ -83,25 +93,28 @@ def train(
                 scratch=scratch,
                 reading=reading,
             )
-    elif update:
-        data = read(files)
-        with progress.shown():
-            locator.partial_fit(data.texts, data.labels, groups=data.groups, by=data.by)
     else:
-        data, held = read(files), read(valid) if valid else None
+        linker = locator.make_linker()
+        data, held = read(files, linker), read(valid, linker) if valid else None
         held_out = None if held is None else (held.texts, held.labels)
         with_authors = (held.texts, held.labels, held.by) if held and held.by else held_out
         with progress.shown():
             locator.fit(data.texts, data.labels, groups=data.groups, by=data.by, valid=with_authors)
     locator.save(output)
-    show(*_summary(locator, "texts" if columns.by is None else "authors"), f"saved {output}")
+    show(*_summary(locator.predictor(), columns), f"saved {output}")
 
 
-def _locator(choices: LocatorOptions) -> Locator:
-    """The model to update, or else a locator to train."""
-    if choices.model is not None:
-        return Locator.of(choices.open(choices.model))
-    return Locator(
+def _updated(old: ModelFile, data: Labelled, seed: int) -> ModelFile:
+    """`Locator.partial_fit`, without the wait for scikit-learn to be imported."""
+    predictor = old.predictor
+    examples = Examples.of(data.texts, data.labels, predictor.linker.regions, data.groups, data.by)
+    with progress.shown():
+        model = updating.update(predictor.model, examples, draw_seed(seed), predictor.n_jobs)
+    return old._replace(predictor=replace(predictor, model=model), seed=seed)
+
+
+def _locator(choices: LocatorOptions) -> "geoloc_rs.Locator":
+    return geoloc_rs.Locator(
         choices.region_set(),
         gazetteer=choices.knowledge(),
         near=choices.near or None,
@@ -111,16 +124,17 @@ def _locator(choices: LocatorOptions) -> Locator:
     )
 
 
-def _summary(locator: Locator, documents: str) -> Iterator[str]:
-    counts = locator.model_.priors.label_counts
+def _summary(predictor: Predictor, columns: Columns) -> Iterator[str]:
+    counts = predictor.model.priors.label_counts
+    documents = "texts" if columns.by is None else "authors"
     assert counts is not None
     seen = f"{(counts > 0).sum():,} of {len(counts):,} regions"
     yield f"learned from {counts.sum():,} {documents} in {seen}"
-    yield f"  place names: {len(locator.linker_.gazetteer):,} entities"
-    for name, source in locator.model_.sources.items():
+    yield f"  place names: {len(predictor.linker.gazetteer):,} entities"
+    for name, source in predictor.model.sources.items():
         if isinstance(source, Terms):
             settings = f"{source.cost} cost, C = {source.C:g}"
             yield f"  {_TERMS[name]}: {len(source.vocabulary):,} terms, {settings}"
         elif isinstance(source, Transformer):
             yield f"  transformer: {source.classifier.model}"
-    yield f"  decision: {locator.decision}, threshold {locator.threshold:g}"
+    yield f"  decision: {predictor.decision}, threshold {predictor.threshold:g}"

@@ -10,13 +10,12 @@ so the probability spreads over the whole area, in proportion to its people. The
 different forms multiply, which finds the place where their areas overlap.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
+from geoloc_rs.evidence.source import Batch, Evidence, Reason, Reasons, Weigh
 from geoloc_rs.places.dialect import HINT_ODDS, builtin_forms
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.support.arrays import Doubles, Indices
@@ -78,20 +77,25 @@ class Dialect:
             signal[speakers] = _beside_names(named, scaled / mean, log_factors)
         return Evidence([signal], found)
 
-    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
-        """The forms, which share the dialect's weight by how far each favours `region`."""
+    def all_reasons(self, batch: Batch, regions: Indices, weigh: Weigh) -> Reasons:
+        """The forms, which share the dialect's weight by how far each favours the region."""
         if not len(batch.links.dialect):
             return
         documents, forms, repeats = _distinct_forms(batch)
         log_factors = self._log_factors(batch, documents, forms, repeats)
-        weight = weigh(self.read(batch).signals).item()
-        favour = log_factors[:, region] - log_factors @ batch.links.prior
-        parts = (favour * np.sign(weight)).clip(0)
-        texts, found = batch.documents.texts, reversed(batch.links.dialect.tolist())
-        written = {form: texts[text][start:end] for text, start, end, form in found}
-        for form, part in zip(forms.tolist(), parts.tolist(), strict=True):
-            if part:
-                yield Reason(written[form], "dialect", weight * part / parts.sum().item())
+        weights = weigh(self.read(batch).signals)[documents]
+        usual = (log_factors * batch.links.prior).sum(axis=1)
+        favour = log_factors[np.arange(len(forms)), regions[documents]] - usual
+        parts = (favour * np.sign(weights)).clip(0)
+        shares = weights * parts / np.bincount(documents, parts)[documents].clip(1e-300)
+        texts, owners = batch.documents.texts, batch.documents.owners
+        written = {
+            (owners[text], form): texts[text][start:end]
+            for text, start, end, form in reversed(batch.links.dialect.tolist())
+        }
+        for at in np.flatnonzero(parts):
+            text = written[documents[at], forms[at]]
+            yield documents.item(at), Reason(text, "dialect", shares.item(at))
 
     def to_state(self) -> None:
         """Nothing: the table ships with the package."""
@@ -113,7 +117,8 @@ class Dialect:
         """For each area of the table, `u / U` in each region."""
         usage, people = builtin_forms().usage, prefectures().weights
         national = usage @ people / people.sum()
-        return np.asarray(usage @ _make_up(self.regions).T / national[:, None])
+        # As a matrix product, this would leave BLAS's threads spinning through the next job.
+        return np.asarray(np.einsum("ap,rp->ar", usage, _make_up(self.regions)) / national[:, None])
 
     @cached_property
     def _silence(self) -> Evidence:

@@ -102,12 +102,13 @@ class Documents:
         profiles = self.profiles and [self.profiles[document] for document in chosen]
         return type(self)(texts, bounds_of(self.sizes[documents]), profiles=profiles)
 
-    def parts(self, size: int, overhead: int) -> Iterator[Self]:
-        """At least one run of documents, each of about `size`.
+    def size(self, overhead: int) -> int:
+        """The texts' characters, plus `overhead` for each text."""
+        return sum(map(len, self.texts)) + overhead * len(self.texts)
 
-        A text's size is its length plus `overhead`. No author is split.
-        """
-        if sum(map(len, self.texts)) + overhead * len(self.texts) < size:
+    def parts(self, size: int, overhead: int) -> Iterator[Self]:
+        """At least one run of documents, each of about `size`. No author is split."""
+        if self.size(overhead) < size:
             yield self
             return
         bounds = bounds_of(self.sizes)

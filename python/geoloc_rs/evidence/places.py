@@ -1,13 +1,13 @@
 """The place names in a text, as the linker weighs them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from geoloc_rs.evidence.nearby import nearby
-from geoloc_rs.evidence.source import Batch, Evidence, Reason, Weigh
-from geoloc_rs.support.arrays import Floats
+from geoloc_rs.evidence.source import Batch, Evidence, Reason, Reasons, Weigh
+from geoloc_rs.support.arrays import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,20 @@ class Places:
         voters = np.bincount(authors, minlength=len(votes)).astype(np.float32)
         return Evidence(self._signals(np.log(votes / (1 + voters[:, None])), batch), voters > 0)
 
-    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterator[Reason]:
-        """The mentions that point to `region`, which share the names' weight among them."""
-        name = batch.links.regions.names[region]
-        support = {m.surface: m.probability * m.regions.get(name, 0) for m in batch.mentions(0)}
-        weight, whole = weigh(self.read(batch).signals).item(), sum(support.values())
-        for surface, part in support.items():
-            if part and weight:
-                yield Reason(surface, "mention", weight * part / whole)
+    def all_reasons(self, batch: Batch, regions: Indices, weigh: Weigh) -> Reasons:
+        """The mentions that point to the region, which share the names' weight among them."""
+        names, owners = batch.links.regions.names, batch.documents.owners.tolist()
+        answers = [names[region] for region in regions.tolist()]
+        columns = batch.links.columns(["row", "surface", "probability", "regions"])
+        supports: defaultdict[int, dict[str, float]] = defaultdict(dict)
+        for row, surface, probability, shares in zip(*columns.values(), strict=True):
+            supports[owners[row]][surface] = probability * shares.get(answers[owners[row]], 0)
+        weights = weigh(self.read(batch).signals).tolist()
+        for document, support in supports.items():
+            weight, whole = weights[document], sum(support.values())
+            for surface, part in support.items():
+                if part and weight:
+                    yield document, Reason(surface, "mention", weight * part / whole)
 
     def to_state(self) -> None:
         """Nothing: the linker saves its own names."""

@@ -1,6 +1,6 @@
 """What is known before a text is read: where people live, and where the examples came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from geoloc_rs.evidence.nearby import nearby
-from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Weigh
+from geoloc_rs.evidence.source import Batch, Evidence, Reasons, Signals, Weigh
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Doubles, Indices
@@ -52,7 +52,7 @@ class Priors:
         """The same for every document."""
         return Evidence(self.signals)
 
-    def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterable[Reason]:
+    def all_reasons(self, batch: Batch, regions: Indices, weigh: Weigh) -> Reasons:
         """None: reasons tell what sets a document apart from the others."""
         return ()
 

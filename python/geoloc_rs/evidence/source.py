@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.evidence.geotags import Geotags
 from geoloc_rs.evidence.profiles import Profiles
@@ -12,13 +14,15 @@ from geoloc_rs.places.linker import Linker
 from geoloc_rs.places.links import Links
 from geoloc_rs.results.mention import Mention
 from geoloc_rs.results.reason import Reason as Reason
-from geoloc_rs.support.arrays import Floats, Mask
+from geoloc_rs.support.arrays import Floats, Indices, Mask
 
 # A signal scores each region (columns) for each document (rows), in float32. Only the differences
 # within a row count. A signal with a single row says the same of every document.
 Signals = list[Floats]
 # Gives, for each row of a source's signals, the log odds that it adds to the answer.
 Weigh = Callable[[Signals], Floats]
+# Reasons, each after the position of its document.
+Reasons = Iterable[tuple[int, Reason]]
 
 
 @dataclass(eq=False)
@@ -52,6 +56,12 @@ class Batch:
         profiles = self.documents.profiles
         return Profiles.read(profiles, self.links.linker) if profiles else None
 
+    def alone(self, document: int) -> "Batch":
+        """A batch of one of the documents."""
+        if len(self.documents) == 1:
+            return self
+        return Batch.of(self.documents.take(np.array([document])), self.links.linker)
+
     def mentions(self, document: int) -> list[Mention]:
         """One document's mentions. Their spans lie in its joined text."""
         if not self.documents.by_author:
@@ -78,9 +88,7 @@ class Evidence(NamedTuple):
     abroad: Floats | None = None
 
 
-class Source(Protocol):
-    """A source of evidence."""
-
+class _Reader(Protocol):
     @property
     def name(self) -> str:
         """What the fusion calls it. No two sources of a model share a name."""
@@ -88,8 +96,22 @@ class Source(Protocol):
     def read(self, batch: Batch) -> Evidence:
         """Score each region for each document."""
 
+    def to_state(self) -> dict[str, Any] | None:
+        """What a model file stores; None for a source that ships with the package."""
+
+
+class Source(_Reader, Protocol):
+    """A source of evidence."""
+
     def reasons(self, batch: Batch, region: int, weigh: Weigh) -> Iterable[Reason]:
         """What spoke for or against `region`, in a batch of one document."""
 
-    def to_state(self) -> dict[str, Any] | None:
-        """What a model file stores; None for a source that ships with the package."""
+
+class BulkSource(_Reader, Protocol):
+    """A source that explains a whole batch at once, which is many times faster."""
+
+    def all_reasons(self, batch: Batch, regions: Indices, weigh: Weigh) -> Reasons:
+        """What spoke for or against each document's one of `regions`."""
+
+
+AnySource = Source | BulkSource

@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from geoloc_rs.evidence.nearby import nearby
 from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Weigh
 from geoloc_rs.linear.rows import Rows
-from geoloc_rs.linear.scorer import Scorer
+from geoloc_rs.linear.scorer import SMOOTHING, Scorer
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Floats
 from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
-from geoloc_rs.text.vocabulary import Vocabulary
+from geoloc_rs.text.vocabulary import WHOLE, Vocabulary
 
 _MOST_REASONS = 8
+_SMOOTHING_BEFORE_FORMAT_3 = (0.4, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Terms:
         C: DSMPA's longest step.
         weights: DSMPA's averaged weight for each term in each region.
         totals: For naive Bayes, each term's summed values in each region.
+        smoothing: How naive Bayes smooths them.
     """
 
     regions: RegionSet
@@ -41,6 +43,7 @@ class Terms:
     C: float
     weights: Rows
     totals: Rows
+    smoothing: tuple[float, float] = SMOOTHING
 
     @property
     def name(self) -> str:
@@ -49,7 +52,7 @@ class Terms:
 
     def read(self, batch: Batch) -> Evidence:
         """Score each region for each document."""
-        rows = self.vocabulary.rows(batch.documents.joined, batch.n_jobs)
+        rows = self.vocabulary.rows(batch.documents.joined, batch.n_jobs, sort=False)
         return Evidence(self.signals(rows, batch.n_jobs), rows.bounds[1:] > rows.bounds[:-1])
 
     def signals(self, rows: Rows, n_jobs: int | None = None) -> Signals:
@@ -63,7 +66,8 @@ class Terms:
         weights = weigh(self.signals(row.apart()))
         kind = "characters" if self.name == "char" else "word"
         for entry in np.argsort(-np.abs(weights))[:_MOST_REASONS]:
-            yield Reason(self.vocabulary.terms[row.columns[entry]], kind, float(weights[entry]))
+            term = self.vocabulary.terms[row.columns[entry]]
+            yield Reason(term.rstrip(WHOLE), kind, float(weights[entry]))
 
     def to_state(self) -> dict[str, Any]:
         """What a model file stores."""
@@ -73,6 +77,7 @@ class Terms:
             "C": self.C,
             "weights": _packed(self.weights),
             "totals": _packed(self.totals),
+            "smoothing": self.smoothing,
         }
 
     @classmethod
@@ -80,15 +85,17 @@ class Terms:
         """The inverse of `to_state`."""
         vocabulary, regions = Vocabulary.from_state(state["vectorizer"]), linker.regions
         weights, totals = (_unpacked(state[part], len(regions)) for part in ("weights", "totals"))
-        if not (np.isfinite(weights.values).all() and (totals.values > 0).all()):
+        a, b = state.get("smoothing", _SMOOTHING_BEFORE_FORMAT_3)
+        are_finite = np.isfinite(weights.values).all() and np.isfinite([a, b]).all()
+        if not (are_finite and (totals.values > 0).all() and a > 0 and b >= 0):
             raise ValueError("the weights are not all usable numbers")
-        return cls(regions, vocabulary, state["cost"], state["C"], weights, totals)
+        return cls(regions, vocabulary, state["cost"], state["C"], weights, totals, (a, b))
 
     __getstate__ = fields_only
 
     @cached_property
     def _scorers(self) -> tuple[Scorer, Scorer]:
-        return Scorer(self.weights), Scorer.bayes(self.totals)
+        return Scorer(self.weights), Scorer.bayes(self.totals, self.smoothing)
 
 
 def term_signals(dsmpa: Floats, bayes: Floats, regions: RegionSet, n_jobs: int | None) -> Signals:

@@ -20,8 +20,8 @@ from geoloc_rs.regions.costs import CostLike, as_cost
 from geoloc_rs.support import progress
 from geoloc_rs.support.arrays import Doubles, Floats
 from geoloc_rs.support.checks import listing
-from geoloc_rs.support.estimators import RandomState, draw_seed
 from geoloc_rs.support.resources import threads
+from geoloc_rs.support.seeds import RandomState, draw_seed
 
 Labels = NDArray[Any]
 Costs = CostLike | None

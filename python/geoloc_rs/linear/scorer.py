@@ -11,6 +11,11 @@ from geoloc_rs.support.arrays import Floats, Indices
 
 # Up to here a feature's classes are a few cache lines, and nothing beats a dense matrix.
 _MOST_DENSE_CLASSES = 64
+# `a` and `b` in the formula of rust/core/src/linear/bayes.rs, chosen on the corpora's `valid`.
+SMOOTHING = (0.1, 2.0)
+
+# A weight for each class, and how much of it each feature has.
+Baseline = tuple[Floats, Floats]
 
 
 class Scorer:
@@ -18,24 +23,22 @@ class Scorer:
 
     Args:
         weights: A row for each feature, with a column for each class.
-        baseline: Each class's weight for every feature, on top of the feature's own.
+        baseline: What is added to those weights; by default nothing.
     """
 
-    def __init__(self, weights: Rows, baseline: Floats | None = None) -> None:
+    def __init__(self, weights: Rows, baseline: Baseline | None = None) -> None:
         self._n_classes = weights.width
-        if baseline is None:
-            baseline = np.zeros(weights.width, np.float32)
         self._weights: Floats | _core.Compact
         if weights.width <= _MOST_DENSE_CLASSES:
             self._weights = to_dense(weights, baseline)
         else:
-            self._weights = _core.Compact(weights, baseline)
+            self._weights = _core.Compact(weights, *(baseline or _no_baseline(weights)))
 
     @classmethod
-    def bayes(cls, totals: Rows) -> Self:
+    def bayes(cls, totals: Rows, smoothing: tuple[float, float] = SMOOTHING) -> Self:
         """Naive Bayes, from each feature's summed values in each class."""
-        gains, baseline = _core.bayes(totals)
-        return cls(totals._replace(values=gains), baseline)
+        gains, baseline, strengths = _core.bayes(totals, *smoothing)
+        return cls(totals._replace(values=gains), (baseline, strengths))
 
     def score(self, rows: Rows, threads: int = 1, *, only: Indices | None = None) -> Floats:
         """A score for each class and each of the rows, or `only` some of them."""
@@ -45,14 +48,18 @@ class Scorer:
         return _core.score(rows, self._weights, self._n_classes, threads, chosen)
 
 
-def to_dense(weights: Rows, baseline: Floats | None = None) -> Floats:
+def to_dense(weights: Rows, baseline: Baseline | None = None) -> Floats:
     """Sparse weights in the core's layout: a row for each feature, padded with zeros."""
     room_for(weights.height, weights.width, matrices=1)
     dense = aligned_zeros((weights.height, _core.stride(weights.width)))
-    _core.to_dense(weights, np.zeros(weights.width, "f4") if baseline is None else baseline, dense)
+    _core.to_dense(weights, *(baseline or _no_baseline(weights)), dense)
     return dense
 
 
 def to_sparse(dense: Floats, n_classes: int) -> Rows:
     """The weights that are not zero, in a matrix of the core's layout."""
     return Rows(*_core.to_sparse(dense, n_classes), n_classes)
+
+
+def _no_baseline(weights: Rows) -> Baseline:
+    return np.zeros(weights.width, np.float32), np.zeros(weights.height, np.float32)

@@ -21,7 +21,7 @@ from geoloc_rs.linear.dsmpa import (
 from geoloc_rs.linear.matrices import Matrix, as_rows
 from geoloc_rs.linear.sweep import Setting, sweep
 from geoloc_rs.linear.weights import Stream, Weights
-from geoloc_rs.support.estimators import RandomState, draw_seed
+from geoloc_rs.support.seeds import RandomState, draw_seed
 
 PAPER_C = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0)
 PAPER_STEPS = (10**5, 5 * 10**5, 10**6)

@@ -8,11 +8,11 @@ import numpy as np
 from geoloc_rs.model.decision import decide
 from geoloc_rs.model.model import Model, Reading
 from geoloc_rs.places import links
-from geoloc_rs.results.location import Location
+from geoloc_rs.results.location import RANKED, Location
 from geoloc_rs.results.locations import ABROAD, LOCATED, STATUS_NAMES
 from geoloc_rs.results.mention import Mention
 from geoloc_rs.results.reason import Reason
-from geoloc_rs.results.schema import names_of
+from geoloc_rs.results.schema import names_of, records_of
 from geoloc_rs.support.arrays import Floats, Indices
 
 _DIGITS = 4
@@ -79,6 +79,28 @@ class Answers:
                 places[name][row] = value
         return columns | places | {"mentions": self._surfaces()}
 
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """Each document's `Location.to_dict`."""
+        if self.by_author:
+            return [self.location(author).to_dict() for author in range(len(self.guesses))]
+        reasons = self._model.reasons(self._reading.batch, self.guesses, self.statuses == LOCATED)
+        columns: dict[str, list[Any]] = {
+            **self.columns(),
+            "text": self._documents.texts,
+            "mentions": [[] for _ in reasons],
+            "reasons": [[vars(reason) for reason in own] for own in reasons],
+            "ranking": [{} for _ in reasons],
+        }
+        mentions = self._links.columns(["row", *names_of(Mention)])
+        for row, mention in zip(mentions.pop("row"), records_of(mentions), strict=True):
+            columns["mentions"][row].append(mention)
+        found = np.flatnonzero(self._reading.found)
+        names, shares = self._ranked(found, RANKED)
+        rankings = map(zip, names, shares.astype(np.float64).round(_DIGITS).tolist())
+        for row, ranking in zip(found.tolist(), rankings, strict=True):
+            columns["ranking"][row].update(ranking)
+        return records_of({name: columns[name] for name in names_of(Location)})
+
     def mention_columns(self, fields: list[str]) -> dict[str, list[Any]]:
         """Some fields of every mention."""
         return self._links.columns(fields)
@@ -102,15 +124,20 @@ class Answers:
     def _reasons(self, document: int) -> list[Reason]:
         if self.statuses[document] != LOCATED:
             return []
-        alone = self._documents.take(np.array([document]))
-        return self._model.reasons(alone, self.guesses.item(document))
+        batch = self._reading.batch.alone(document)
+        return self._model.reasons(batch, self.guesses[[document]], np.ones(1, bool))[0]
 
     def _ranking(self, document: int) -> list[tuple[str, float]]:
         if not self._reading.found[document]:
             return []
-        shares = self.probabilities[document] * (1 - self._reading.abroad[document])
-        order = np.argsort(-shares, kind="stable")
-        return list(zip(map(self._names.__getitem__, order), shares[order].tolist(), strict=True))
+        [names], [shares] = self._ranked(np.array([document]), None)
+        return list(zip(names, shares.tolist(), strict=True))
+
+    def _ranked(self, documents: Indices, count: int | None) -> tuple[Any, Floats]:
+        """The names of some documents' likeliest regions, and their probabilities."""
+        shares = self.probabilities[documents] * (1 - self._reading.abroad[documents, None])
+        order = np.argsort(-shares, kind="stable")[:, :count]
+        return np.array(self._names, object)[order].tolist(), np.take_along_axis(shares, order, 1)
 
     @cached_property
     def _answered(self) -> Indices:

@@ -6,7 +6,7 @@ from geoloc_rs.evidence.dialect import Dialect
 from geoloc_rs.evidence.places import Places
 from geoloc_rs.evidence.priors import Priors
 from geoloc_rs.evidence.residence import Residence, shipped_weights
-from geoloc_rs.evidence.source import Source
+from geoloc_rs.evidence.source import AnySource
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.places.linker import Linker
 
@@ -16,7 +16,7 @@ TEXT_WEIGHTS = {"priors": 1.0, "places": 1.0, "dialect": 1.0}
 AUTHOR_WEIGHTS = {"priors": 1.0, "places": 0.0, "residence": 1.0, **shipped_weights().fusion}
 
 
-def shipped_sources(linker: Linker, *, trained: bool) -> list[Source]:
+def shipped_sources(linker: Linker, *, trained: bool) -> list[AnySource]:
     """The sources that need no training."""
     return [
         Priors(linker.regions, linker.prior),

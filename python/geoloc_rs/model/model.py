@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,14 +10,15 @@ import numpy as np
 from geoloc_rs import _core
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.evidence.priors import Priors
-from geoloc_rs.evidence.source import Batch, Evidence, Reason, Signals, Source
+from geoloc_rs.evidence.source import AnySource, Batch, Evidence, Reason, Signals
 from geoloc_rs.model.builtin import shipped_fusion, shipped_sources
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.places.linker import Linker
-from geoloc_rs.support.arrays import Doubles, Floats, Mask
+from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
 from geoloc_rs.support.resources import threads
 
 _MOST_REASONS = 8
+_SHARED_BY_THREADS = {"priors", "places", "dialect", "residence", "char", "space"}
 
 
 class Reading(NamedTuple):
@@ -51,7 +52,7 @@ class Model:
     """
 
     linker: Linker
-    sources: dict[str, Source]
+    sources: dict[str, AnySource]
     for_texts: Fusion
     for_authors: Fusion
     trust: float = 1.0
@@ -67,7 +68,7 @@ class Model:
     def trained(
         cls,
         linker: Linker,
-        learned: Iterable[Source],
+        learned: Iterable[AnySource],
         for_texts: Fusion,
         for_authors: Fusion | None,
         trust: float,
@@ -96,6 +97,11 @@ class Model:
     def is_trained(self) -> bool:
         """Whether it has learned from a user's examples."""
         return self.priors.label_counts is not None
+
+    @property
+    def reads_in_core(self) -> bool:
+        """Whether threads can read side by side, as they cannot with MeCab or a transformer."""
+        return self.sources.keys() <= _SHARED_BY_THREADS
 
     def read(self, documents: Documents, n_jobs: int | None = None) -> Reading:
         """Link the texts, ask each source, and fuse what they say."""
@@ -137,26 +143,39 @@ class Model:
         arrays = self.priors.signals[0], weights, fusion.bias, self._prior_odds[fusion]
         return _core.Shortcut(self.linker.core, *(array.ravel().tolist() for array in arrays))
 
-    def reasons(self, document: Documents, region: int) -> list[Reason]:
-        """What did most for or against `region` in one document, strongest first."""
-        batch, fusion = Batch.of(document, self.linker), self._fusion(document)
-        reasons: list[Reason] = []
-        if batch.geotags is not None and batch.geotags.is_given[0]:
-            return reasons
-        if batch.profiles is not None:
-            reasons += batch.profiles.reasons(self.linker.regions.names[region], region)
+    def reasons(self, batch: Batch, regions: Indices, wanted: Mask) -> list[list[Reason]]:
+        """What did most for or against each `wanted` document's region, strongest first."""
+        fusion, alone = self._fusion(batch.documents), cache(batch.alone)
+        if batch.geotags is not None:
+            wanted = wanted & ~batch.geotags.is_given
+        reasons: dict[int, list[Reason]] = {at: [] for at in np.flatnonzero(wanted).tolist()}
+
+        def weigh(name: str, regions: Indices, signals: Signals) -> Floats:
+            log_odds = self.log_odds(fusion, name, signals)
+            return np.asarray(log_odds[np.arange(len(log_odds)), regions])
+
+        if batch.documents.profiles:
+            for at, own in reasons.items():
+                if (profiles := alone(at).profiles) is not None:
+                    own += profiles.reasons(self.linker.regions.names[regions[at]], regions[at])
         for name in fusion.weights:
-
-            def weigh(signals: Signals, name: str = name) -> Floats:
-                return self.log_odds(fusion, name, signals)[:, region]
-
-            reasons += self.sources[name].reasons(batch, region, weigh)
-        return sorted(reasons, key=lambda reason: -abs(reason.weight))[:_MOST_REASONS]
+            if hasattr(source := self.sources[name], "all_reasons"):
+                for at, reason in source.all_reasons(batch, regions, partial(weigh, name, regions)):
+                    reasons.get(at, []).append(reason)
+                continue
+            for at, own in reasons.items():
+                weigh_one = partial(weigh, name, regions[at])
+                own += source.reasons(alone(at), regions.item(at), weigh_one)
+        for own in reasons.values():
+            own.sort(key=lambda reason: -abs(reason.weight))
+        return [reasons.get(at, [])[:_MOST_REASONS] for at in range(len(regions))]
 
     def log_odds(self, fusion: Fusion, source: str, signals: Signals) -> Floats:
         """What a source's signals add to each region, beyond what they add to a typical one."""
         effect = fusion.effect(source, signals)
-        return np.asarray(effect - (effect @ self.priors.typical.astype(np.float32))[:, None])
+        # Unlike a matrix product, this gives a row the same bits in any batch.
+        usual = np.einsum("dr,r->d", effect, self.priors.typical.astype(np.float32))
+        return np.asarray(effect - usual[:, None])
 
     @cached_property
     def _prior_odds(self) -> dict[Fusion, Doubles]:

@@ -18,6 +18,7 @@ from geoloc_rs.regions import RegionSet
 from geoloc_rs.results.location import Location
 from geoloc_rs.results.locations import Locations, pandas_index
 from geoloc_rs.support.arrays import Doubles
+from geoloc_rs.support.background import shared_out
 from geoloc_rs.support.columns import Column, Texts, as_list, as_texts, is_column
 from geoloc_rs.support.pickling import fields_only
 from geoloc_rs.support.resources import threads
@@ -25,6 +26,8 @@ from geoloc_rs.support.resources import threads
 # Rows of terms and signals take far more memory than answers do, so only so much is read at once.
 # A text counts as its characters plus the number of regions.
 _SIZE_AT_ONCE = 2**22
+# Threads take turns at parts between these sizes, whose arrays stay in the cache.
+_SIZE_FOR_A_THREAD = 2**14, 2**17
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,17 @@ class Predictor:
         return lru_cache(1)(lambda text: self.answer(Documents([text])))
 
     def _in_parts(self, documents: Documents) -> list[Answers]:
-        return list(map(self.answer, documents.parts(_SIZE_AT_ONCE, len(self.linker.regions))))
+        cores, regions = threads(self.n_jobs), len(self.linker.regions)
+        if not self.model.reads_in_core:
+            return list(map(self.answer, documents.parts(_SIZE_AT_ONCE, regions)))
+        (least, most), whole = _SIZE_FOR_A_THREAD, documents.size(regions)
+        if whole < 2 * least:
+            return [self.answer(documents)]
+        count = cores * -(-whole // (cores * most))
+        parts = list(documents.parts(max(whole // count + 1, least), regions))
+        # An author is never split, so there may be too few parts to keep every core busy.
+        each = replace(self, n_jobs=max(1, cores // len(parts)))
+        return shared_out(each.answer, parts, cores)
 
 
 @lru_cache(maxsize=8)

@@ -11,7 +11,7 @@ from geoloc_rs.results.schema import as_json, names_of, public
 from geoloc_rs.support.pickling import fields_only
 
 _ON_DEMAND = ("runner_up", "runner_up_probability", "mentions", "reasons", "ranking")
-_RANKED = 5
+RANKED = 5
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Location:
             '金沢駅'
         """
         values = {name: getattr(self, name) for name in names_of(Location)}
-        ranking = {name: round(share, 4) for name, share in values["ranking"][:_RANKED]}
+        ranking = {name: round(share, 4) for name, share in values["ranking"][:RANKED]}
         nested = {name: as_json(values[name]) for name in ("mentions", "reasons")}
         return values | nested | {"ranking": ranking}
 

@@ -64,6 +64,9 @@ class Part(Protocol):
     def columns(self) -> dict[str, list[Any]]:
         """The columns that apply."""
 
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """Each document's `Location.to_dict`."""
+
     def mention_columns(self, fields: list[str]) -> dict[str, list[Any]]:
         """Some fields of every mention."""
 
@@ -159,6 +162,19 @@ class Locations(Sequence[Location]):
             rows, public = self._documents.tolist(), names_of(Location, for_authors=True)
             columns = {name: [columns[name][at] for at in rows] for name in public}
         return {name: columns.get(name) or [None] * len(self) for name in _ANSWER_COLUMNS}
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """Every row's `Location.to_dict`, several times as fast as asking each.
+
+        Returns:
+            A dict for each row. The rows of one author share theirs.
+
+        Example:
+            >>> gl.locate(["札幌駅に着いた"]).to_dicts()[0]["reasons"][0]["text"]
+            '札幌駅'
+        """
+        dicts = [each for part in self._parts for each in part.to_dicts()]
+        return list(map(dicts.__getitem__, self._documents.tolist()))
 
     def mention_columns(self) -> dict[str, list[Any]]:
         """`mentions_frame` as a list for each column, with no need for a data frame library."""

@@ -2,6 +2,7 @@
 
 from dataclasses import MISSING, field, fields, is_dataclass
 from functools import cache
+from itertools import repeat
 from typing import Any, get_args
 
 _SCALARS = (bool, int, float, str)
@@ -31,6 +32,16 @@ def column_types(result: type) -> dict[str, type]:
 
 def as_json(value: Any) -> Any:
     """A result as the values that JSON has. `asdict` would take longer than the answer."""
+    if isinstance(value, _SCALARS) or value is None:
+        return value
+    if isinstance(value, (list, tuple)):
+        return list(map(as_json, value))
     if is_dataclass(value):
         return {name: as_json(getattr(value, name)) for name in names_of(type(value))}
-    return list(map(as_json, value)) if isinstance(value, list | tuple) else value
+    return value
+
+
+def records_of(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """A dict for each row of some columns."""
+    rows = zip(*columns.values(), strict=True)
+    return list(map(dict, map(zip, repeat(list(columns)), rows)))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from geoloc_rs.evidence.priors import Priors
-from geoloc_rs.evidence.source import Source
+from geoloc_rs.evidence.source import AnySource
 from geoloc_rs.evidence.terms import Terms
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.io.options import ReadOptions
@@ -27,7 +27,7 @@ from geoloc_rs.scale.mixing import Trained, mix_terms
 from geoloc_rs.scale.partitions import Partition, partitions
 from geoloc_rs.scale.shards import Paths, find_shards
 from geoloc_rs.scale.shuffle import Shuffled
-from geoloc_rs.support.estimators import draw_seed
+from geoloc_rs.support.seeds import draw_seed
 from geoloc_rs.training.calibration import HeldOut, single_texts
 from geoloc_rs.training.examples import Examples
 from geoloc_rs.training.folds import FOLDS, in_first_fold
@@ -136,12 +136,12 @@ def _numbered(examples: Examples) -> Examples:
     return replace(examples, groups=np.unique(examples.groups, return_inverse=True)[1])
 
 
-def _sources(trained: Sequence[Trained], linker: Linker) -> list[Source]:
+def _sources(trained: Sequence[Trained], linker: Linker) -> list[AnySource]:
     priors = Priors(linker.regions, linker.prior, trained[0].label_counts)
     return [priors, *(each.source for each in trained)]
 
 
-def _fusion(sources: list[Source], held: Examples, linker: Linker, n_jobs: int | None) -> Fusion:
+def _fusion(sources: list[AnySource], held: Examples, linker: Linker, n_jobs: int | None) -> Fusion:
     """The fusion of sources that never saw the `held` examples."""
     held_out = HeldOut(_numbered(held), linker, n_jobs)
     return held_out.fusion({source.name: source.read(held_out.batch).signals for source in sources})

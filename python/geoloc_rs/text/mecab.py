@@ -25,6 +25,8 @@ _PIECE = re.compile(f".{{1,{_LONGEST - 1}}}(?:[ 。]|$)|.{{{_LONGEST}}}", re.DOT
 # Fewer characters than this take less time than starting the workers.
 _WORTH_WORKERS = 1_000_000
 
+_CONTENT_WORDS = {"名詞", "動詞", "形容詞", "形状詞", "副詞", "感動詞"}
+
 _PROCESS = os.getpid()
 
 
@@ -39,6 +41,19 @@ def words(texts: list[str], n_jobs: int | None = None) -> list[str]:
 
     runs = batches(texts, characters // (16 * workers))
     return list(chain.from_iterable(Parallel(workers, batch_size=1)(map(delayed(_words), runs))))
+
+
+def is_content_word(text: str) -> bool:
+    """Whether the dictionary has this as one word in its plain form, with a meaning alone."""
+    # For each word: its part of speech and its plain form. An unknown word has neither.
+    read = parser("-O", "", "-F", "%f[0] %f[10] ", "-U", "? ", "-E", "")(text).split()
+    return read[1:] == [text] and read[0] in _CONTENT_WORDS
+
+
+def starts_with_counter(text: str) -> bool:
+    """Whether a text starts with a word that follows numbers, as 号倉庫 does."""
+    first, *rest = _words([text])[0].split()
+    return bool(rest) and len(first) == 1 and "助数詞" in parser("-O", "", "-F", "%H")(f"1{first}")
 
 
 def check_dictionary(needed: str) -> None:

@@ -22,6 +22,8 @@ from geoloc_rs.text import mecab
 Counts = NDArray[np.int64]
 _Numbers = NDArray[np.uint32]
 
+# Ends the term of a whole run that is as short as an n-gram.
+WHOLE = "\t"
 _LONGEST_NGRAM = 16
 # A row is damped if it is shorter than this share of a typical one.
 _SHORT = 0.7
@@ -36,9 +38,10 @@ class Recipe:
     """What counts as a term, and which terms are kept. `Vectorizer` describes most settings.
 
     Attributes:
-        whole_runs: Whether a run of kanji, katakana or Latin letters is a term, however long.
+        whole_runs: Whether each whole run of one script is a term of its own.
         damp_short: Whether a text with few or common terms gets a short row. At unit length, a
             lone full stop would weigh as much as a whole post.
+        keep_numbers: Whether a term may hold a number that is no year, and so could be a house's.
     """
 
     analyzer: str = "word"
@@ -50,6 +53,7 @@ class Recipe:
     keep_contacts: bool = False
     whole_runs: bool = False
     damp_short: bool = False
+    keep_numbers: bool = True
 
     def __post_init__(self) -> None:
         check_choice("analyzer", self.analyzer, ("word", "char", "space"))
@@ -84,14 +88,14 @@ class Recipe:
 
     def read(
         self, texts: list[str], n_jobs: int | None
-    ) -> tuple[list[str], tuple[bool, int, int, bool, bool]]:
+    ) -> tuple[list[str], tuple[bool, int, int, bool, bool, bool]]:
         """The texts and the settings as the core takes them: words come between spaces."""
         words, contacts = self.analyzer != "char", bool(self.keep_contacts)
         if words:
             texts = _core.normalize(texts, contacts, threads(n_jobs))
         if self.analyzer == "word":
             texts = mecab.words(texts, n_jobs)
-        return texts, (words, *self.ngram_range, contacts, self.whole_runs)
+        return texts, (words, *self.ngram_range, contacts, self.whole_runs, self.keep_numbers)
 
     def counts(
         self, texts: list[str], n_jobs: int | None, groups: Indices | None
@@ -130,14 +134,15 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.frequencies)
 
-    def rows(self, texts: list[str], n_jobs: int | None) -> Rows:
-        """A row for each text, without the terms that are not listed."""
-        blocks = self._index.matrix(*self.recipe.read(texts, n_jobs), self.weights, threads(n_jobs))
-        return _stacked(blocks, len(self))
+    def rows(self, texts: list[str], n_jobs: int | None, *, sort: bool = True) -> Rows:
+        """A row for each text, without the terms that are not listed. Scoring needs no `sort`."""
+        read = self.recipe.read(texts, n_jobs)
+        return _stacked(self._index.matrix(*read, self.weights, sort, threads(n_jobs)), len(self))
 
     def grown(self, texts: list[str], n_jobs: int | None, groups: Indices) -> Self:
         """With the new terms that several groups of `texts` share: at most `max_features`."""
-        counts = self.recipe.counts(texts, n_jobs, groups)
+        # The recipe of an old model may keep numbers, but it learns no more of them.
+        counts = replace(self.recipe, keep_numbers=False).counts(texts, n_jobs, groups)
         frequencies = counts.frequencies().astype(np.int64) * (counts.owners() == _core.SHARED)
         frequencies[frequencies < _texts(self.recipe.min_df, len(texts))] = 0
         candidates = _commonest(frequencies)

@@ -35,13 +35,14 @@ class HeldOut:
         """The shipped sources' signals, with those of the sources that were trained."""
         return {name: each.signals for name, each in self._evidence.items()} | learned
 
-    def fusion(self, learned: dict[str, Signals]) -> Fusion:
+    def fusion(self, learned: dict[str, Signals], cores: int = 1) -> Fusion:
         """The fusion that suits these examples best."""
         by_author, y = self.examples.documents.by_author, self.examples.y
         shipped = shipped_fusion(len(self._linker.regions), by_author=by_author)
         learners = set(learned) - {Priors.name}
         with progress.task("Fusing"):
-            return fit_fusion(self.signals(learned), y, shipped, learners, self.examples.groups)
+            groups = self.examples.groups
+            return fit_fusion(self.signals(learned), y, shipped, learners, groups, cores)
 
     def trust(self, unseen: Mask) -> float:
         """How well the built-in model kept its promises, also in `unseen` regions and abroad."""

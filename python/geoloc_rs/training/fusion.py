@@ -43,6 +43,7 @@ def fit_fusion(
     shipped: Fusion,
     learners: Collection[str],
     groups: Indices,
+    threads: int = 1,
 ) -> Fusion:
     """Fit the weights of every signal.
 
@@ -53,6 +54,7 @@ def fit_fusion(
         learners: The sources that were trained on the other rows. Their weights cannot be
             negative: holding a fold out makes its labels look rarer, and that is not to be fitted.
         groups: Each row's group.
+        threads: They never change the result.
     """
     sources = [name for name, own in signals.items() for _ in own]
     flat, regions = [signal for own in signals.values() for signal in own], len(shipped.bias)
@@ -70,18 +72,15 @@ def fit_fusion(
     rows_behind = np.append(len(y), [len(y) / regions] * regions)
     # The search converges quickly if its steps are in units of the expected curvature.
     unit = 1 / np.sqrt(penalty + rows_behind)
-    truths = y.astype(np.uint16)
+    likelihood = _core.Likelihood(flat, y.astype(np.uint16), regions)
 
     def weights_of(moves: Doubles) -> Floats:
         shared, own = moves[:, :1], moves[:, 1:]
         return np.asarray(start[:, None] + (shared + own) / size[:, None], np.float32)
 
-    def likelihood_loss(weights: Floats) -> tuple[float, Floats]:
-        return _core.fusion_loss((flat, weights[:-1], weights[-1], len(y)), truths)
-
     def objective(steps: Doubles) -> tuple[float, Doubles]:
         moves = steps.reshape(unit.shape) * unit
-        loss, by_weight = likelihood_loss(weights_of(moves))
+        loss, by_weight = likelihood.loss(weights_of(moves), threads)
         by_own = by_weight / size[:, None]
         by_move = np.column_stack([by_own.sum(axis=1), by_own])
         return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * unit).ravel()

@@ -26,8 +26,9 @@ from geoloc_rs.training.holdout import Holdout, Split, stacked
 COST, C, EPOCHS = "adjacency", 0.3, 10
 # A vocabulary is cut to this many terms, and to this many weights.
 _MOST_TERMS, _MOST_WEIGHTS = 2**19, 2**25
-# Runs of up to five characters need this many characters to recur, and documents to be weighed.
-_CHARACTERS_FOR_LONG_RUNS, _DOCUMENTS_FOR_LONG_RUNS = 6_000_000, 500
+# Runs of three characters, and of up to five, need so many characters to recur, and so many
+# documents to be weighed. In less data, pairs and whole words tell as much.
+_CHARACTERS_FOR_THREE, _CHARACTERS_FOR_FIVE, _DOCUMENTS_FOR_LONG_RUNS = 500_000, 6_000_000, 500
 
 
 @lru_cache(maxsize=8)
@@ -41,10 +42,12 @@ def cost_matrix(name: str, regions: RegionSet) -> Doubles:
 def recipe_for(analyzer: str, documents: int, characters: int, regions: RegionSet) -> Recipe:
     """What counts as a term, given the size of the training data."""
     most = min(_MOST_TERMS, _MOST_WEIGHTS // _core.stride(len(regions)))
-    recipe = Recipe(analyzer, max_features=most, damp_short=True)
+    recipe = Recipe(analyzer, max_features=most, damp_short=True, keep_numbers=False)
     if analyzer != "char":
         return recipe
-    if characters < _CHARACTERS_FOR_LONG_RUNS or documents < _DOCUMENTS_FOR_LONG_RUNS:
+    if characters < _CHARACTERS_FOR_THREE or documents < _DOCUMENTS_FOR_LONG_RUNS:
+        return replace(recipe, ngram_range=(1, 2), whole_runs=True)
+    if characters < _CHARACTERS_FOR_FIVE:
         return replace(recipe, ngram_range=(1, 3), whole_runs=True)
     return replace(recipe, ngram_range=(1, 5), whole_runs=True, min_df=3)
 

@@ -1,21 +1,23 @@
 """Fitting a `Model`, with no settings from the user."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import reduce
+from contextlib import nullcontext, suppress
+from functools import partial, reduce
 
 import numpy as np
 from sklearn.base import clone
 
 from geoloc_rs import transformer
 from geoloc_rs.evidence.priors import Priors
-from geoloc_rs.evidence.source import Batch, Source
+from geoloc_rs.evidence.source import AnySource, Batch
 from geoloc_rs.evidence.transformer import Transformer
 from geoloc_rs.model.fusion import Fusion
 from geoloc_rs.model.model import Model
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.regions import RegionSet
 from geoloc_rs.support.arrays import Indices
+from geoloc_rs.support.background import in_background
+from geoloc_rs.support.resources import threads
 from geoloc_rs.text.vocabulary import NoTermsError
 from geoloc_rs.training.calibration import HeldOut, single_texts
 from geoloc_rs.training.examples import Examples
@@ -44,15 +46,18 @@ class Trainer:
         template: "transformer.EntityTransformer | None" = None,
     ) -> Model:
         """Train each source on the splits and on every example, and fuse the held-out signals."""
-        holdout, trainers = self._holdout, self._term_trainers(features)
-        sources: list[Source] = [Priors(self._regions, self._linker.prior, self._counts)]
+        holdout, cores = self._holdout, threads(self._n_jobs)
+        sources: list[AnySource] = [Priors(self._regions, self._linker.prior, self._counts)]
         signals = {Priors.name: holdout.prior_signals([len(held) for _, held in holdout.splits])}
-        for name, trainer in trainers.items():
-            source, signals[name] = trainer.train()
-            sources.append(source)
-
-        held_out = HeldOut(holdout.held, self._linker, self._n_jobs)
-        fusion, trust = held_out.fusion(signals), held_out.trust(self._counts == 0)
+        # Counting and training leave cores idle at times, and the linker takes those.
+        link = partial(HeldOut, holdout.held, self._linker, max(1, cores // 2))
+        with in_background(link) if cores > 1 else nullcontext(link) as linked:
+            trainers = self._term_trainers(features)
+            for name, trainer in trainers.items():
+                source, signals[name] = trainer.train()
+                sources.append(source)
+            held_out = linked()
+        fusion, trust = held_out.fusion(signals, cores), held_out.trust(self._counts == 0)
         if template is not None:
             sources.append(added := self._train_transformer(template))
             # It has not seen the first split's held-out examples, which come first.
@@ -85,7 +90,8 @@ class Trainer:
         signals = {Priors.name: holdout.prior_signals([len(part) for part in parts])}
         for name, trainer in trainers.items():
             signals[name] = trainer.signals_of_single_texts([part.texts for part in parts])
-        return HeldOut(reduce(Examples.__add__, parts), self._linker, self._n_jobs).fusion(signals)
+        held_out = HeldOut(reduce(Examples.__add__, parts), self._linker, self._n_jobs)
+        return held_out.fusion(signals, threads(self._n_jobs))
 
     def _train_transformer(self, template: "transformer.EntityTransformer") -> Transformer:
         """It takes too long to train more than once, so it learns from the first split alone."""

@@ -19,7 +19,8 @@ from geoloc_rs.places.linker import linker_for
 from geoloc_rs.regions.costs import Cost
 from geoloc_rs.support.arrays import Doubles
 from geoloc_rs.support.checks import check_choice, listing
-from geoloc_rs.support.estimators import RandomState, TextEstimator, draw_seed
+from geoloc_rs.support.estimators import TextEstimator
+from geoloc_rs.support.seeds import RandomState, draw_seed
 from geoloc_rs.transformer import hardware, paper, pretrained, training
 from geoloc_rs.transformer.examples import Examples, MentionSource, checked, columns
 from geoloc_rs.transformer.network import Network

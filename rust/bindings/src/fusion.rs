@@ -51,14 +51,30 @@ pub fn fused_probabilities<'py>(
     sum.by_region(py.detach(|| fusion.probabilities(threads)))
 }
 
-#[pyfunction]
-pub fn fusion_loss<'py>(
-    sum: Sum<'py>,
-    truths: PyReadonlyArray1<'py, u16>,
-) -> PyResult<(f64, Matrix<'py>)> {
-    let (py, fusion, truths) = (truths.py(), sum.checked()?, truths.as_slice()?);
-    let (loss, gradient) = py.detach(|| fusion.loss(truths)).or_raise()?;
-    Ok((loss, sum.by_region(gradient)?))
+#[pyclass(frozen)]
+pub struct Likelihood(fusion::Likelihood);
+
+#[pymethods]
+impl Likelihood {
+    #[new]
+    fn new(
+        signals: Vec<PyReadonlyArray2<'_, f32>>,
+        truths: PyReadonlyArray1<'_, u16>,
+        regions: usize,
+    ) -> PyResult<Self> {
+        let signals = signals.iter().map(|s| s.as_slice()).collect::<Result<Vec<_>, _>>()?;
+        fusion::Likelihood::new(&signals, truths.as_slice()?, regions).map(Self).or_raise()
+    }
+
+    fn loss<'py>(
+        &self,
+        weights: PyReadonlyArray2<'py, f32>,
+        threads: usize,
+    ) -> PyResult<(f64, Matrix<'py>)> {
+        let (py, values) = (weights.py(), weights.as_slice()?);
+        let (loss, gradient) = py.detach(|| self.0.loss(values, threads)).or_raise()?;
+        Ok((loss, matrix(py, gradient, weights.shape()[1])?))
+    }
 }
 
 #[pyclass(frozen)]

@@ -22,7 +22,7 @@ mod _core {
     #[pymodule_export]
     use crate::encoding::guess_encoding;
     #[pymodule_export]
-    use crate::fusion::{Neighbourhoods, fused_probabilities, fused_scores, fusion_loss};
+    use crate::fusion::{Likelihood, Neighbourhoods, fused_probabilities, fused_scores};
     #[pymodule_export]
     use crate::gazetteer::{Gazetteer, fold, kinds};
     #[pymodule_export]

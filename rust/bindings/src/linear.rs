@@ -217,21 +217,21 @@ pub fn totals<'py>(
 }
 
 #[pyfunction]
-pub fn bayes<'py>(py: Python<'py>, totals: Rows<'_>) -> PyResult<(Floats<'py>, Floats<'py>)> {
+pub fn bayes<'py>(py: Python<'py>, totals: Rows<'_>, a: f32, b: f32) -> PyResult<[Floats<'py>; 3]> {
     let totals = totals.checked()?;
-    let (gains, baseline) = py.detach(|| linear::bayes(totals));
-    Ok((PyArray1::from_vec(py, gains), PyArray1::from_vec(py, baseline)))
+    Ok(py.detach(|| linear::bayes(totals, a, b)).map(|array| PyArray1::from_vec(py, array)))
 }
 
 #[pyfunction]
 pub fn to_dense(
     weights: Rows<'_>,
     baseline: PyReadonlyArray1<'_, f32>,
+    strengths: PyReadonlyArray1<'_, f32>,
     mut dense: PyReadwriteArray2<'_, f32>,
 ) -> PyResult<()> {
     let (py, weights, baseline) = (dense.py(), weights.checked()?, baseline.as_slice()?);
-    let dense = dense.as_slice_mut()?;
-    py.detach(|| linear::to_dense(weights, baseline, dense)).or_raise()
+    let (strengths, dense) = (strengths.as_slice()?, dense.as_slice_mut()?);
+    py.detach(|| linear::to_dense(weights, baseline, strengths, dense)).or_raise()
 }
 
 #[pyfunction]
@@ -246,9 +246,14 @@ pub struct Compact(linear::Compact);
 #[pymethods]
 impl Compact {
     #[new]
-    fn new(weights: Rows<'_>, baseline: PyReadonlyArray1<'_, f32>) -> PyResult<Self> {
+    fn new(
+        weights: Rows<'_>,
+        baseline: PyReadonlyArray1<'_, f32>,
+        strengths: PyReadonlyArray1<'_, f32>,
+    ) -> PyResult<Self> {
+        let strengths = strengths.to_vec()?;
         let (py, weights, baseline) = (baseline.py(), weights.checked()?, baseline.as_slice()?);
-        py.detach(|| linear::Compact::new(weights, baseline)).or_raise().map(Self)
+        py.detach(|| linear::Compact::new(weights, baseline, strengths)).or_raise().map(Self)
     }
 
     fn score<'py>(

@@ -24,10 +24,10 @@ pub fn with_batch<R: Send>(
 }
 
 /// The fields of [`Analyzer`], in order.
-type Settings = (bool, usize, usize, bool, bool);
+type Settings = (bool, usize, usize, bool, bool, bool);
 
-fn analyzer((words, shortest, longest, contacts, whole_runs): Settings) -> Analyzer {
-    Analyzer { words, shortest, longest, contacts, whole_runs }
+fn analyzer((words, shortest, longest, contacts, whole_runs, numbers): Settings) -> Analyzer {
+    Analyzer { words, shortest, longest, contacts, whole_runs, numbers }
 }
 
 /// Each column's inverse document frequency and the least length, or else whether counts are binary.
@@ -149,11 +149,12 @@ impl Vocabulary {
         texts: &Bound<'py, PyList>,
         settings: Settings,
         weights: Weights<'_>,
+        sort: bool,
         threads: usize,
     ) -> PyResult<Blocks<'py>> {
         let weighting = weights.get()?;
         let matrices = with_batch(texts, |batch| {
-            self.0.matrix(batch, analyzer(settings), weighting, threads)
+            self.0.matrix(batch, analyzer(settings), weighting, sort, threads)
         })?;
         Ok(blocks(texts.py(), matrices.or_raise()?))
     }

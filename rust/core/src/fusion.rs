@@ -10,6 +10,7 @@
 //! Each document is worked out alone and in a fixed order, so its bits depend neither on the rest
 //! of the batch, nor on the threads, nor on the SIMD level.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use pulp::Arch;
@@ -19,6 +20,9 @@ use crate::{Result, parallel};
 
 /// The numbers that are added side by side.
 const LANES: usize = 8;
+type Lanes = [f32; LANES];
+/// The loss is summed in runs of this many documents, so that threads cannot change its rounding.
+const DOCUMENTS_IN_SUM: usize = 512;
 
 /// Signals with their weights.
 pub struct Fusion<'a> {
@@ -86,45 +90,6 @@ impl<'a> Fusion<'a> {
         )
     }
 
-    /// The negative log likelihood of the true regions, and its gradient.
-    ///
-    /// The gradient has a row for each signal's weights, and a last one for the bias.
-    pub fn loss(&self, truths: &[u16]) -> Result<(f64, Vec<f32>)> {
-        let regions = self.base.len();
-        ensure!(
-            truths.len() == self.documents && truths.iter().all(|&r| usize::from(r) < regions),
-            "the labels",
-            "do not fit the signals"
-        );
-        let mut gradient = vec![0.0; (self.signals.len() + 1) * regions];
-        let (by_signal, by_bias) = gradient.split_at_mut(self.signals.len() * regions);
-        let loss = at_best_level(
-            #[inline(always)]
-            || {
-                let (mut loss, mut excess) = (0.0, vec![0.0; regions]);
-                for (document, &truth) in truths.iter().enumerate() {
-                    self.score(document, &mut excess);
-                    let true_score = excess[usize::from(truth)];
-                    loss += f64::from(softmax(&mut excess) - true_score);
-                    excess[usize::from(truth)] -= 1.0;
-                    by_bias.iter_mut().zip(&excess).for_each(|(sum, excess)| *sum += excess);
-                    for (signal, sums) in self.signals.iter().zip(by_signal.chunks_mut(regions)) {
-                        if !signal.is_constant() {
-                            add_centred(sums, signal.row(document), &excess);
-                        }
-                    }
-                }
-                loss
-            },
-        );
-        for (signal, sums) in self.signals.iter().zip(by_signal.chunks_mut(regions)) {
-            if signal.is_constant() {
-                add_centred(sums, signal.scores, by_bias);
-            }
-        }
-        Ok((loss, gradient))
-    }
-
     fn fill(&self, threads: usize, finish: impl Fn(&mut [f32]) + Sync) -> Vec<f32> {
         let regions = self.base.len();
         fill_rows(
@@ -148,6 +113,102 @@ impl<'a> Fusion<'a> {
             }
         }
     }
+}
+
+/// The likelihood of some documents' true regions, as a function of the weights.
+///
+/// A fit asks for it dozens of times, so the signals are centred and laid out once.
+pub struct Likelihood {
+    /// For each document, each signal's centred scores, padded with zeros.
+    centred: Vec<Lanes>,
+    truths: Vec<u16>,
+    signals: usize,
+    regions: usize,
+}
+
+impl Likelihood {
+    /// Takes the signals of [`Fusion`], and each document's true region.
+    pub fn new(signals: &[&[f32]], truths: &[u16], regions: usize) -> Result<Self> {
+        ensure!(
+            regions > 0
+                && !signals.is_empty()
+                && truths.iter().all(|&truth| usize::from(truth) < regions)
+                && signals.iter().all(|s| [regions, truths.len() * regions].contains(&s.len())),
+            "the labels",
+            "do not fit the signals"
+        );
+        let (blocks, ones) = (regions.div_ceil(LANES), vec![1.0; regions]);
+        let mut centred = vec![[0.0; LANES]; truths.len() * signals.len() * blocks];
+        for (document, rows) in centred.chunks_mut(signals.len() * blocks).enumerate() {
+            for (signal, row) in signals.iter().zip(rows.chunks_mut(blocks)) {
+                let start = if signal.len() == regions { 0 } else { document * regions };
+                add_centred(row.as_flattened_mut(), &signal[start..][..regions], &ones);
+            }
+        }
+        Ok(Self { centred, truths: truths.to_vec(), signals: signals.len(), regions })
+    }
+
+    /// The negative log likelihood, and its gradient.
+    ///
+    /// `weights` and the gradient have a row for each signal, and a last one for the bias.
+    pub fn loss(&self, weights: &[f32], threads: usize) -> Result<(f64, Vec<f32>)> {
+        let (regions, blocks) = (self.regions, self.regions.div_ceil(LANES));
+        ensure!(weights.len() == (self.signals + 1) * regions, "weights", "do not fit the signals");
+        // This bias leaves the padding no probability.
+        let mut padded = vec![[f32::MIN; LANES]; (self.signals + 1) * blocks];
+        for (row, padded) in weights.chunks(regions).zip(padded.chunks_mut(blocks)) {
+            padded.as_flattened_mut()[..regions].copy_from_slice(row);
+        }
+        let firsts: Vec<usize> = (0..self.truths.len()).step_by(DOCUMENTS_IN_SUM).collect();
+        let Ok(sums) = parallel::queue(&firsts, threads, |&first| {
+            let documents = first..self.truths.len().min(first + DOCUMENTS_IN_SUM);
+            Ok::<_, Infallible>(at_best_level(
+                #[inline(always)]
+                || self.sum(documents, &padded),
+            ))
+        });
+        let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
+        for (more_loss, more) in sums {
+            loss += more_loss;
+            for (sums, more) in gradient.chunks_mut(regions).zip(more.chunks(blocks)) {
+                sums.iter_mut().zip(more.as_flattened()).for_each(|(sum, more)| *sum += more);
+            }
+        }
+        Ok((loss, gradient))
+    }
+
+    /// The loss and the padded gradient of some documents.
+    #[inline(always)]
+    fn sum(&self, documents: Range<usize>, weights: &[Lanes]) -> (f64, Vec<Lanes>) {
+        let blocks = self.regions.div_ceil(LANES);
+        let (mut loss, mut gradient) = (0.0, vec![[0.0; LANES]; weights.len()]);
+        let (weights, bias) = weights.split_at(self.signals * blocks);
+        let (by_signal, by_bias) = gradient.split_at_mut(weights.len());
+        let mut excess = bias.to_vec();
+        for document in documents {
+            let rows = &self.centred[document * weights.len()..][..weights.len()];
+            for (block, score) in excess.iter_mut().enumerate() {
+                let own = (0..self.signals).map(|signal| signal * blocks + block);
+                *score = own.fold(bias[block], |sum, at| plus_product(sum, rows[at], weights[at]));
+            }
+            let (scores, truth) = (excess.as_flattened_mut(), usize::from(self.truths[document]));
+            let true_score = scores[truth];
+            loss += f64::from(softmax(scores) - true_score);
+            scores[truth] -= 1.0;
+            for (block, &excess) in excess.iter().enumerate() {
+                by_bias[block] = plus_product(by_bias[block], excess, [1.0; LANES]);
+                for at in (0..self.signals).map(|signal| signal * blocks + block) {
+                    by_signal[at] = plus_product(by_signal[at], rows[at], excess);
+                }
+            }
+        }
+        (loss, gradient)
+    }
+}
+
+#[inline(always)]
+fn plus_product(sum: Lanes, a: Lanes, b: Lanes) -> Lanes {
+    std::array::from_fn(|i| sum[i] + a[i] * b[i])
 }
 
 /// How much each region lends to each other one, without the many pairs that are too far apart.

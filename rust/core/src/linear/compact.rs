@@ -22,6 +22,8 @@ pub struct Compact {
     classes: Vec<usize>,
     /// Each class's weight for every feature, on top of the feature's own.
     baseline: Vec<f32>,
+    /// How much of the baseline each feature has.
+    strengths: Vec<f32>,
     /// The dense row of each feature.
     places: Vec<u32>,
     /// The dense rows begin at `start`, which is on a cache line.
@@ -33,7 +35,8 @@ pub struct Compact {
 
 impl Compact {
     /// Lays out `weights`, a row for each feature, which add to each class's `baseline`.
-    pub fn new(weights: Csr, baseline: &[f32]) -> Result<Self> {
+    pub fn new(weights: Csr, baseline: &[f32], strengths: Vec<f32>) -> Result<Self> {
+        ensure!(strengths.len() == weights.height(), "weights", "lack a feature");
         ensure!(!baseline.is_empty() && baseline.len() == weights.width, "weights", "lack a class");
         let features = || (0..weights.height()).map(|feature| weights.row(feature));
         let mut is_used = vec![false; weights.width];
@@ -58,7 +61,7 @@ impl Compact {
             }
             lists.push(entries);
         }
-        Ok(Self { classes, baseline: baseline.to_vec(), places, dense, start, lists })
+        Ok(Self { classes, baseline: baseline.to_vec(), strengths, places, dense, start, lists })
     }
 
     /// The number of classes.
@@ -99,7 +102,8 @@ impl Compact {
                 }
                 scores.fill(0.0);
                 self.classes.iter().zip(&sums).for_each(|(&class, &sum)| scores[class] = sum);
-                kernels::add(arch, scores, row.values.iter().sum(), &self.baseline);
+                let strength = entries().map(|(column, value)| self.strengths[column] * value);
+                kernels::add(arch, scores, strength.sum(), &self.baseline);
                 sums.fill(0.0);
             }
         })

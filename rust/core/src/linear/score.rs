@@ -56,14 +56,23 @@ pub(super) fn for_each_row<S: FnMut(Row, Row, &mut [f32])>(
     Ok(())
 }
 
-/// Writes sparse weights, each on top of its class's `baseline`, as a dense matrix.
-pub fn to_dense(weights: Csr, baseline: &[f32], dense: &mut [f32]) -> Result<()> {
+/// Writes sparse weights, each on top of its class's `baseline` times its feature's strength.
+pub fn to_dense(
+    weights: Csr,
+    baseline: &[f32],
+    strengths: &[f32],
+    dense: &mut [f32],
+) -> Result<()> {
     let stride = stride(weights.width);
     let fits = dense.len() == weights.height() * stride && baseline.len() == weights.width;
-    ensure!(fits, "weights", "do not have the model's shape");
+    ensure!(
+        fits && strengths.len() == weights.height(),
+        "weights",
+        "do not have the model's shape"
+    );
     for (feature, lanes) in dense.chunks_exact_mut(stride).enumerate() {
         let row = weights.row(feature);
-        lanes[..baseline.len()].copy_from_slice(baseline);
+        lanes.iter_mut().zip(baseline).for_each(|(lane, base)| *lane = base * strengths[feature]);
         row.columns.iter().zip(row.values).for_each(|(&class, own)| lanes[class as usize] += own);
     }
     Ok(())

@@ -49,6 +49,11 @@ impl<'a> Batch<'a> {
         self.bounds.len() - 1
     }
 
+    /// The characters in a run of texts.
+    pub(super) fn characters(&self, run: &Range<usize>) -> usize {
+        self.bounds[run.end] - self.bounds[run.start]
+    }
+
     /// One text, with U+FFFD for whatever is not a character.
     pub fn chars(&self, index: usize) -> impl Iterator<Item = char> {
         self.units[self.bounds[index]..self.bounds[index + 1]].iter().map(|&unit| {

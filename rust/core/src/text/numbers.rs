@@ -7,6 +7,23 @@ const LONG: usize = 7;
 /// So is a shorter one with this many parts, as in the house number 2-8-1.
 const MANY_PARTS: usize = 3;
 
+const DIGITS: &[char] = &[
+    '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '〇', '一', '二', '三', '四', '五', '六',
+    '七', '八', '九', '十', '百', '千',
+];
+/// The numerals of deeds and old inscriptions.
+const FORMAL: &[char] = &['壱', '弐', '参', '拾', '廿', '卅'];
+// Every character is looked up, and a table has no branches to mispredict.
+static IS_DIGIT: [bool; 1 << 16] = marked([false; _], DIGITS);
+static IS_NUMERAL: [bool; 1 << 16] = marked(IS_DIGIT, FORMAL);
+
+const fn marked(mut table: [bool; 1 << 16], mut chars: &[char]) -> [bool; 1 << 16] {
+    while let [first, rest @ ..] = chars {
+        (table[*first as usize], chars) = (true, rest);
+    }
+    table
+}
+
 /// Overwrites each such number in normalised text with spaces; a house number only if `houses`.
 pub(super) fn blank(chars: &mut [char], houses: bool) {
     let mut done = 0;
@@ -21,14 +38,30 @@ pub(super) fn blank(chars: &mut [char], houses: bool) {
     }
 }
 
+/// Overwrites every number in normalised text but a year, since any other could be a house's.
+///
+/// A numeral alone before another kanji stays, since it is part of a word: 三重, 九州, 三丁目.
+pub(super) fn fill_all(chars: &mut [char], filler: char) {
+    let is_numeral = |c: char| IS_NUMERAL.get(c as usize) == Some(&true);
+    let mut done = 0;
+    while let Some(offset) = chars[done..].iter().position(|&c| is_numeral(c)) {
+        let start = done + offset;
+        done = start + chars[start..].iter().take_while(|&&c| is_numeral(c)).count();
+        let before_kanji = matches!(chars.get(done), Some('一'..='\u{9fff}'));
+        let is_in_word = done == start + 1
+            && !chars[start].is_ascii_digit()
+            && before_kanji
+            && !matches!(chars[done], '番' | '号');
+        if !is_in_word && chars.get(done) != Some(&'年') {
+            chars[start..done].fill(filler);
+        }
+    }
+}
+
 /// Whether a character is a digit, or a kanji that numbers are written with.
 #[inline]
 pub fn is_digit(c: char) -> bool {
-    let is_kanji = matches!(
-        c,
-        '〇' | '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十' | '百' | '千'
-    );
-    c.is_ascii_digit() || is_kanji
+    IS_DIGIT.get(c as usize) == Some(&true)
 }
 
 /// Whether a character is one of the dashes that people join numbers with.
@@ -102,6 +135,14 @@ mod tests {
         assert_eq!(blanked("字北45番地"), "字北**番地");
         assert_eq!(blanked("四十五番地の二"), "*******");
         assert_eq!(blanked("西4の2の9"), "西*****");
+    }
+
+    #[test]
+    fn bars_every_number_but_a_year_and_a_numeral_in_a_word() {
+        let mut chars: Vec<char> =
+            "三重の本町87、弐拾番地と五番、三丁目の四 1959年".chars().collect();
+        super::fill_all(&mut chars, '*');
+        assert_eq!(String::from_iter(chars), "三重の本町**、**番地と*番、三丁目の* 1959年");
     }
 
     #[test]

@@ -57,11 +57,16 @@ impl Trie {
     /// The node that extends `node` by `c`.
     #[inline]
     pub fn child(&self, node: u32, c: char) -> Option<u32> {
-        let child = match self.firsts.get(c as usize) {
+        Some(self.follow(node, c)).filter(|&child| child != ROOT)
+    }
+
+    /// Like [`Self::child`], with [`ROOT`] for none.
+    #[inline(always)]
+    pub(super) fn follow(&self, node: u32, c: char) -> u32 {
+        match self.firsts.get(c as usize) {
             Some(&first) if node == ROOT => first,
             _ => self.slots[self.slot((node, c))].child,
-        };
-        (child != ROOT).then_some(child)
+        }
     }
 
     /// Like [`Self::child`], adding the node if it is new.
@@ -100,15 +105,15 @@ impl Trie {
     #[inline]
     fn slot(&self, edge: (u32, char)) -> usize {
         let mut at = self.first_slot(edge);
-        while self.slots[at].child != ROOT && self.slots[at].edge != edge {
+        while (self.slots[at].child != ROOT) & (key(self.slots[at].edge) != key(edge)) {
             at = (at + 1) & (self.slots.len() - 1);
         }
         at
     }
 
     #[inline]
-    fn first_slot(&self, (node, c): (u32, char)) -> usize {
-        self.hasher.hash_one(key(node, c)) as usize & (self.slots.len() - 1)
+    fn first_slot(&self, edge: (u32, char)) -> usize {
+        self.hasher.hash_one(key(edge)) as usize & (self.slots.len() - 1)
     }
 
     /// Adds a string and returns its node.
@@ -142,7 +147,7 @@ impl Trie {
     pub fn hashes(&self) -> Vec<u32> {
         let mut hashes = vec![0];
         for &(parent, c) in &self.edges[1..] {
-            let mixed = key(hashes[parent as usize], c).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let mixed = key((hashes[parent as usize], c)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             hashes.push((mixed >> 32) as u32);
         }
         hashes
@@ -160,6 +165,7 @@ impl Trie {
     }
 }
 
-fn key(node: u32, c: char) -> u64 {
+#[inline]
+fn key((node, c): (u32, char)) -> u64 {
     u64::from(node) << 32 | u64::from(c)
 }

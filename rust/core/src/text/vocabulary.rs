@@ -1,5 +1,9 @@
 //! Counting terms, and turning texts into sparse rows.
 
+use std::hint::select_unpredictable;
+use std::sync::Mutex;
+
+use super::rows::{Matrix, Weighting, Writer};
 use super::terms::Terms;
 use super::{Analyzer, Batch, ROOT, Trie};
 use crate::error::ensure;
@@ -8,69 +12,14 @@ use crate::{Result, parallel};
 /// The column of a term that is left out.
 const NO_COLUMN: u32 = u32::MAX;
 
+/// Counting starts with room for a term for every two characters, and at most this many.
+const FIRST_ROOM: usize = 1 << 17;
+
+/// A list of terms has about this many bytes for each node of its trie, or more.
+const BYTES_FOR_A_NODE: usize = 6;
+
 /// The owner of a term that several groups have.
 pub const SHARED: u32 = u32::MAX;
-
-/// How often a term occurs in a text becomes its value.
-#[derive(Clone, Copy)]
-pub enum Weighting<'a> {
-    /// The count itself.
-    Count,
-    /// One.
-    Binary,
-    /// `1 + ln count` times each column's factor, with the row scaled to unit length.
-    TfIdf {
-        /// Each column's factor.
-        idf: &'a [f32],
-        /// A row shorter than this is scaled as if it had this length, and so stays short.
-        least_length: f32,
-    },
-}
-
-/// Canonical compressed sparse rows, for a run of texts.
-#[derive(Default)]
-pub struct Matrix {
-    /// The number of entries in each row.
-    pub lengths: Vec<u32>,
-    /// Each entry's column.
-    pub columns: Vec<u32>,
-    /// Each entry's value.
-    pub values: Vec<f32>,
-}
-
-impl Matrix {
-    /// Adds the row of a text whose terms, repeats included, have these columns.
-    fn push(&mut self, terms: &mut Vec<u32>, weighting: Weighting) {
-        terms.retain(|&column| column != NO_COLUMN);
-        terms.sort_unstable();
-        let start = self.values.len();
-        for same in terms.chunk_by(|a, b| a == b) {
-            let count = same.len() as f32;
-            self.columns.push(same[0]);
-            self.values.push(match weighting {
-                Weighting::Count => count,
-                Weighting::Binary => 1.0,
-                Weighting::TfIdf { idf, .. } if same.len() == 1 => idf[same[0] as usize],
-                Weighting::TfIdf { idf, .. } => (1.0 + count.ln()) * idf[same[0] as usize],
-            });
-        }
-        let row = &mut self.values[start..];
-        if let Weighting::TfIdf { least_length, .. } = weighting {
-            let norm = row.iter().map(|&value| f64::from(value * value)).sum::<f64>().sqrt() as f32;
-            row.iter_mut().for_each(|value| *value /= norm.max(least_length));
-        }
-        self.lengths.push(row.len() as u32);
-        terms.clear();
-    }
-}
-
-impl Weighting<'_> {
-    fn check(self, width: usize) -> Result<()> {
-        let fits = !matches!(self, Self::TfIdf { idf, .. } if idf.len() < width);
-        ensure!(fits, "idf", "is shorter than the vocabulary");
-        Ok(())
-    }
-}
 
 /// The terms of one thread's texts, in that thread's own numbering.
 #[derive(Default)]
@@ -91,11 +40,10 @@ struct Holders {
 
 impl Holders {
     fn add(&mut self, more: Self) {
-        if more.texts > 0 {
-            let alone = self.texts == 0 || self.owner == more.owner;
-            self.owner = if alone { more.owner } else { SHARED };
-            self.texts += more.texts;
-        }
+        let alone = (self.texts == 0) | (self.owner == more.owner);
+        let owner = select_unpredictable(alone, more.owner, SHARED);
+        self.owner = select_unpredictable(more.texts > 0, owner, self.owner);
+        self.texts += more.texts;
     }
 }
 
@@ -118,22 +66,20 @@ impl TermCounts {
     pub fn new(texts: &Batch, groups: &[u32], analyzer: Analyzer, threads: usize) -> Result<Self> {
         ensure!(groups.len() == texts.len(), "each text", "needs a group");
         let counted = texts.map(threads, |run| {
-            let (mut trie, mut shard) = (Trie::default(), Shard::default());
+            let room = FIRST_ROOM.min(texts.characters(&run) / 2);
+            let (mut trie, mut shard) = (Trie::with_capacity(room), Shard::default());
             let mut terms = Terms::new(analyzer, texts);
             // For each term, its holders and the last text that had it.
             let mut seen: Vec<(Holders, u32)> = Vec::new();
             for (stamp, index) in (1..).zip(run) {
                 let start = shard.terms.len();
-                terms.read(index, &mut shard.terms, &mut trie, |trie, node, c| {
-                    Some(trie.grow(node, c))
-                });
+                terms.read(index, &mut shard.terms, &mut trie, |trie, node, c| trie.grow(node, c));
                 shard.ends.push(shard.terms.len());
                 seen.resize(trie.len(), Default::default());
                 for &term in &shard.terms[start..] {
                     let (holders, last) = &mut seen[term as usize];
-                    if std::mem::replace(last, stamp) != stamp {
-                        holders.add(Holders { texts: 1, owner: groups[index] });
-                    }
+                    let texts = u32::from(std::mem::replace(last, stamp) != stamp);
+                    holders.add(Holders { texts, owner: groups[index] });
                 }
             }
             (trie, shard, seen)
@@ -176,7 +122,7 @@ impl TermCounts {
         Ok(lines.into_iter().collect())
     }
 
-    /// The counted texts as rows, with the terms of these numbers as the columns.
+    /// The counted texts as sorted rows, with the terms of these numbers as the columns.
     pub fn matrix(&self, numbers: &[u32], weighting: Weighting) -> Result<Vec<Matrix>> {
         weighting.check(numbers.len())?;
         let mut columns = vec![NO_COLUMN; self.trie.len()];
@@ -185,13 +131,12 @@ impl TermCounts {
         }
         Ok(parallel::map(&self.shards, |shard| {
             let columns: Vec<u32> = shard.nodes.iter().map(|&n| columns[n as usize]).collect();
-            let (mut matrix, mut row, mut start) = (Matrix::default(), Vec::new(), 0);
+            let (mut writer, mut start) = (Writer::new(numbers.len(), weighting, true, vec![]), 0);
             for &end in &shard.ends {
-                row.extend(shard.terms[start..end].iter().map(|&term| columns[term as usize]));
-                matrix.push(&mut row, weighting);
+                writer.push(&shard.terms[start..end], &columns);
                 start = end;
             }
-            matrix
+            writer.matrix
         }))
     }
 }
@@ -201,19 +146,22 @@ pub struct Vocabulary {
     trie: Trie,
     columns: Vec<u32>,
     width: usize,
+    /// The counts of writers that have finished. Making them takes longer than reading a text.
+    counts: Mutex<Vec<Vec<u32>>>,
 }
 
 impl Vocabulary {
     /// Takes the terms in column order, each followed by a line break.
     pub fn new(lines: &str) -> Self {
-        let mut trie = Trie::default();
+        // If the table need not grow, the common terms, which come first, keep the best slots.
+        let mut trie = Trie::with_capacity(lines.len() / BYTES_FOR_A_NODE);
         let nodes: Vec<u32> =
             lines.split_terminator('\n').map(|term| trie.insert(term.chars())).collect();
         let mut columns = vec![NO_COLUMN; trie.len()];
         for (column, &node) in (0..).zip(&nodes) {
             columns[node as usize] = column;
         }
-        Self { trie, columns, width: nodes.len() }
+        Self { trie, columns, width: nodes.len(), counts: Mutex::default() }
     }
 
     /// Whether a term is listed.
@@ -222,24 +170,31 @@ impl Vocabulary {
         node.is_some_and(|node| self.columns[node as usize] != NO_COLUMN)
     }
 
-    /// The rows of `texts`, without the terms that are not listed.
+    /// The rows of `texts`, without the terms that are not listed; in any order unless `sort`.
     pub fn matrix(
         &self,
         texts: &Batch,
         analyzer: Analyzer,
         weighting: Weighting,
+        sort: bool,
         threads: usize,
     ) -> Result<Vec<Matrix>> {
         weighting.check(self.width)?;
         Ok(texts.map(threads, |run| {
             let mut terms = Terms::new(analyzer, texts);
-            let (mut matrix, mut row) = (Matrix::default(), Vec::new());
+            // Never waiting for the lock, since a forked process may find it held for ever.
+            let counts = self.counts.try_lock().ok().and_then(|mut spare| spare.pop());
+            let mut writer = Writer::new(self.width, weighting, sort, counts.unwrap_or_default());
+            let mut row = Vec::new();
             for index in run {
-                terms.read(index, &mut row, &self.trie, |trie, node, c| trie.child(node, c));
-                row.iter_mut().for_each(|term| *term = self.columns[*term as usize]);
-                matrix.push(&mut row, weighting);
+                terms.read(index, &mut row, &self.trie, |trie, node, c| trie.follow(node, c));
+                writer.push(&row, &self.columns);
+                row.clear();
             }
-            matrix
+            if let Ok(mut spare) = self.counts.try_lock() {
+                spare.push(writer.counts);
+            }
+            writer.matrix
         }))
     }
 }
