@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use geoloc_core::text::is_digit;
-
 use crate::answer::Finding;
 use crate::gazetteer::{Level, Point, Site};
 use crate::linker::Linker;
@@ -127,13 +125,6 @@ impl Worker {
     /// The code points of each number after what may be an address, and of written coordinates.
     fn house_numbers(&self, linker: &Linker) -> Vec<Range<usize>> {
         let (text, gazetteer) = (&self.text, &linker.gazetteer);
-        let has_coordinates =
-            || self.matches.list.iter().any(|m| matches!(m.source, Source::Coordinates));
-        if self.matches.list.is_empty()
-            || !(text.folded.iter().any(|&c| is_digit(c)) || has_coordinates())
-        {
-            return Vec::new();
-        }
         // A match that the tagger passed over still counts, since a doubt is no reason to show it.
         let number_after = |found: &Match| {
             let profile = (found.name != NO_NAME).then(|| gazetteer.profile(found.name));

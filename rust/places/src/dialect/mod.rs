@@ -115,13 +115,13 @@ impl Dialect {
     /// Appends the forms of one text. Of forms that overlap, only the more telling one is kept.
     pub(crate) fn find(&self, text: &Normalized, index: usize, found: &mut Vec<Found>) {
         let (mut last_end, mut last_tells) = (0, 0);
-        for start in self.openings.starts(text.chars.iter().copied().map(fold)) {
-            let Some((end, rule)) = self.best(&text.chars, start) else { continue };
+        self.openings.starts(text.chars.iter().copied().map(fold), |start| {
+            let Some((end, rule)) = self.best(&text.chars, start) else { return };
             // Two forms may share one character, as an ending does with its verb.
             let shared = usize::from(last_tells != GUARD && end > last_end);
             if start + shared < last_end {
                 if rule.tells <= last_tells || rule.tells == GUARD {
-                    continue;
+                    return;
                 }
                 found.pop();
             }
@@ -130,7 +130,7 @@ impl Dialect {
                 let origin = text.origin(start..end);
                 found.push([index as u32, origin.start, origin.end, rule.form]);
             }
-        }
+        });
     }
 
     /// The end and the rule of the most telling spelling that fits here, and then the longest.

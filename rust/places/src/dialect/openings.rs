@@ -3,6 +3,8 @@
 //! Dialect is spelled in the commonest kana, so a trie alone would be walked from almost every
 //! character. This looks at the next four characters, and turns away most positions.
 
+use crate::text::scan::for_each_where;
+
 const PAIRS: usize = 1 << 14;
 const TRIPLE_BITS: u32 = 17;
 
@@ -31,16 +33,17 @@ impl Openings {
         }
     }
 
-    /// Every position at which a string starts, among a few at which none does.
-    #[inline]
-    pub fn starts(&self, text: impl Iterator<Item = char>) -> impl Iterator<Item = usize> {
+    /// Visits every position at which a string starts, among a few at which none does.
+    #[inline(always)]
+    pub fn starts(&self, text: impl Iterator<Item = char>, mut visit: impl FnMut(usize)) {
         let mut window = [' '; 4];
-        text.chain([' '; 3]).enumerate().filter_map(move |(last, next)| {
+        let may_end_opening = |next: char| {
             window = [window[1], window[2], window[3], next];
             let [a, b, c, d] = window;
-            let may_start = self.short[pair(a, b)] | (self.long[triple(a, b, c)] & bit(d) != 0);
-            last.checked_sub(3).filter(|_| may_start)
-        })
+            self.short[pair(a, b)] | (self.long[triple(a, b, c)] & bit(d) != 0)
+        };
+        let visit_start = |last: usize| last.checked_sub(3).into_iter().for_each(&mut visit);
+        for_each_where(text.chain([' '; 3]), may_end_opening, visit_start);
     }
 }
 
@@ -73,7 +76,9 @@ mod tests {
             let mut openings = Openings::default();
             openings.add(&string.chars().collect::<Vec<_>>());
             let text = format!("{before}{string}{after}");
-            prop_assert!(openings.starts(text.chars()).any(|at| at == before.chars().count()));
+            let mut starts = Vec::new();
+            openings.starts(text.chars(), |at| starts.push(at));
+            prop_assert!(starts.contains(&before.chars().count()));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A list of places, indexed by their names.
 
+mod beginnings;
 mod entity;
 mod geography;
 pub(crate) mod houses;
@@ -13,6 +14,7 @@ mod tables;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use beginnings::Beginnings;
 pub use entity::{Entity, Form, Part, Point, Precision, Site, Spelling};
 use jagged::Jagged;
 pub(crate) use kinds::Level;
@@ -23,11 +25,13 @@ pub(crate) use profile::Profile;
 pub use tables::Tables;
 
 use crate::text::Folder;
+use crate::text::letter::Letter;
 
 /// [`Tables`] with their indexes. Spellings that fold alike are one *name*, which has a number.
 pub struct Gazetteer {
     tables: Arc<Tables>,
     pub(crate) names: Names,
+    beginnings: Beginnings,
     meanings: Jagged<Spelled>,
     profiles: Vec<Profile>,
     /// The kind behind each of the tables' names of kinds.
@@ -56,11 +60,13 @@ impl Gazetteer {
     pub fn new(tables: Arc<Tables>) -> Self {
         let spellings = tables.spellings.items.len();
         let (mut names, mut folder) = (Names::with_capacity(spellings), Folder::default());
-        let mut meanings = Vec::with_capacity(spellings);
+        let (mut meanings, mut beginnings) = (Vec::with_capacity(spellings), Beginnings::default());
         for entity in tables.entities() {
             for (text, usage) in tables.spellings_of(entity) {
                 let spelled = Spelled { entity, form: usage.form, is_asserted: usage.is_asserted };
-                meanings.push((names.insert(folder.fold(text)), spelled));
+                let name = folder.fold(text);
+                beginnings.add(name, usage.form == Form::Local);
+                meanings.push((names.insert(name), spelled));
             }
         }
         let mut gazetteer = Self {
@@ -68,6 +74,7 @@ impl Gazetteer {
             kinds: tables.kind_names.iter().map(|name| Kind::called(name)).collect(),
             tables,
             names,
+            beginnings,
             profiles: Vec::new(),
             indexes: geography::Indexes::default(),
         };
@@ -89,6 +96,12 @@ impl Gazetteer {
             }
         }
         found
+    }
+
+    /// Whether a name may start at the second of these letters.
+    #[inline(always)]
+    pub(crate) fn may_have_name(&self, letters: &[Letter; 5]) -> bool {
+        self.beginnings.may_start(letters)
     }
 
     /// What a name may mean.

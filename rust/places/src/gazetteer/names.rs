@@ -2,8 +2,6 @@
 
 use geoloc_core::text::{ROOT, Trie};
 
-/// The bits in the filter of beginnings.
-const BEGINNINGS: usize = 1 << 21;
 /// The number of a node at which no name ends.
 const NO_NUMBER: u32 = u32::MAX;
 
@@ -12,9 +10,6 @@ pub(crate) struct Names {
     trie: Trie,
     /// The number of the name that ends at each node.
     numbers: Vec<u32>,
-    /// A bit for the hash of each name's first two characters. It is small enough to stay in the
-    /// cache, and most walks end here without a look at the trie.
-    beginnings: Vec<u64>,
     count: usize,
 }
 
@@ -42,15 +37,11 @@ impl Names {
     pub fn with_capacity(names: usize) -> Self {
         // Place names share so many beginnings that each adds little more than one node.
         let trie = Trie::with_capacity(names + names / 2);
-        Self { trie, numbers: vec![NO_NUMBER], beginnings: vec![0; BEGINNINGS / 64], count: 0 }
+        Self { trie, numbers: vec![NO_NUMBER], count: 0 }
     }
 
     /// Adds a name unless it is there, and returns its number.
     pub fn insert(&mut self, folded: &[char]) -> u32 {
-        if let [first, second, ..] = *folded {
-            let (word, bit) = beginning(first, second);
-            self.beginnings[word] |= bit;
-        }
         let node = self.trie.insert(folded.iter().copied()) as usize;
         self.numbers.resize(self.trie.len(), NO_NUMBER);
         if self.numbers[node] == NO_NUMBER {
@@ -87,8 +78,7 @@ impl Names {
         let (mut node, mut at, mut gaps, mut last_piece) = (ROOT, 0, 0, 0);
         while let Some(&c) = text.get(at) {
             let is_oaza = c == '大' && at > 0 && text.get(at + 1) == Some(&'字');
-            let is_hopeless = is_oaza || (at == 1 && !self.may_begin(text[0], c));
-            if let Some(child) = (!is_hopeless).then(|| self.trie.child(node, c)).flatten() {
+            if let Some(child) = (!is_oaza).then(|| self.trie.child(node, c)).flatten() {
                 (node, at) = (child, at + 1);
                 let name = self.number(node);
                 hits.extend(name.map(|name| Hit { name, start, length: at, gaps, last_piece }));
@@ -106,20 +96,6 @@ impl Names {
     fn number(&self, node: u32) -> Option<u32> {
         Some(self.numbers[node as usize]).filter(|&number| number != NO_NUMBER)
     }
-
-    #[inline]
-    fn may_begin(&self, first: char, second: char) -> bool {
-        let (word, bit) = beginning(first, second);
-        self.beginnings[word] & bit != 0
-    }
-}
-
-/// The word and the bit of [`Names::beginnings`] for two characters.
-#[inline]
-fn beginning(first: char, second: char) -> (usize, u64) {
-    let mixed = (u32::from(first) << 16 ^ u32::from(second)).wrapping_mul(0x9e37_79b9);
-    let hash = (mixed >> (32 - BEGINNINGS.ilog2())) as usize;
-    (hash / 64, 1 << (hash % 64))
 }
 
 /// Japanese has no spaces between words, so one between two of its characters may be inside a name.

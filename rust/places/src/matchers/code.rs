@@ -31,7 +31,7 @@ pub(super) struct Codes;
 
 impl Matcher for Codes {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
-        for (before, rest) in text.numbers().map(|start| text.folded.split_at(start)) {
+        for (before, rest) in text.numbers.iter().map(|&start| text.folded.split_at(start)) {
             read(gazetteer, before, rest).into_iter().for_each(|code| matches.add_whole(code));
         }
     }

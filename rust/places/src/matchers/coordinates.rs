@@ -43,7 +43,7 @@ pub(super) struct Coordinates;
 
 impl Matcher for Coordinates {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
-        let plain = text.numbers().map(|start| text.folded.split_at(start));
+        let plain = text.numbers.iter().map(|&start| text.folded.split_at(start));
         let links = &text.with_contacts;
         let is_hidden = |&at: &usize| links[at].is_ascii_digit() && text.folded[at] == ' ';
         let linked =

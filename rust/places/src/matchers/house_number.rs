@@ -62,6 +62,9 @@ const UNITS: &[&str] = &[
 ///
 /// Only after a `town` may the number be in kanji, or come after a 小字.
 pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<usize>> {
+    if !text[end..].iter().take(LONGEST_KOAZA + 2).any(|&c| is_digit(c)) {
+        return None;
+    }
     let mut start = end + starts_with_any(&text[end..], &[" ", "ノ", "-"]).unwrap_or(0);
     let is_letter = |c: &&char| !is_digit(**c) && Script::of(**c).is_of_nouns();
     let koaza = text[start..].iter().take(LONGEST_KOAZA).take_while(is_letter).count();

@@ -3,6 +3,7 @@
 use super::{Match, Matcher, Matches, Meaning, Source};
 use crate::gazetteer::{Gazetteer, Level};
 use crate::text::Text;
+use crate::text::scan::{for_each_where, has_any};
 use crate::text::script::{Script, digits, is_numeral};
 
 const HEADS: &str = "都道府県市区町村駅";
@@ -14,16 +15,20 @@ pub(super) struct Lists;
 impl Matcher for Lists {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
         let chars = &text.folded;
-        for at in (1..chars.len()).filter(|&at| matches!(chars[at], 'ノ' | '両' | '各')) {
+        if !has_any(chars, ['、', '・', ',', 'と']) {
+            return;
+        }
+        let find_at = |at: usize| {
             let rest = &chars[at + count(&chars[at..])..];
-            let heads = rest.iter().take(MOST_HEADS).take_while(|&&c| HEADS.contains(c)).count();
-            if heads > 0 && rest.len() + at < chars.len() {
-                let members = members(text, gazetteer, at, &rest[..heads]);
+            let heads = || rest.iter().take(MOST_HEADS).take_while(|&&c| HEADS.contains(c)).count();
+            if rest.len() + at < chars.len() && heads() > 0 {
+                let members = members(text, gazetteer, at, &rest[..heads()]);
                 if members.len() > 1 {
                     members.into_iter().for_each(|member| matches.add_whole(member));
                 }
             }
-        }
+        };
+        for_each_where(chars, |&c| (c == 'ノ') | (c == '両') | (c == '各'), find_at);
     }
 }
 

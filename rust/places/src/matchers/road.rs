@@ -3,6 +3,7 @@
 use super::{Match, Matcher, Matches, Meaning, Source};
 use crate::gazetteer::Gazetteer;
 use crate::text::Text;
+use crate::text::scan::has_any;
 use crate::text::script::{Script, small_number, starts_with_any};
 
 pub(super) struct Roads;
@@ -10,6 +11,9 @@ pub(super) struct Roads;
 impl Matcher for Roads {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
         let chars = &text.folded;
+        if text.numbers.is_empty() && !has_any(chars, ['道']) {
+            return;
+        }
         for start in 0..chars.len() {
             let opening = match chars[start..] {
                 ['国', '道', ..] => 2,
@@ -44,7 +48,7 @@ mod tests {
     #[test]
     fn a_national_road_has_many_spellings() {
         let gazetteer = indexed(&[entity("国道45号", "road", 4000)]);
-        let found = |text| surfaces_in(&gazetteer, &Roads, text);
+        let found = |text: &str| surfaces_in(&gazetteer, &Roads, text);
         for road in ["国道45号線", "国道四十五号", "国道45", "r45", "45号線"] {
             assert_eq!(found(&format!("いま{road}で")), [road]);
         }

@@ -9,9 +9,11 @@ use std::sync::LazyLock;
 
 use super::{Match, Matcher, Matches, NO_NAME, Source};
 use crate::gazetteer::{Gazetteer, Kind, Names};
+use crate::text::scan::{for_each_run, for_each_where};
 use crate::text::script::Script;
 use crate::text::{Folder, Text};
 
+const UNITS: [char; 8] = ['都', '道', '府', '県', '市', '区', '町', '村'];
 const LONGEST: usize = 22;
 /// How many changes of script a name may hold, and how many hiragana in a row.
 const MOST_CHANGES: usize = 4;
@@ -72,7 +74,8 @@ impl Matcher for UnlistedNames {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
         let mut finder = Finder { text, gazetteer, matches };
         let (openings, endings, chars) = (&*OPENINGS, &*ENDINGS, &text.folded);
-        for (at, &c) in chars.iter().enumerate() {
+        let find_at = |at: usize| {
+            let c = chars[at];
             if endings.may_start_with(c)
                 && let Some((length, kind)) = endings.longest(chars[..=at].iter().rev().copied())
                 && text.is_edge(at + 1)
@@ -85,7 +88,8 @@ impl Matcher for UnlistedNames {
             {
                 finder.reach_on(at..at + length, Source::Unlisted(kind), MOST_CHANGES);
             }
-        }
+        };
+        for_each_where(chars, |&c| endings.may_start_with(c) | openings.may_start_with(c), find_at);
         finder.add_compounds();
         finder.add_katakana();
     }
@@ -115,7 +119,7 @@ impl Finder<'_> {
                 break;
             }
             let starts_script = text.script(start) != text.script(start.wrapping_sub(1));
-            let follows_unit = start > 0 && "都道府県市区町村".contains(text.folded[start - 1]);
+            let follows_unit = start > 0 && UNITS.contains(&text.folded[start - 1]);
             let starts_name = || self.longest_name(start).is_some_and(|end| end <= ending.start);
             // Grammar goes on from a word, so hiragana start a name only if there are several.
             let is_particle = text.script(start) == Script::Hiragana
@@ -165,13 +169,14 @@ impl Finder<'_> {
     }
 
     fn add_katakana(&mut self) {
-        let mut start = 0;
-        for run in self.text.scripts.chunk_by(|a, b| a == b) {
-            if run[0] == Script::Katakana && (SHORTEST_KATAKANA..=LONGEST).contains(&run.len()) {
-                self.add(start..start + run.len(), Source::Compound);
+        let scripts = &self.text.scripts;
+        let add_run = |start: usize| {
+            let length = scripts[start..].iter().take_while(|&&s| s == Script::Katakana).count();
+            if (SHORTEST_KATAKANA..=LONGEST).contains(&length) {
+                self.add(start..start + length, Source::Compound);
             }
-            start += run.len();
-        }
+        };
+        for_each_run(scripts, Script::Katakana, add_run);
     }
 
     /// Where the longest name that starts here ends, if it counts outside an address.

@@ -155,7 +155,7 @@ impl Setting {
             .sum();
         let by_support = |outcome: Outcome| {
             let weight = self.named.get(outcome) + self.unnamed * regions.prior(outcome);
-            if is_right(outcome) { weight - weight / right.max(weight) } else { weight }
+            if is_right(outcome) { weight - weight / right.max(1e-12) } else { weight }
         };
         let by_setting = |pointer: &Pointer| {
             let lifts = self.lifts[pointer.lifts.clone()]

@@ -7,6 +7,7 @@ use super::features::{Features, bucket, key};
 use super::tagger::Span;
 use crate::regions::NOWHERE;
 use crate::text::Text;
+use crate::text::letter::Letter;
 use crate::text::script::Script;
 
 /// What the model sees in place of a name.
@@ -93,7 +94,7 @@ impl Masked {
         let opening = &self.chars[..self.chars.len().min(OPENING)];
         let share = 1.0 / (opening.len() as f32 + 8.0).sqrt();
         for pair in opening.windows(2) {
-            let first = if Script::of(pair[1]) == Script::Kanji { ' ' } else { pair[0] };
+            let first = if Letter::of(pair[1]).script == Script::Kanji { ' ' } else { pair[0] };
             features.weigh(key!("in the text", first, pair[1]), share);
         }
     }
@@ -110,7 +111,8 @@ impl Masked {
         let onwards = after.iter().copied().chain(['\0']);
         let backwards = before.iter().rev().copied().chain(['\0']);
         // Nouns such as 市内 may stand between the name and its particle.
-        let nouns = after.iter().take(8).take_while(|&&c| Script::of(c).is_of_nouns()).count();
+        let nouns =
+            after.iter().take(8).take_while(|&&c| Letter::of(c).script.is_of_nouns()).count();
         let particle = after.get(nouns).copied().unwrap_or('\0');
 
         features.clear();
@@ -146,7 +148,7 @@ impl Masked {
             is_beyond |= pair[0] == MASK;
             let weight = if distance < 8 { 0.7 } else { 0.45 };
             features.weigh(key!("pair after", is_beyond, pair[0], pair[1]), weight);
-            if Script::of(pair[0]) == Script::Kanji && distance < 12 {
+            if Letter::of(pair[0]).script == Script::Kanji && distance < 12 {
                 features.weigh(key!("particle, kanji", is_beyond, particle, pair[0]), weight);
                 let next = after.get(distance + 2).copied().unwrap_or('\0');
                 features.weigh(key!("word after", is_beyond, pair[0], pair[1], next), weight);
@@ -156,7 +158,7 @@ impl Masked {
         for pair in before[before.len().saturating_sub(REACH_BEFORE)..].windows(2).rev() {
             is_beyond |= pair[1] == MASK;
             features.weigh(key!("pair before", is_beyond, pair[0], pair[1]), 0.6);
-            if Script::of(pair[0]) == Script::Kanji {
+            if Letter::of(pair[0]).script == Script::Kanji {
                 features.weigh(key!("kanji before", is_beyond, pair[0]), 0.6);
             }
         }

@@ -1,16 +1,15 @@
 //! Spellings of one name that NFKC keeps apart.
 
-use std::sync::LazyLock;
-
 use geoloc_core::text::Normalized;
 
+use super::letter::Letter;
 use super::script::{is_kana, is_kanji, is_katakana};
 
 /// Each group folds to its first character: connecting kana, kana that scanners confuse, old and
 /// variant kanji, the radicals that PDF text has for kanji, and the macrons and dashes of romaji.
 const GROUPS: &str = "ケヶヵがガ ノの之 ツッ 市巿 千干 ばぱ びぴ ぶぷ べぺ ぼぽ 崎﨑嵜碕 高髙 長⻑ 青⻘ 西⻄ 亀龜⻲ 竜龍⻯ 鬼⻤ 黄⻩ 麦⻨ 斉齊⻫ 斎齋 民⺠ \
     釜竈竃 沢澤 浜濱 島嶋嶌 桧檜 曽曾 国國 広廣 県縣 滝瀧 条條 辺邊邉 淵渕 舘館 桜櫻 関關 徳德 恵惠 真眞 \
-    万萬 芦蘆 籠篭 薮藪 鴬鶯 諌諫 梼檮 祢禰 峰峯 岳嶽 塚塚 吉𠮷 仏佛 宝寶 会會 横橫 黒黑 瀬瀨 駅驛 \
+    万萬 芦蘆 籠篭 薮藪 鴬鶯 諌諫 梼檮 祢禰 峰峯 岳嶽 塚塚 仏佛 宝寶 会會 横橫 黒黑 瀬瀨 駅驛 \
     亜亞 悪惡 圧壓 囲圍 為爲 医醫 壱壹 稲稻 飲飮 隠隱 営營 栄榮 衛衞 円圓 塩鹽 縁緣 応應 \
     奥奧 温溫 穏穩 仮假 価價 画畫 絵繪 懐懷 学學 楽樂 覚覺 巻卷 勧勸 寛寬 観觀 歓歡 巌巖 \
     気氣 帰歸 旧舊 挙擧 峡峽 狭狹 郷鄕 暁曉 区區 駆驅 勲勳 薫薰 径徑 渓溪 経經 継繼 蛍螢 \
@@ -27,18 +26,13 @@ const GROUPS: &str = "ケヶヵがガ ノの之 ツッ 市巿 千干 ばぱ び�
     尭堯 富冨 鰺鯵 頸頚 蠣蛎 壺壷 桑桒 柳栁 麹麴 蝉蟬 \
     aā iī uūû eē oōô -‐‑–−";
 
-static TABLE: LazyLock<Vec<u16>> = LazyLock::new(|| {
-    // Sized to reach 𠮷. Untouched pages cost nothing.
-    let mut table = vec![0; 0x2_1000];
-    for group in GROUPS.split(' ') {
-        let first = group.encode_utf16().next().unwrap_or_default();
-        group.chars().for_each(|c| table[c as usize] = first);
-    }
-    table
-});
+/// Each character of a group, with the group's first.
+pub(super) fn variants() -> impl Iterator<Item = (char, char)> {
+    GROUPS.split(' ').flat_map(|group| group.chars().zip(group.chars().take(1).cycle()))
+}
 
 /// Each katakana with the kanji that it looks like.
-const TWINS: [(char, char); 9] = [
+pub(super) const TWINS: [(char, char); 9] = [
     ('タ', '夕'),
     ('ハ', '八'),
     ('ニ', '二'),
@@ -62,7 +56,9 @@ pub(crate) struct Folder(Normalized);
 impl Folder {
     pub fn fold(&mut self, name: &str) -> &[char] {
         let chars = &mut self.0.read(name.chars()).chars;
-        mend_twins(chars);
+        for at in 0..chars.len() {
+            chars[at] = twin(chars, at).unwrap_or(chars[at]);
+        }
         chars.iter_mut().for_each(|c| *c = fold(*c));
         chars
     }
@@ -74,38 +70,27 @@ impl Folder {
     }
 }
 
-/// Gives a katakana or kanji that stands among the other script its twin: タ張, 二セコ.
-pub(super) fn mend_twins(chars: &mut [char]) {
-    for at in 0..chars.len() {
-        let (before, after) = (chars[..at].last(), &chars[at + 1..]);
-        let twin = match after {
-            [second @ 'ァ'..='ー', third, ..] if is_katakana(second) && is_katakana(third) => {
-                TWINS
-                    .iter()
-                    .find(|t| t.1 == chars[at] && t.0 != 'ー' && !is_kanji(before))
-                    .map(|t| t.0)
-            }
-            ['一'..='\u{9fff}', ..]
-                if is_katakana(&chars[at]) && !before.is_some_and(is_katakana) =>
-            {
-                TWINS
-                    .iter()
-                    .find(|twins| twins.0 == chars[at] && (twins.0 != 'ー' || !is_kana(before)))
-                    .map(|twins| twins.1)
-            }
-            _ => None,
-        };
-        chars[at] = twin.unwrap_or(chars[at]);
+/// The twin of a katakana or kanji that stands among the other script: タ張, 二セコ.
+#[inline]
+pub(super) fn twin(chars: &[char], at: usize) -> Option<char> {
+    let (before, own) = (chars[..at].last(), chars[at]);
+    match &chars[at + 1..] {
+        [second, third, ..] if is_katakana(second) && is_katakana(third) => {
+            let (katakana, _) = TWINS.into_iter().find(|&(_, kanji)| kanji == own)?;
+            (katakana != 'ー' && !is_kanji(before)).then_some(katakana)
+        }
+        ['一'..='\u{9fff}', ..] if is_katakana(&own) && !before.is_some_and(is_katakana) => {
+            let (_, kanji) = TWINS.into_iter().find(|&(katakana, _)| katakana == own)?;
+            (own != 'ー' || !is_kana(before)).then_some(kanji)
+        }
+        _ => None,
     }
 }
 
 /// The one spelling of a normalised character's group of variants.
 #[inline]
 pub(crate) fn fold(c: char) -> char {
-    match TABLE.get(c as usize) {
-        None | Some(0) => c,
-        Some(&first) => char::from_u32(first.into()).unwrap_or(c),
-    }
+    Letter::of(c).folded
 }
 
 #[cfg(test)]

@@ -1,14 +1,19 @@
 //! One text, ready for the matchers.
 
 mod fold;
+pub(crate) mod letter;
 mod ruby;
+pub(crate) mod scan;
 pub(crate) mod script;
 
+use std::mem::take;
 use std::ops::Range;
 
 pub use fold::folded;
 pub(crate) use fold::{Folder, fold};
 use geoloc_core::text::Normalized;
+use letter::{LETTERS, Letter};
+use scan::{for_each_run, for_each_where, has_any};
 use script::Script;
 
 use crate::gazetteer::{Gazetteer, Hit};
@@ -31,6 +36,10 @@ pub(crate) struct Text {
     /// The same characters, with one spelling for each group of variants.
     pub folded: Vec<char>,
     pub scripts: Vec<Script>,
+    /// The letters, after one `EDGE` and before three.
+    letters: Vec<Letter>,
+    /// Where each run of digits starts.
+    pub numbers: Vec<usize>,
     /// Every listed name, by its start and then by its length.
     pub hits: Vec<Hit>,
     /// For each position and the end, the first of the hits that start there or later.
@@ -44,20 +53,49 @@ impl Text {
         self.written.clear();
         self.written.extend(written);
         let normalized = self.normalized.read(self.written.iter().copied());
-        self.readings.clear();
-        ruby::find(&normalized.chars, &mut self.readings);
-        normalized.remove(&self.readings);
+        if has_any(&normalized.chars, ruby::OPENINGS) {
+            self.readings.clear();
+            ruby::find(&normalized.chars, &mut self.readings);
+            normalized.remove(&self.readings);
+        }
         self.with_contacts.clear();
-        if normalized.chars.iter().any(|c| matches!(c, '.' | '/' | '@')) {
+        if has_any(&normalized.chars, ['.', '/', '@']) {
             self.with_contacts.extend(&normalized.chars);
             normalized.blank_contacts();
         }
-        fold::mend_twins(&mut normalized.chars);
-        self.folded.clear();
-        self.folded.extend(normalized.chars.iter().map(|&c| fold(c)));
-        self.scripts.clear();
-        self.scripts.extend(normalized.chars.iter().map(|&c| Script::of(c)));
+        self.spell_out();
         self.find_names(gazetteer);
+    }
+
+    /// Looks up the normalised characters, and mends those that stand for their twins.
+    fn spell_out(&mut self) {
+        let Self {
+            normalized: Normalized { chars, .. }, letters, folded, scripts, numbers, ..
+        } = self;
+        let table = &*LETTERS;
+        letters.clear();
+        letters.extend(chars.iter().map(|&c| table.get(c)));
+        let mut is_mended = false;
+        for_each_where(
+            &*letters,
+            |letter| letter.has_twin,
+            |at| {
+                if let Some(twin) = fold::twin(chars, at) {
+                    (chars[at], is_mended) = (twin, true);
+                }
+            },
+        );
+        if is_mended {
+            letters.iter_mut().zip(&*chars).for_each(|(letter, &c)| *letter = table.get(c));
+        }
+        folded.clear();
+        folded.extend(letters.iter().map(|letter| letter.folded));
+        scripts.clear();
+        scripts.extend(letters.iter().map(|letter| letter.script));
+        letters.insert(0, table.get(EDGE));
+        letters.extend([table.get(EDGE); 3]);
+        numbers.clear();
+        for_each_run(scripts, Script::Digit, |at| numbers.push(at));
     }
 
     pub fn len(&self) -> usize {
@@ -75,13 +113,6 @@ impl Text {
     pub fn hits_in(&self, span: Range<usize>) -> &[Hit] {
         let first_hit = |at: usize| self.first_hits[at.min(self.len())] as usize;
         &self.hits[first_hit(span.start)..first_hit(span.end)]
-    }
-
-    /// Where each run of digits starts.
-    pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        let digits =
-            self.scripts.iter().enumerate().filter(|(_, script)| **script == Script::Digit);
-        digits.map(|(at, _)| at).filter(|&at| self.script(at.wrapping_sub(1)) != Script::Digit)
     }
 
     /// The script at a position, which may be beyond either end.
@@ -128,22 +159,29 @@ impl Text {
     }
 
     fn find_names(&mut self, gazetteer: &Gazetteer) {
-        let mut hits = std::mem::take(&mut self.hits);
+        let (mut hits, mut first_hits) = (take(&mut self.hits), take(&mut self.first_hits));
         hits.clear();
-        self.first_hits.clear();
-        for start in 0..self.len() {
-            let first = hits.len();
-            self.first_hits.push(first as u32);
+        first_hits.clear();
+        let find_at = |start: usize| {
             if self.splits_word(start) && !self.is_in_hashtag(start) {
-                continue;
+                return;
             }
+            let first = hits.len();
             gazetteer.names.hits(&self.folded, start, &mut hits);
             if matches!(self.scripts[start], Script::Latin | Script::Digit) {
                 hits.extract_if(first.., |hit| !self.is_whole_word(hit)).for_each(drop);
             }
-        }
-        self.first_hits.push(hits.len() as u32);
-        self.hits = hits;
+            first_hits.resize(start + 1, first as u32);
+        };
+        for_each_where(self.surroundings(), |around| gazetteer.may_have_name(around), find_at);
+        first_hits.resize(self.len() + 1, hits.len() as u32);
+        (self.hits, self.first_hits) = (hits, first_hits);
+    }
+
+    /// Each letter, with the one before it and the three after.
+    #[inline(always)]
+    fn surroundings(&self) -> impl Iterator<Item = &[Letter; 5]> {
+        self.letters.windows(5).filter_map(<[Letter]>::first_chunk)
     }
 
     fn is_whole_word(&self, hit: &Hit) -> bool {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::script::{is_kanji, starts_with_any};
 
+pub(super) const OPENINGS: [char; 3] = ['(', '《', '<'];
 const LONGEST_READING: usize = 24;
 const TAGS: &[&str] = &["<ruby>", "</ruby>", "<rb>", "</rb>"];
 /// Tags whose contents go too.
@@ -12,7 +13,7 @@ const ELEMENTS: [(&str, &str); 2] = [("<rt>", "</rt>"), ("<rp>", "</rp>")];
 /// Appends the range of each reading and tag in normalised text.
 pub(super) fn find(chars: &[char], found: &mut Vec<Range<usize>>) {
     let mut done = 0;
-    while let Some(offset) = chars[done..].iter().position(|c| matches!(c, '(' | '《' | '<')) {
+    while let Some(offset) = chars[done..].iter().position(|c| OPENINGS.contains(c)) {
         let (before, rest) = chars.split_at(done + offset);
         let length = if rest[0] == '<' { markup(rest) } else { reading(before, rest) };
         found.extend(length.map(|length| before.len()..before.len() + length));

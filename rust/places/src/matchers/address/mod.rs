@@ -10,9 +10,8 @@ use super::{Match, Matcher, Matches, Meaning, Source, name};
 use crate::gazetteer::{Form, Gazetteer, Hit, Level, Point, Spelled};
 use crate::posterior::tally::largest;
 use crate::text::Text;
-use crate::text::script::{
-    digits, is_dash, is_kana, is_kanji, is_numeral, is_one_of, starts_with_any,
-};
+use crate::text::letter::Letter;
+use crate::text::script::{digits, is_dash, is_kana, is_kanji, is_one_of, starts_with_any};
 
 /// Words that mark what follows as a town or a part of one.
 const OAZA: &[&str] = &["大字", "小字", "字"];
@@ -263,7 +262,7 @@ fn from_town_alone(gazetteer: &Gazetteer, text: &[char], hit: Hit) -> Option<Mat
     let (before, name, rest) =
         (&text[..hit.start], &text[hit.start..hit.end()], &text[hit.end()..]);
     let is_marked = before.ends_with(&['大', '字']);
-    if !is_marked && !rest.first().is_some_and(|&c| may_mark_town(c)) {
+    if !is_marked && !rest.first().is_some_and(|&c| Letter::of(c).may_follow_town) {
         return None;
     }
     // An everyday word is a town in 清水地内, but not in 観光地内 or 山間集落.
@@ -291,11 +290,6 @@ fn from_town_alone(gazetteer: &Gazetteer, text: &[char], hit: Hit) -> Option<Mat
         meanings.push(Meaning::of(district, gazetteer));
     }
     Match::settled(hit.start..hit.end() + length, Source::Address, hit.name, meanings)
-}
-
-/// Whether a character may begin what marks a town. Few do, which spares a closer look.
-fn may_mark_town(c: char) -> bool {
-    matches!(c, '0'..='9' | ' ' | '字' | '地' | '集' | '町') || is_numeral(c)
 }
 
 /// Whether the name of a town ends here, and is not the start of a word as in 福岡市西部.
