@@ -66,7 +66,7 @@ impl Worker {
         let Self { text, matches, spans, senses, .. } = self;
         text.read(written, &linker.gazetteer);
         matches.find(text, &linker.gazetteer);
-        self.tagger.tag(&linker.weights.spans, text, &linker.gazetteer, &matches.list, spans);
+        self.tagger.tag(&linker.weights, text, &linker.gazetteer, &matches.list, spans);
         if spans.is_empty() {
             return;
         }

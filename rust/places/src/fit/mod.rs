@@ -40,8 +40,10 @@ pub fn fit(gazetteer: &Arc<Gazetteer>, job: &Job) -> Result<Weights> {
     let linker = |weights: &Weights| {
         Linker::new(gazetteer.clone(), Arc::new(weights.clone()), Regions::prefectures())
     };
+    let (sieve, spans) = spans::fit(gazetteer, &job.examples, job.spans);
     let mut weights = Weights {
-        spans: spans::fit(gazetteer, &job.examples, job.spans),
+        sieve,
+        spans,
         meanings: meanings::fit(gazetteer, &job.examples, job.meanings),
         contexts: Table::new(&[Default::default()]),
         radii: Radii::default(),

@@ -7,10 +7,11 @@ use super::learner::{Learner, Schedule};
 use crate::gazetteer::{Gazetteer, NameType};
 use crate::matchers::{Match, Matches, Source};
 use crate::reader::tagger::{self, COLUMNS};
-use crate::reader::{Features, Lattice, Model, Table, softmax, span_features};
+use crate::reader::{Features, Lattice, Model, Table, sieve, sigmoid, softmax, span_features};
 use crate::text::Text;
 
 const BITS: u32 = 19;
+const SIEVE_BITS: u32 = 17;
 /// Added to a score, this makes a match certain, and taken from it, impossible.
 const DECISIVE: f32 = 40.0;
 
@@ -25,15 +26,18 @@ enum Label {
 struct Row {
     span: Range<usize>,
     features: Features,
+    /// What the sieve sees of it, if it is unlisted.
+    first_look: Features,
     prior: f32,
     label: Label,
 }
 
+/// The weights of the sieve, and of the tagger.
 pub(super) fn fit(
     gazetteer: &Gazetteer,
     examples: &[Example],
     schedule: Schedule,
-) -> Table<COLUMNS> {
+) -> (Table<1>, Table<COLUMNS>) {
     let (mut text, mut matches) = (Text::default(), Matches::default());
     let mut rows_of = |example: &Example| {
         text.read(example.text.chars(), gazetteer);
@@ -42,11 +46,13 @@ pub(super) fn fit(
     };
     let counted = examples.iter().filter(|example| example.worth.spans > 0.0);
     let texts: Vec<_> = counted.map(&mut rows_of).filter(|(rows, _)| !rows.is_empty()).collect();
-    let mut learner = Learner::new(BITS, schedule);
+    let (mut sieve, mut learner) =
+        (Learner::new(SIEVE_BITS, schedule), Learner::new(BITS, schedule));
     for at in learner.order(texts.len()) {
         learn(&mut learner, &texts[at].0, texts[at].1);
+        texts[at].0.iter().for_each(|row| learn_to_sift(&mut sieve, row, texts[at].1));
     }
-    learner.table()
+    (sieve.table(), learner.table())
 }
 
 fn rows(example: &Example, text: &Text, gazetteer: &Gazetteer, matches: &[Match]) -> Vec<Row> {
@@ -72,9 +78,14 @@ fn rows(example: &Example, text: &Text, gazetteer: &Gazetteer, matches: &[Match]
         }
         let mut features = Features::default();
         span_features::describe(text, gazetteer, found, &mut features);
+        let mut first_look = Features::default();
+        if !found.source.is_listed() {
+            sieve::describe(text, found, &mut first_look);
+        }
         Some(Row {
             span: found.span.clone(),
             features,
+            first_look,
             prior: tagger::prior(gazetteer, found),
             label,
         })
@@ -95,6 +106,14 @@ fn by_words(example: &Example, found: &Match, origin: &Range<usize>) -> Label {
         },
     };
     if is_no_name { Label::NoName } else { Label::Unknown }
+}
+
+fn learn_to_sift(sieve: &mut Learner<1>, row: &Row, worth: f32) {
+    if row.label != Label::Unknown {
+        let features = sieve.thinned(&row.first_look);
+        let (chance, is_name) = (sigmoid(sieve.score(&features)[0]), row.label != Label::NoName);
+        sieve.step(&features, [worth * (chance - f32::from(is_name))]);
+    }
 }
 
 /// One step for one text. The gradient is each match's probability, less that given the labels.

@@ -6,7 +6,7 @@ const WORD_BITS: u32 = 16;
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A Bloom filter of the names' first three characters. The first two choose its word.
-pub(super) struct Beginnings {
+pub(crate) struct Beginnings {
     words: Box<[u64; 1 << WORD_BITS]>,
     /// The characters that are a name even outside an address, by their low sixteen bits.
     singles: Box<[bool; 1 << 16]>,
@@ -31,16 +31,21 @@ impl Beginnings {
         }
     }
 
-    /// Whether a name may start at the second of these letters.
+    /// Whether a name of one character may stand at the second of these letters.
     #[inline(always)]
-    pub fn may_start(&self, [before, first, second, third, fourth]: &[Letter; 5]) -> bool {
+    pub fn may_be_single(&self, [before, own, after, ..]: &[Letter; 5]) -> bool {
+        self.singles[usize::from(own.folded as u16)]
+            | before.may_precede_town
+            | after.may_follow_town
+    }
+
+    /// Whether a longer name may start there.
+    #[inline(always)]
+    pub fn may_be_longer(&self, [_, first, second, third, fourth]: &[Letter; 5]) -> bool {
         let pair = pair(first.folded, second.folded);
         let has = |hash: u64| !self.words[word(pair)] & bits(hash) == 0;
-        let is_single = self.singles[usize::from(first.folded as u16)]
-            | before.may_precede_town
-            | second.may_follow_town;
-        let has_gap = (third.folded == ' ') | (third.folded == '字') | (fourth.folded == '字');
-        has(pair) | has(triple(pair, third.folded)) | is_single | has_gap
+        let has_gap = second.is_gap | third.is_gap | (fourth.folded == '字');
+        has(pair) | has(triple(pair, third.folded)) | has_gap
     }
 }
 

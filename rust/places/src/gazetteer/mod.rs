@@ -25,13 +25,12 @@ pub(crate) use profile::Profile;
 pub use tables::Tables;
 
 use crate::text::Folder;
-use crate::text::letter::Letter;
 
 /// [`Tables`] with their indexes. Spellings that fold alike are one *name*, which has a number.
 pub struct Gazetteer {
     tables: Arc<Tables>,
     pub(crate) names: Names,
-    beginnings: Beginnings,
+    pub(crate) beginnings: Beginnings,
     meanings: Jagged<Spelled>,
     profiles: Vec<Profile>,
     /// The kind behind each of the tables' names of kinds.
@@ -44,6 +43,8 @@ pub struct Gazetteer {
 pub(crate) struct Spelled {
     pub entity: u32,
     pub form: Form,
+    /// The entity's, which is kept here too since looking it up would miss the cache.
+    pub level: Level,
     is_asserted: bool,
 }
 
@@ -61,9 +62,12 @@ impl Gazetteer {
         let spellings = tables.spellings.items.len();
         let (mut names, mut folder) = (Names::with_capacity(spellings), Folder::default());
         let (mut meanings, mut beginnings) = (Vec::with_capacity(spellings), Beginnings::default());
+        let kinds: Vec<_> = tables.kind_names.iter().map(|name| Kind::called(name)).collect();
         for entity in tables.entities() {
+            let level = kinds[usize::from(tables.facts[entity as usize].kind)].level;
             for (text, usage) in tables.spellings_of(entity) {
-                let spelled = Spelled { entity, form: usage.form, is_asserted: usage.is_asserted };
+                let spelled =
+                    Spelled { entity, form: usage.form, level, is_asserted: usage.is_asserted };
                 let name = folder.fold(text);
                 beginnings.add(name, usage.form == Form::Local);
                 meanings.push((names.insert(name), spelled));
@@ -71,7 +75,7 @@ impl Gazetteer {
         }
         let mut gazetteer = Self {
             meanings: Jagged::grouped(names.count(), &meanings),
-            kinds: tables.kind_names.iter().map(|name| Kind::called(name)).collect(),
+            kinds,
             tables,
             names,
             beginnings,
@@ -98,12 +102,6 @@ impl Gazetteer {
         found
     }
 
-    /// Whether a name may start at the second of these letters.
-    #[inline(always)]
-    pub(crate) fn may_have_name(&self, letters: &[Letter; 5]) -> bool {
-        self.beginnings.may_start(letters)
-    }
-
     /// What a name may mean.
     #[inline]
     pub(crate) fn spelled(&self, name: u32) -> &[Spelled] {
@@ -112,7 +110,7 @@ impl Gazetteer {
 
     /// The entities of one level that a name may mean.
     pub(crate) fn spelled_at(&self, name: u32, level: Level) -> impl Iterator<Item = u32> + Clone {
-        self.spelled(name).iter().map(|s| s.entity).filter(move |&e| self.level(e) == level)
+        self.spelled(name).iter().filter(move |s| s.level == level).map(|s| s.entity)
     }
 
     #[inline]

@@ -71,6 +71,14 @@ impl Names {
         nodes.filter_map(|(length, node)| Some((length, self.number(node)?)))
     }
 
+    /// Warms the cache for the names that folded text starts with.
+    #[inline]
+    pub fn prefetch(&self, folded: &[char]) {
+        if let [first, second, ..] = *folded {
+            self.trie.child(ROOT, first).inspect(|&node| self.trie.prefetch(node, second));
+        }
+    }
+
     /// Appends the names that start at `start` in folded text, even across gaps, shortest first.
     #[inline]
     pub fn hits(&self, text: &[char], start: usize, hits: &mut Vec<Hit>) {

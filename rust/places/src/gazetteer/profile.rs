@@ -26,8 +26,8 @@ pub(crate) struct Profile {
 impl Profile {
     pub(super) fn new(gazetteer: &Gazetteer, meanings: &[Spelled]) -> Self {
         let (mut profile, mut highest) = (Self::default(), f32::MIN);
-        for &spelled @ Spelled { entity, form, is_asserted } in meanings {
-            let (level, prominence) = (gazetteer.level(entity), gazetteer.prominence(entity));
+        for &spelled @ Spelled { entity, form, level, is_asserted } in meanings {
+            let prominence = gazetteer.prominence(entity);
             profile.levels |= 1 << level as u16;
             match level {
                 Level::Surname => profile.surname = profile.surname.max(prominence.min(3.0) as u8),

@@ -4,6 +4,7 @@ pub(crate) mod context;
 mod features;
 mod lattice;
 pub(crate) mod masked;
+pub(crate) mod sieve;
 pub(crate) mod span_features;
 pub(crate) mod tagger;
 
@@ -25,6 +26,7 @@ const SHIPPED: &str = "reader.weights";
 /// Everything that the linker has learned. It holds for any gazetteer.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Weights {
+    pub(crate) sieve: Table<1>,
     pub(crate) spans: Table<{ tagger::COLUMNS }>,
     pub(crate) meanings: Table<1>,
     pub(crate) contexts: Table<{ context::COLUMNS }>,
@@ -36,8 +38,9 @@ impl Weights {
     pub fn shipped(folder: &Path) -> Result<Self> {
         let bytes = packing::read_shipped(&folder.join(SHIPPED))?;
         let weights: Self = packing::unpack(&bytes, "the file of weights")?;
-        let Self { spans, meanings, contexts, .. } = &weights;
-        let is_whole = spans.is_whole() && meanings.is_whole() && contexts.is_whole();
+        let Self { sieve, spans, meanings, contexts, .. } = &weights;
+        let is_whole =
+            sieve.is_whole() && spans.is_whole() && meanings.is_whole() && contexts.is_whole();
         ensure!(is_whole, "the file of weights", "is damaged");
         Ok(weights)
     }

@@ -2,7 +2,7 @@
 
 use super::features::{Features, Model, softmax};
 use super::lattice::Lattice;
-use super::span_features;
+use super::{Weights, sieve, span_features};
 use crate::gazetteer::{Gazetteer, NameType};
 use crate::matchers::{Match, Source};
 use crate::text::Text;
@@ -63,7 +63,7 @@ impl Tagger {
     /// Replaces `spans` with the likeliest matches that lie apart, in order.
     pub fn tag(
         &mut self,
-        model: &impl Model<COLUMNS>,
+        weights: &Weights,
         text: &Text,
         gazetteer: &Gazetteer,
         matches: &[Match],
@@ -72,11 +72,14 @@ impl Tagger {
         self.lattice.spans.clear();
         self.entries.clear();
         for (at, found) in matches.iter().enumerate() {
+            if !sieve::passes(&weights.sieve, text, found, &mut self.features) {
+                continue;
+            }
             let mut scores = if found.source.is_certain() {
                 by_type([0.0; COLUMNS], CERTAIN)
             } else {
                 span_features::describe(text, gazetteer, found, &mut self.features);
-                by_type(model.score(&self.features), prior(gazetteer, found))
+                by_type(weights.spans.score(&self.features), prior(gazetteer, found))
             };
             let best = (0..3).fold(0, |best, at| if scores[at] > scores[best] { at } else { best });
             if scores[best] > HOPELESS {

@@ -44,6 +44,8 @@ pub(crate) struct Text {
     pub hits: Vec<Hit>,
     /// For each position and the end, the first of the hits that start there or later.
     first_hits: Vec<u32>,
+    /// Where a name may start, and how far it may reach.
+    starts: Vec<Range<usize>>,
     readings: Vec<Range<usize>>,
 }
 
@@ -162,26 +164,30 @@ impl Text {
         let (mut hits, mut first_hits) = (take(&mut self.hits), take(&mut self.first_hits));
         hits.clear();
         first_hits.clear();
-        let find_at = |start: usize| {
-            if self.splits_word(start) && !self.is_in_hashtag(start) {
-                return;
+        let (mut starts, Gazetteer { names, beginnings, .. }) = (take(&mut self.starts), gazetteer);
+        let around = self.letters.windows(5).filter_map(<[Letter]>::first_chunk);
+        let may_start = |five| beginnings.may_be_single(five) | beginnings.may_be_longer(five);
+        for_each_where(around, may_start, |start| {
+            if !self.splits_word(start) || self.is_in_hashtag(start) {
+                let is_longer = self.letters[start..]
+                    .first_chunk()
+                    .is_some_and(|five| beginnings.may_be_longer(five));
+                let reach = start..if is_longer { self.len() } else { start + 1 };
+                names.prefetch(&self.folded[reach.clone()]);
+                starts.push(reach);
             }
+        });
+        for Range { start, end } in starts.drain(..) {
             let first = hits.len();
-            gazetteer.names.hits(&self.folded, start, &mut hits);
+            names.hits(&self.folded[..end], start, &mut hits);
             if matches!(self.scripts[start], Script::Latin | Script::Digit) {
                 hits.extract_if(first.., |hit| !self.is_whole_word(hit)).for_each(drop);
             }
             first_hits.resize(start + 1, first as u32);
-        };
-        for_each_where(self.surroundings(), |around| gazetteer.may_have_name(around), find_at);
+        }
+        self.starts = starts;
         first_hits.resize(self.len() + 1, hits.len() as u32);
         (self.hits, self.first_hits) = (hits, first_hits);
-    }
-
-    /// Each letter, with the one before it and the three after.
-    #[inline(always)]
-    fn surroundings(&self) -> impl Iterator<Item = &[Letter; 5]> {
-        self.letters.windows(5).filter_map(<[Letter]>::first_chunk)
     }
 
     fn is_whole_word(&self, hit: &Hit) -> bool {

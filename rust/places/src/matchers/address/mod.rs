@@ -104,10 +104,9 @@ impl<'a> Address<'a> {
             return None;
         }
         let governments = gazetteer.spelled(head.name).iter();
-        let governments =
-            governments.filter(|spelled| gazetteer.level(spelled.entity).is_government());
+        let governments = governments.filter(|spelled| spelled.level.is_government());
         let whole = governments.clone().filter(|spelled| match spelled.form {
-            Form::Local => gazetteer.level(spelled.entity) == Level::Prefecture,
+            Form::Local => spelled.level == Level::Prefecture,
             form => form != Form::Short,
         });
         let mut entities: Vec<u32> = whole.map(|spelled| spelled.entity).collect();
@@ -165,8 +164,7 @@ impl<'a> Address<'a> {
     fn inside(&self, name: u32, last: Option<&char>) -> Vec<u32> {
         let gazetteer = self.gazetteer;
         let is_whole = is_kana(last) || matches!(last, Some('郡' | '市' | '区' | '町' | '村'));
-        let fits = |&&Spelled { entity: inner, form, .. }: &&Spelled| {
-            let level = gazetteer.level(inner);
+        let fits = |&&Spelled { entity: inner, form, level, .. }: &&Spelled| {
             let is_step = match level {
                 Level::Town => true,
                 Level::GridStreet => false,
