@@ -78,7 +78,7 @@ def check_archive(path: str, kind: str, inputs: Iterable[str]) -> None:
     check_output(path, inputs)
     if Path(path).exists() and Path(path).stat().st_size:
         try:
-            archive.load(path, kind)
+            archive.load(path, kind, blobs=False)
         except ValueError as error:
             raise ValueError(
                 f"{path} exists and is not a {kind} file; choose another name, or remove it first"

@@ -1,5 +1,6 @@
 """Printing that is safe for any text on any console."""
 
+import gc
 import io
 import json
 import os
@@ -10,9 +11,11 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 # What would move the cursor, recolour the screen or reverse the line.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Stopped(BaseException):
@@ -24,7 +27,7 @@ def prepared() -> Iterator[None]:
     """Inside the block, no character fails to print and a warning takes one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings(), _unwinding_on_signals():
+    with warnings.catch_warnings(), _unwinding_on_signals(), _collecting_rarely():
         warnings.showwarning = lambda message, *_: warn(str(message))
         try:
             yield
@@ -40,7 +43,7 @@ def allow_ctrl_c() -> None:
 
 def show(*lines: str) -> None:
     """Print results."""
-    print(*map(_inert, lines), sep="\n", flush=True)
+    print("\n".join(map(_inert, lines)), flush=True)
 
 
 def show_json(value: object) -> None:
@@ -50,7 +53,7 @@ def show_json(value: object) -> None:
 
 def json_line(value: object) -> str:
     """A result as JSON that standard output can encode."""
-    return json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")
+    return _json_encoder(sys.stdout.encoding).encode(value)
 
 
 def show_result(result: object, as_json: object, json: bool) -> None:
@@ -103,6 +106,22 @@ def _unwinding_on_signals() -> Iterator[None]:
     finally:
         for number in ours:
             signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Imports and batches make many objects and few cycles, so searching often wastes time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@cache
+def _json_encoder(encoding: str) -> json.JSONEncoder:
+    return json.JSONEncoder(ensure_ascii=encoding.lower() != "utf-8", check_circular=False)
 
 
 def _inert(text: str) -> str:

@@ -27,12 +27,14 @@ _NONSENSE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeE
 
 def save(path: StrPath, kind: str, state: Mapping[str, Any]) -> None:
     """Write a nested dict of JSON values, numeric arrays and bytes, atomically."""
+    # A model may be saved again after each small update, and a gazetteer is made once.
+    level = 1 if kind == "model" else 3
     with replacing(path) as file, ZipFile(file, "w") as archive:
 
         def write(name: str, data: bytes | memoryview, compress: bool = True) -> None:
             # A fixed date, so that the same model gives the same file.
             method = ZIP_DEFLATED if compress else ZIP_STORED
-            archive.writestr(ZipInfo(name), data, method, compresslevel=3)
+            archive.writestr(ZipInfo(name), data, method, compresslevel=level)
 
         def blob(value: object) -> dict[str, Any]:
             name = str(len(archive.filelist))
@@ -59,14 +61,14 @@ def is_archive(path: StrPath) -> bool:
     return head.startswith(b"PK") and head[26:28] == b"\x01\x00"
 
 
-def load(path: StrPath, kind: str) -> dict[str, Any]:
-    """Read what `save` wrote. The arrays are read-only."""
+def load(path: StrPath, kind: str, *, blobs: bool = True) -> dict[str, Any]:
+    """Read what `save` wrote. The arrays are read-only, and without `blobs` stay unread."""
     with Path(path).open("rb") as file, understanding(path, kind):
         if file.read(2) != b"PK":
             raise ValueError(f"not a geoloc_rs {kind} file")
         try:
             with ZipFile(file) as archive:
-                return _read(archive, kind)
+                return _read(archive, kind, blobs)
         except (*_DAMAGE, OSError) as error:
             raise ValueError("the file is cut off or damaged; copy or make it again") from error
 
@@ -82,7 +84,7 @@ def understanding(path: StrPath, kind: str) -> Iterator[None]:
         raise ValueError(f"{path}: the contents are not those of a {kind} ({error!r})") from error
 
 
-def _read(archive: ZipFile, kind: str) -> dict[str, Any]:
+def _read(archive: ZipFile, kind: str, blobs: bool) -> dict[str, Any]:
     if _MANIFEST not in archive.namelist():
         raise ValueError(f"not a geoloc_rs {kind} file")
     # Other methods of compression are unpacked with no limit on their output.
@@ -111,7 +113,7 @@ def _read(archive: ZipFile, kind: str) -> dict[str, Any]:
         raise ValueError(f"this is a {header['kind']} file, not a {kind} file")
 
     def revive(value: dict[str, Any]) -> Any:
-        if _BLOB not in value:
+        if _BLOB not in value or not blobs:
             return value
         data = member(value[_BLOB])
         if "dtype" not in value:

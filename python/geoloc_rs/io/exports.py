@@ -49,7 +49,7 @@ def features(record: Record) -> list[Record]:
 
 def without_html(text: str) -> str:
     """What a reader sees of a text that is HTML, with its links whole. Other texts stay."""
-    if not re.match(HTML, text):
+    if not (text.startswith("<") and re.match(HTML, text)):
         return text
     reader = _TextOfHtml()
     reader.feed(text.replace("<![", "&lt;!["))  # Python's parser asserts on unknown sections.

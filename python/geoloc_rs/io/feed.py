@@ -20,6 +20,7 @@ MAX_LINE = 1 << 24  # bytes
 _READ = 1 << 18  # bytes taken from the stream at a time
 # gzip, zip, Parquet, .xls and UTF-16
 _WHOLE_FILES = (b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b"\xfe\xff")
+_from_json = json.JSONDecoder(strict=False).decode
 
 
 class Batch(NamedTuple):
@@ -147,11 +148,14 @@ class Feed:
 
     def _json_rows(self, text: str) -> list[Record]:
         record = _record(text)
-        self.from_x = self.from_x or is_from_x(record)
+        is_flat = {dict, list}.isdisjoint(map(type, record.values()))
+        self.from_x = self.from_x or (not is_flat and is_from_x(record))
         records = flattened(record) if self.from_x else features(record)
         self.skipped["API notice"] += not records
         if records and (self.missing or not self._text_paths):
             self._find_text(field_paths(records))
+        if is_flat and not self.from_x:
+            return records
         return [row for each in records for row in unnested(each, self._text_paths)]
 
     def _find_text(self, fields: list[str]) -> None:
@@ -176,7 +180,7 @@ def _record(text: str) -> Record:
     if not text.lstrip().startswith(("{", "[")):
         raise ValueError("not a JSON record; to read a table, give its `header_row`")
     try:
-        record = json.loads(text, strict=False)
+        record = _from_json(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON ({error.msg.lower().removesuffix(' at')})") from None
     if not isinstance(record, dict):

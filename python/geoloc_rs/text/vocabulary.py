@@ -148,6 +148,8 @@ class Vocabulary:
         candidates = _commonest(frequencies)
         is_known = self._index.contains(counts.spell(candidates))
         new = candidates[~is_known][: self.recipe.max_features]
+        if not len(new):
+            return self
         # Their frequency among the texts counted before is unknown but low.
         rare = np.minimum(frequencies[new], self.n_texts)
         lines = self.lines + counts.spell(new)

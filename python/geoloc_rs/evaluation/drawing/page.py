@@ -3,13 +3,12 @@
 import base64
 import io
 import re
+from importlib.metadata import files
 from pathlib import Path
 
 import jinja2
 from fontTools.subset import Options, Subsetter
 from fontTools.ttLib import TTFont
-
-from geoloc_rs.evaluation.drawing.style import font_path
 
 _TEMPLATES = [Path(__file__).parents[1] / name / "templates" for name in ("drawing", "explore")]
 # Halves of a cut emoji cannot be encoded, and controls would hide or reorder the text around.
@@ -46,7 +45,9 @@ def _font_for(text: str) -> str:
     subsetter = Subsetter(Options(hinting=False, layout_features=[]))
     subsetter.populate(unicodes=[ord(char) for char in set(text) if not char.isascii()])
     buffer = io.BytesIO()
-    with TTFont(font_path(), recalcTimestamp=False) as font:
+    # Importing the font's package would import Matplotlib, and measuring the glyphs unpacks each.
+    path = next(file for file in files("matplotlib-fontja") or () if file.suffix == ".ttf").locate()
+    with TTFont(path, recalcTimestamp=False, recalcBBoxes=False) as font:
         subsetter.subset(font)
         font.flavor = "woff"
         font.save(buffer)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -53,18 +54,17 @@ class Picture(Figure):
 
 
 @cache
-def font_path() -> Path:
-    """Make the Japanese font known to Matplotlib, and tell where it is."""
+def _add_font() -> None:
+    """Make the Japanese font known to Matplotlib."""
     # Importing the package would otherwise change the font of the user's own figures.
     with matplotlib.rc_context():
-        import matplotlib_fontja
-    return Path(matplotlib_fontja.get_font_ttf_path())
+        import_module("matplotlib_fontja")
 
 
 @contextmanager
 def styled() -> Iterator[None]:
     """Apply our settings to whatever is created inside the block, and to nothing else."""
-    font_path()
+    _add_font()
     with matplotlib.rc_context(_SETTINGS):
         yield
 
