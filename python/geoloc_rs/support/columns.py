@@ -1,6 +1,8 @@
 """A user's column, from any library, as plain Python values."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -59,7 +61,10 @@ def as_texts(texts: Texts) -> list[str]:
 def number(column: Column, what: str) -> Indices:
     """Number a column's values from 0 by first appearance. A row without one stands alone."""
     values = as_list(column, what)
-    if missing := {value for value in set(values) if is_missing(value) or value == ""}:
-        values = [object() if value in missing else value for value in values]
-    numbers = {value: index for index, value in enumerate(dict.fromkeys(values))}
-    return np.fromiter(map(numbers.__getitem__, values), np.intp, len(values))
+    known: dict[Any, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(known.__getitem__, values), np.intp, len(values))
+    if set(map(type, known)) <= {str, int} and "" not in known:
+        return numbers
+    if missing := {value for value in known if is_missing(value) or value == ""}:
+        return number([object() if value in missing else value for value in values], what)
+    return numbers

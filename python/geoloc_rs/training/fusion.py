@@ -32,7 +32,8 @@ _ADDED_SOURCE_PENALTY = 100.0
 # A signal that these rows hardly show must not be blown up to unit size.
 _LEAST_SIZE, _LEAST_SHIPPED_SIZE = 0.05, 1.0
 _ROWS_FOR_SIZE = 500
-_TOLERANCE = 1e-5
+# The search ends when a step gains less than about this part of one row's loss.
+_TOLERANCE = 0.1
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -95,7 +96,7 @@ def fit_fusion(
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(lowest.ravel()),
-            options={"ftol": _TOLERANCE, "maxiter": 100},
+            options={"ftol": _TOLERANCE / max(len(y), 100), "maxiter": 100},
         )
     weights = weights_of(best.x.reshape(unit.shape) * unit)
     by_source = {name: weights[:-1][np.equal(sources, name)] for name in signals}

@@ -50,7 +50,7 @@ class Trainer:
         sources: list[AnySource] = [Priors(self._regions, self._linker.prior, self._counts)]
         signals = {Priors.name: holdout.prior_signals([len(held) for _, held in holdout.splits])}
         # Counting and training leave cores idle at times, and the linker takes those.
-        link = partial(HeldOut, holdout.held, self._linker, max(1, cores // 2))
+        link = partial(HeldOut, holdout.held, self._linker, cores)
         with in_background(link) if cores > 1 else nullcontext(link) as linked:
             trainers = self._term_trainers(features)
             for name, trainer in trainers.items():

@@ -188,8 +188,11 @@ impl Likelihood {
         for document in documents {
             let rows = &self.centred[document * weights.len()..][..weights.len()];
             for (block, score) in excess.iter_mut().enumerate() {
-                let own = (0..self.signals).map(|signal| signal * blocks + block);
-                *score = own.fold(bias[block], |sum, at| plus_product(sum, rows[at], weights[at]));
+                let mut sum = bias[block];
+                for at in (0..self.signals).map(|signal| signal * blocks + block) {
+                    sum = plus_product(sum, rows[at], weights[at]);
+                }
+                *score = sum;
             }
             let (scores, truth) = (excess.as_flattened_mut(), usize::from(self.truths[document]));
             let true_score = scores[truth];
@@ -297,7 +300,9 @@ fn add_centred(sums: &mut [f32], values: &[f32], factors: &[f32]) {
 #[inline(always)]
 fn softmax(scores: &mut [f32]) -> f32 {
     let top = reduce(scores, f32::NEG_INFINITY, |a, b| if b > a { b } else { a });
-    scores.iter_mut().for_each(|score| *score = exp(*score - top));
+    for score in scores.iter_mut() {
+        *score = exp(*score - top);
+    }
     let total = reduce(scores, 0.0, |a, b| a + b);
     scores.iter_mut().for_each(|score| *score /= total);
     top + total.ln()

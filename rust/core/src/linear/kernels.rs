@@ -100,38 +100,42 @@ fn score_tile<const N: usize>(
     next: Row,
     scores: &mut [f32],
 ) {
-    let request = |column: u32| {
-        for lane in (0..N).step_by(LINE) {
-            prefetch(weights, row.offset(column, stride) + lane);
-        }
-    };
     let mut sums = [0.0; N];
-    let mut add = |column: u32, value: f32| {
-        let lanes = &weights[row.offset(column, stride)..][..N];
-        for (sum, weight) in sums.iter_mut().zip(lanes) {
-            *sum += weight * value;
-        }
-    };
     let coming = row.columns.get(AHEAD..).unwrap_or_default();
     for (at, ((&column, &value), &later)) in
         row.columns.iter().zip(row.values).zip(coming).enumerate()
     {
-        request(later);
+        request::<N>(weights, row.offset(later, stride));
         if at % LINE == 0 {
             prefetch(next.columns, at);
             prefetch(next.values, at);
         }
-        add(column, value);
+        add_lanes(&mut sums, &weights[row.offset(column, stride)..], value);
     }
     let rest = coming.len();
     let mut coming = next.columns.iter().take(AHEAD);
     for (&column, &value) in row.columns[rest..].iter().zip(&row.values[rest..]) {
         if let Some(&later) = coming.next() {
-            request(later);
+            request::<N>(weights, row.offset(later, stride));
         }
-        add(column, value);
+        add_lanes(&mut sums, &weights[row.offset(column, stride)..], value);
     }
     scores.copy_from_slice(&sums);
+}
+
+#[inline(always)]
+fn request<const N: usize>(weights: &[f32], first: usize) {
+    for line in 0..N.div_ceil(LINE) {
+        prefetch(weights, first + line * LINE);
+    }
+}
+
+/// No closure, since one that is not inlined is compiled for the baseline processor.
+#[inline(always)]
+fn add_lanes<const N: usize>(sums: &mut [f32; N], weights: &[f32], value: f32) {
+    for (sum, weight) in sums.iter_mut().zip(&weights[..N]) {
+        *sum += weight * value;
+    }
 }
 
 /// The first class with the greatest `scores + margins`, and that sum.
