@@ -192,5 +192,6 @@ def locate(
     if type(text) is str or not is_column(text):
         if by is not None or profiles is not None:
             raise TypeError("with `by`, give a list of texts and a list of their authors")
-        return predictor.locate_one(text if type(text) is str else as_texts([text])[0])
+        alone: Any = text
+        return predictor.locate_one(alone if type(alone) is str else as_texts([alone])[0])
     return predictor.locate(text, by=by, profiles=profiles)

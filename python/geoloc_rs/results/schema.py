@@ -25,9 +25,9 @@ def names_of(result: type, *, for_authors: bool = False) -> tuple[str, ...]:
 @cache
 def column_types(result: type) -> dict[str, type]:
     """The type of each field that fits in a cell of a table."""
-    types = {each.name: (get_args(each.type) or [each.type])[0] for each in fields(result)}
-    cells = [each.name for each in fields(result) if not hasattr(each.type, "__origin__")]
-    return {name: types[name] for name in cells if types[name] in _SCALARS}
+    cells = (each for each in fields(result) if not hasattr(each.type, "__origin__"))
+    types: dict[str, Any] = {each.name: (get_args(each.type) or [each.type])[0] for each in cells}
+    return {name: kind for name, kind in types.items() if kind in _SCALARS}
 
 
 def as_json(value: Any) -> Any:
@@ -37,7 +37,8 @@ def as_json(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return list(map(as_json, value))
     if is_dataclass(value):
-        return {name: as_json(getattr(value, name)) for name in names_of(type(value))}
+        result: type = type(value)
+        return {name: as_json(getattr(value, name)) for name in names_of(result)}
     return value
 
 

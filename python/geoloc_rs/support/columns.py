@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def is_missing(value: object) -> bool:
     return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
-def is_column(value: object) -> bool:
+def is_column(value: object) -> TypeGuard[Column]:
     """Whether `as_list` takes a value. Arrow's tables and DuckDB's results are not iterable."""
     is_result = hasattr(value, "fetchall") or hasattr(value, "to_pylist")
     return is_result or (isinstance(value, Iterable) and not isinstance(value, str))
