@@ -86,6 +86,10 @@ class Documents:
     def _authors_texts(self) -> list[str]:
         return ["\n".join(self.texts[self.span(author)]) for author in range(len(self))]
 
+    @cached_property
+    def _lengths(self) -> Indices:
+        return np.fromiter(map(len, self.texts), np.intp, len(self.texts))
+
     def span(self, document: int) -> slice:
         """Where one document's texts lie among `texts`."""
         if self.bounds is None:
@@ -104,7 +108,7 @@ class Documents:
 
     def size(self, overhead: int) -> int:
         """The texts' characters, plus `overhead` for each text."""
-        return sum(map(len, self.texts)) + overhead * len(self.texts)
+        return int(self._lengths.sum()) + overhead * len(self.texts)
 
     def parts(self, size: int, overhead: int) -> Iterator[Self]:
         """At least one run of documents, each of about `size`. No author is split."""
@@ -112,8 +116,7 @@ class Documents:
             yield self
             return
         bounds = bounds_of(self.sizes)
-        text_sizes = np.fromiter(map(len, self.texts), np.intp, len(self.texts)) + overhead
-        starts = bounds_of(text_sizes)[bounds[:-1]]
+        starts = bounds_of(self._lengths + overhead)[bounds[:-1]]
         for first, end in runs_of(starts, size):
             yield type(self)(
                 self.texts[bounds[first] : bounds[end]],

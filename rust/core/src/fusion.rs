@@ -19,7 +19,7 @@ use crate::error::ensure;
 use crate::{Result, parallel};
 
 /// The numbers that are added side by side.
-const LANES: usize = 8;
+const LANES: usize = 16;
 type Lanes = [f32; LANES];
 /// The loss is summed in runs of this many documents, so that threads cannot change its rounding.
 const DOCUMENTS_IN_SUM: usize = 512;
@@ -209,9 +209,13 @@ impl Likelihood {
     }
 }
 
+/// A plain loop, since `array::from_fn` is not always inlined, and then loses the SIMD level.
 #[inline(always)]
-fn plus_product(sum: Lanes, a: Lanes, b: Lanes) -> Lanes {
-    std::array::from_fn(|i| sum[i] + a[i] * b[i])
+fn plus_product(mut sum: Lanes, a: Lanes, b: Lanes) -> Lanes {
+    for lane in 0..LANES {
+        sum[lane] += a[lane] * b[lane];
+    }
+    sum
 }
 
 /// How much each region lends to each other one, without the many pairs that are too far apart.
@@ -247,8 +251,7 @@ impl Neighbourhoods {
                 for (lenders, spread) in self.blocks.iter().zip(spread.chunks_mut(LANES)) {
                     let mut sums = [0.0; LANES];
                     for &(lender, shares) in lenders {
-                        let score = scores[lender];
-                        sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += score * share);
+                        sums = plus_product(sums, [scores[lender]; LANES], shares);
                     }
                     spread.copy_from_slice(&sums[..spread.len()]);
                 }
@@ -310,13 +313,18 @@ fn softmax(scores: &mut [f32]) -> f32 {
 
 #[inline(always)]
 fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
-    let (blocks, rest) = values.as_chunks::<LANES>();
-    let mut lanes = [start; LANES];
+    let (blocks, rest) = values.as_chunks::<8>();
+    let (mut lanes, mut tail) = ([start; 8], start);
     for block in blocks {
-        lanes = std::array::from_fn(|i| combine(lanes[i], block[i]));
+        for lane in 0..8 {
+            lanes[lane] = combine(lanes[lane], block[lane]);
+        }
     }
-    let [a, b, c, d] = std::array::from_fn(|i| combine(lanes[i], lanes[i + LANES / 2]));
-    let tail = rest.iter().fold(start, |tail, &value| combine(tail, value));
+    for &value in rest {
+        tail = combine(tail, value);
+    }
+    let [a, b, c, d, e, f, g, h] = lanes;
+    let (a, b, c, d) = (combine(a, e), combine(b, f), combine(c, g), combine(d, h));
     combine(combine(combine(a, c), combine(b, d)), tail)
 }
 
