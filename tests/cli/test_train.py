@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,6 +37,13 @@ def test_an_update_learns_new_words_in_place(run, model, write):
     assert "95 texts in 4 of 47" in run("train", "more.csv", "--update", "m", "-o", "m").out
     assert run("words", "m", "--json").json["広島県"]
     assert not run("words", model, "--json").json["広島県"]
+
+
+def test_an_update_does_not_wait_for_scikit_learn(model, write):
+    write("more.csv", "text,label", "雪かき,北海道")
+    code = "from geoloc_rs.cli import main; sys.exit(main() or 'sklearn' in sys.modules)"
+    arguments = "train", "more.csv", "--update", model, "-o", "m"
+    subprocess.run([sys.executable, "-c", f"import sys; {code}", *arguments], check=True)
 
 
 def test_words_lists_the_regions_that_have_any(run, model):
