@@ -32,6 +32,7 @@ _ADDED_SOURCE_PENALTY = 100.0
 # A signal that these rows hardly show must not be blown up to unit size.
 _LEAST_SIZE, _LEAST_SHIPPED_SIZE = 0.05, 1.0
 _ROWS_FOR_SIZE = 500
+_FIRST_ROOT = 0.3
 # The search ends when a step gains less than about this part of one row's loss.
 _TOLERANCE = 0.1
 
@@ -79,15 +80,23 @@ def fit_fusion(
         shared, own = moves[:, :1], moves[:, 1:]
         return np.asarray(start[:, None] + (shared + own) / size[:, None], np.float32)
 
+    # A learner's shared move is the square of its unknown. Bounds would slow the search by half.
+    is_squared = np.zeros(unit.shape, bool)
+    is_squared[is_learned, 0] = True
+
+    def moves_of(steps: Doubles) -> tuple[Doubles, Doubles]:
+        """The moves, and how fast each changes with its step."""
+        plain = steps.reshape(unit.shape) * unit
+        root = np.where(is_squared, plain + _FIRST_ROOT, 0.5)
+        return np.where(is_squared, root**2, plain), 2 * root * unit
+
     def objective(steps: Doubles) -> tuple[float, Doubles]:
-        moves = steps.reshape(unit.shape) * unit
+        moves, slopes = moves_of(steps)
         loss, by_weight = likelihood.loss(weights_of(moves), threads)
         by_own = by_weight / size[:, None]
         by_move = np.column_stack([by_own.sum(axis=1), by_own])
-        return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * unit).ravel()
+        return loss + (penalty * moves**2).sum() / 2, ((by_move + penalty * moves) * slopes).ravel()
 
-    lowest = np.full(unit.shape, -np.inf)
-    lowest[is_learned, 0] = 0
     # BLAS threads would only spin on problems this small, and could change the order of sums.
     with _thread_pools().limit(limits=1, user_api="blas"):
         best = minimize(
@@ -95,10 +104,9 @@ def fit_fusion(
             np.zeros(unit.size),
             jac=True,
             method="L-BFGS-B",
-            bounds=Bounds(lowest.ravel()),
             options={"ftol": _TOLERANCE / max(len(y), 100), "maxiter": 100},
         )
-    weights = weights_of(best.x.reshape(unit.shape) * unit)
+    weights = weights_of(moves_of(best.x)[0])
     by_source = {name: weights[:-1][np.equal(sources, name)] for name in signals}
     return Fusion(by_source, weights[-1])
 
