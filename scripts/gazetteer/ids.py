@@ -51,9 +51,9 @@ def assign_ids(places: list[Entity]) -> list[str]:
 
 
 def _identity(place_id: str) -> tuple[str, str]:
-    """The prefecture or country in an id, and the name."""
-    _, code, name = place_id.partition("@")[0].split(":", 2)
-    return code[:2], name
+    """The prefecture or country in an id, and the name. An area code needs only its digits."""
+    kind, code, name = place_id.partition("@")[0].split(":", 2)
+    return "" if kind == "area_code" else code[:2], name
 
 
 def _distance(place_id: str, place: Entity) -> float:

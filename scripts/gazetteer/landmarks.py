@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from gazetteer.outlines import Outlines
 from gazetteer.tables import own_rows
-from geoloc_rs.places.entity import PRECISIONS, Entity, Form, Precision, Spelling
+from gazetteer.words import WELL_KNOWN
+from geoloc_rs.places.entity import GROUPS, PRECISIONS, Entity, Form, Precision, Spelling
 from geoloc_rs.places.name_table import PlaceTable
 from geoloc_rs.regions import codes
 
@@ -52,6 +53,7 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
                 new.precision = Precision.NEIGHBORHOOD
         known[new.name].append(new)
         entities.append(new)
+    _add_local_aliases(entities)
     return misplaced
 
 
@@ -78,6 +80,16 @@ def _move(entity: Entity, lat: float, lon: float, outlines: Outlines) -> bool:
         if len(entity.sites) == 1:
             entity.ward = entity.ward or outlines.ward_at(min(entity.sites), lat, lon)
     return True
+
+
+def _add_local_aliases(entities: list[Entity]) -> None:
+    """Let a sight share a name that is another's without its town: 敦賀赤レンガ倉庫 is a 赤レンガ倉庫 too."""
+    sights = [each for each in entities if GROUPS[each.kind] in ("sight", "facility")]
+    famous = {s.text for e in sights if e.prominence >= WELL_KNOWN for s in e.all_spellings()}
+    for sight in sights:
+        own = {spelling.text for spelling in sight.all_spellings()}
+        rests = {sight.name[start:] for start in (2, 3) if len(sight.name) >= start + 4}
+        sight.spellings += map(Spelling, sorted(rests & famous - own))
 
 
 def _variants(entity: Entity) -> list[Spelling]:

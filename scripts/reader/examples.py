@@ -85,7 +85,7 @@ def examples(data: Path, gazetteer: Gazetteer, parts: tuple[str, ...]) -> Iterat
 
 
 def is_studied(author: str) -> bool:
-    """Whether the reader may learn from where an author of `chats` lives. Half of them are spared."""
+    """Whether the reader may learn from where an author of `chats` lives. Half are spared."""
     return zlib.crc32(author.encode()) // 5 % 2 == 0
 
 
@@ -154,7 +154,7 @@ def _unmarked(data: Path, held_out: set[int]) -> Iterator[Example]:
 
 
 def _with_points(data: Path, held_out: set[int]) -> Iterator[Example]:
-    """Texts whose true points are known, for the radii and for what a school's name tells."""
+    """Texts whose true points are known, for the radii and for what a facility's name tells."""
 
     def reference(name: str) -> list[dict[str, str]]:
         with (data / "reference" / f"{name}.csv").open(encoding="utf-8") as file:
@@ -163,13 +163,17 @@ def _with_points(data: Path, held_out: set[int]) -> Iterator[Example]:
     def at_point(text: str, row: dict[str, Any]) -> Example:
         return {"text": text, "point": [float(row["lat"]), float(row["lon"])]}
 
+    def named(row: dict[str, Any], code: str, worth: dict[str, float]) -> Example:
+        whole = Mark(0, len(row["name"]), "place", None, code)
+        return _marked(Marked("lists", row["name"], [whole], code), worth) | at_point(row["name"], row)
+
     yield from (at_point(row["text"], row) for row in _rows(data, "sightings/train", held_out))
     yield from (at_point(row["name"], row) for row in reference("landmarks"))
     for row in reference("shelters"):
         yield at_point(row["address"], row)
         yield at_point(f"{row['municipality']} {row['name']}", row)
+        if code := code_of(row["municipality"]):
+            yield named(row, code, {"meanings": 0.5})
     for row in reference("high_schools"):
-        whole = Mark(0, len(row["name"]), "place", None, code := code_of(row["prefecture"]))
-        marked = Marked("schools", row["name"], [whole], code)
         worth = {"spans": 0.1, "meanings": 0.5, "setting": 0.05}
-        yield _marked(marked, worth) | at_point(row["name"], row)
+        yield named(row, code_of(row["prefecture"]), worth)

@@ -140,7 +140,11 @@ impl Worker {
             };
             house_number::after(&text.folded, found.span.end, is_town)
         };
-        self.matches.list.iter().filter_map(number_after).map(|span| text.origin(span)).collect()
+        let with_further = |first: Range<usize>| {
+            let further = house_number::further(&text.folded, first.end);
+            [first].into_iter().chain(further).map(|span| text.origin(span))
+        };
+        self.matches.list.iter().filter_map(number_after).flat_map(with_further).collect()
     }
 
     fn is_tagged(&self, found: &Match) -> bool {

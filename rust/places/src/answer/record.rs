@@ -45,8 +45,9 @@ macro_rules! record {
 pub(super) use record;
 
 /// A number rounded to so many decimals, so that it prints short.
+/// Adding zero turns −0 into 0.
 pub(super) fn rounded(number: f32, decimals: i32) -> f64 {
-    (f64::from(number) * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
+    (f64::from(number) * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
 }
 
 impl From<usize> for Value<'_> {

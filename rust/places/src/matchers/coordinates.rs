@@ -19,14 +19,14 @@ const ABROAD_KM: f32 = 60.0;
 const BARE_DECIMALS: i32 = 3;
 
 /// What a link to a map holds, and how far before its coordinates.
-const MAP_LINKS: &[&str] = &["map", "geo:"];
+const MAP_LINKS: &[&str] = &["map", "geo:", "ll="];
 const LONGEST_LINK: usize = 400;
 
 /// Two angles, and what stands between them. NFKC has made ″ into ′′, and ˚ and ゜ into a space and a ring.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"([0-9]{1,3}(?:\.[0-9]+)?)";
     let angle = format!(
-        r#"{number}(?:(?:[度°o]| [\u030a\u309a]) ?(?:{number}[分'′’] ?(?:{number}(?:秒|["”]|′′|''|’’)?)?)?)?"#
+        r#"{number}(?:(?:[度°o]| [\u030a\u309a]) ?(?:{number}[分'′’‘] ?(?:{number}(?:秒|["”“]|′′|''|’’|‘‘)?)?)?)?"#
     );
     Regex::new(&format!("^{angle}(%2c%20|%2c|!4d|[^0-9]{{1,14}}){angle}"))
         .expect("the pattern is valid")
@@ -82,15 +82,15 @@ fn read(gazetteer: &Gazetteer, before: &[char], text: &[char]) -> Option<Match> 
         ["経", "緯", "lon", "lng", "lat", "%2c", "!4d"].iter().any(|label| between.contains(label))
             || matches!(
                 between.trim_matches([' ', ',', '、', '/', '°']),
-                "n" | "s" | "e" | "w" | "n e"
+                "n" | "s" | "e" | "w" | "n e" | "北" | "南" | "東"
             );
-    let is_bare = between.trim_matches([' ', ',', '、', '/', '-']).is_empty();
+    let is_bare = between.trim_matches([' ', ',', '、', '/', '-', '+']).is_empty();
     if !(is_labelled && step < 0.5 || is_bare && step <= 1.01 * 0.1_f64.powi(BARE_DECIMALS)) {
         return None;
     }
     let after = &written[pair[0].len()..];
-    let is_south =
-        ends_with_any(before, &["南緯", "南緯 ", "-"]).is_some() || between.starts_with('s');
+    let is_south = ends_with_any(before, &["南緯", "南緯 ", "-"]).is_some()
+        || between.trim_start().starts_with(['s', '南']);
     let is_west =
         between.contains("西経") || between.ends_with(['-', 'w']) || after.starts_with('w');
     let signed =
@@ -105,7 +105,8 @@ fn read(gazetteer: &Gazetteer, before: &[char], text: &[char]) -> Option<Match> 
         _ => Precision::Municipality,
     };
     let point = Point { lat, lon, precision };
-    let span = before.len()..before.len() + pair[0].chars().count();
+    let label = ends_with_any(before, &["北緯", "南緯", "n"]).filter(|_| is_labelled);
+    let span = before.len() - label.unwrap_or(0)..before.len() + pair[0].chars().count();
     let meaning = Meaning { point, ..Meaning::of(holder(gazetteer, point)?, gazetteer) };
     Match::settled(span, Source::Coordinates, NO_NAME, [meaning])
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use geoloc_core::text::{Number, is_digit};
 
-use crate::text::script::{Script, is_numeral, small_number, starts_with_any};
+use crate::text::script::{Script, digits, is_numeral, small_number, starts_with_any};
 
 /// The most letters of a 小字 that may stand between a town and the number: 吉倉ヨ234.
 const LONGEST_KOAZA: usize = 8;
+const LONGEST_BUILDING: usize = 24;
 /// A number before one of these counts or measures something.
 const UNITS: &[&str] = &[
     "年",
@@ -66,8 +67,7 @@ pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<us
         return None;
     }
     let mut start = end + starts_with_any(&text[end..], &[" ", "ノ", "-"]).unwrap_or(0);
-    let is_letter = |c: &&char| !is_digit(**c) && Script::of(**c).is_of_nouns();
-    let koaza = text[start..].iter().take(LONGEST_KOAZA).take_while(is_letter).count();
+    let koaza = letters(&text[start..], LONGEST_KOAZA);
     start += koaza;
     if let Some((_, length)) = small_number(&text[start..])
         && let Some(chome) =
@@ -85,6 +85,29 @@ pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<us
     let is_quantity = starts_with_any(rest, UNITS).is_some() && !(has_parts && is_town);
     let is_plain_house = (is_town || (koaza == 0 && first.is_ascii_digit())) && !starts_word;
     ((is_marked || is_plain_house) && !is_quantity).then_some(span)
+}
+
+/// The number that may follow a house number which ends at `end`: the 12 of 3字12, or a room's.
+pub(crate) fn further(text: &[char], end: usize) -> Option<Range<usize>> {
+    let mut start =
+        end + starts_with_any(&text[end..], &["番地 ", "番地", "号 ", "号", " "]).unwrap_or(0);
+    let building = letters(&text[start..], LONGEST_BUILDING);
+    let is_lot = text[start..start + building] == ['字'];
+    start += building + usize::from(text.get(start + building) == Some(&' '));
+    let is_room = (3..=4).contains(&digits(&text[start..]));
+    let span = start..start + Number::read(&text[start..]).length;
+    let is_quantity = starts_with_any(&text[span.end..], UNITS).is_some();
+    (!span.is_empty() && (is_lot || is_room && !is_quantity)).then_some(span)
+}
+
+/// The length of the name of a 小字 or a building that a text starts with.
+fn letters(text: &[char], most: usize) -> usize {
+    let is_letter = |c: &&char| match Script::of(**c) {
+        Script::Hiragana => !"でにはをともへやかた".contains(**c),
+        Script::Mark => **c == '・',
+        _ => !is_digit(**c),
+    };
+    text.iter().take(most).take_while(is_letter).count()
 }
 
 /// The numbers of a house number, such as 3, 1 and 12 for 3-1-12.
@@ -116,9 +139,17 @@ mod tests {
             ("ヨ81", "81"),
             ("五の十二", "五ノ十二"),
             ("2番10号", "2番10"),
+            ("森廻り87", "87"),
         ] {
             assert_eq!(house(text).as_deref(), Some(number), "{text}");
         }
+    }
+
+    #[test]
+    fn a_lot_or_a_room_may_follow() {
+        let further = |text| super::further(&chars(text), 0);
+        assert_eq!([further("字12-1"), further("号 コーポ山502")], [Some(1..5), Some(6..9)]);
+        assert_eq!([further(" 家族3人"), further("から200m")], [None, None]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod list;
 mod name;
 pub(crate) mod offset;
 mod road;
+mod section;
 pub(crate) mod unlisted;
 
 use std::ops::Range;
@@ -20,12 +21,13 @@ use crate::text::Text;
 pub(crate) const NO_NAME: u32 = u32::MAX;
 
 /// Every matcher, in the order in which they run.
-const MATCHERS: [&dyn Matcher; 8] = [
+const MATCHERS: [&dyn Matcher; 9] = [
     &code::Codes,
     &coordinates::Coordinates,
     &address::Addresses,
     &facility::Facilities,
     &list::Lists,
+    &section::Sections,
     &road::Roads,
     &name::ListedNames,
     &unlisted::UnlistedNames,
@@ -50,7 +52,7 @@ pub(crate) enum Source {
     Coordinates,
     /// A listed facility, after the municipality that it lies in.
     Facility,
-    /// One of several municipalities that share a head: 志賀、穴水の2町.
+    /// One of several names that share a head: 志賀、穴水の2町, 福島―野田間.
     List,
     /// A numbered road.
     Road,

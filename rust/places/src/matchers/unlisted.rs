@@ -10,10 +10,9 @@ use std::sync::LazyLock;
 use super::{Match, Matcher, Matches, NO_NAME, Source};
 use crate::gazetteer::{Gazetteer, Kind, Names};
 use crate::text::scan::{for_each_run, for_each_where};
-use crate::text::script::Script;
+use crate::text::script::{Script, is_unit};
 use crate::text::{Folder, Text};
 
-const UNITS: [char; 8] = ['都', '道', '府', '県', '市', '区', '町', '村'];
 const LONGEST: usize = 22;
 /// How many changes of script a name may hold, and how many hiragana in a row.
 const MOST_CHANGES: usize = 4;
@@ -106,8 +105,10 @@ impl Finder<'_> {
     fn goes_through(&self, at: usize) -> bool {
         let is_noun = |at: usize| self.text.script(at).is_of_nouns();
         let is_joint = || matches!(self.text.sign(at), ' ' | '・' | '-' | '&');
+        // 千葉市 緑町小学校 is a municipality, and then a name.
+        let is_inside = || is_noun(at + 1) && !is_unit(self.text.folded[at - 1]);
         self.text.script(at) != Script::Mark
-            || (is_joint() && is_noun(at.wrapping_sub(1)) && is_noun(at + 1))
+            || (is_joint() && is_noun(at.wrapping_sub(1)) && is_inside())
     }
 
     /// Proposes the names that end with `ending`.
@@ -119,7 +120,7 @@ impl Finder<'_> {
                 break;
             }
             let starts_script = text.script(start) != text.script(start.wrapping_sub(1));
-            let follows_unit = start > 0 && UNITS.contains(&text.folded[start - 1]);
+            let follows_unit = start > 0 && is_unit(text.folded[start - 1]);
             let starts_name = || self.longest_name(start).is_some_and(|end| end <= ending.start);
             // Grammar goes on from a word, so hiragana start a name only if there are several.
             let is_particle = text.script(start) == Script::Hiragana

@@ -56,6 +56,8 @@ impl Candidates {
         let Some(Candidate { meaning, is_namesake }) = candidate else {
             features.add(key!("unlisted", source));
             features.add(key!("unlisted, make-up", own_group, coverage));
+            features.add(key!("unlisted, bearer", source, self.has_bearer, self.list.len() == 1));
+            features.add(key!("unlisted, coverage", source, coverage));
             features.add(key!("unlisted, namesakes", source, bucket(self.list.len())));
             return;
         };
@@ -70,6 +72,7 @@ impl Candidates {
         features.weigh(key!("behind", *is_namesake), (self.top - prominence).max(0.0));
         features.add(key!("group", group, meaning.form == Form::Short, *is_namesake));
         features.add(key!("form", meaning.form as u64, *is_namesake));
+        features.weigh(key!("borrowed"), 2.0 * f32::from(is_borrowed));
         features.add(key!("abroad", is_abroad, *is_namesake));
         if *is_namesake {
             features.add(key!("lends its name", group, own_group));
@@ -126,15 +129,21 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     let stem_end = span.end - unlisted::ending_length(&text.folded[span.clone()]);
     let is_inner = |hit: &&Hit| {
         let is_word = gazetteer.profile(hit.name).is_word;
-        (2..span.len()).contains(&hit.length)
+        // After 県立, even a word such as 日立 or 萩 is a place.
+        let follows_owner = hit.start > span.start && text.folded[hit.start - 1] == '立';
+        (2 - usize::from(follows_owner)..span.len()).contains(&hit.length)
             && hit.end() <= span.end
-            && !is_word
+            && (follows_owner || !is_word)
             && text.is_edge(hit.start)
             && text.is_edge(hit.end())
     };
     let inner: Vec<Hit> =
         text.hits_in(span.start..stem_end).iter().filter(is_inner).copied().collect();
-    let (namesakes, end) = namesakes(text, gazetteer, &inner);
+    let operated = inner.iter().filter(|hit| hit.start > span.start + 1 && hit.end() == span.end);
+    if let Some(meanings) = operated.map(|hit| on_a_line(gazetteer, hit)).find(|m| !m.is_empty()) {
+        return (meanings, [0; 2]);
+    }
+    let (namesakes, end, is_narrowed) = namesakes(text, gazetteer, &inner);
 
     let namesake = |meaning: Meaning| {
         let point = meaning.point.at_most(Precision::Neighborhood);
@@ -149,14 +158,26 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     let ending = text.folded[stem_end..span.end].iter().fold(key!("ending"), |key, &c| key.with(c));
     let group = kind.map_or(0, |kind| if kind.name == "school" { ending.0 } else { kind.keys[1] });
     let coverage = u64::from(end >= stem_end)
-        + 2 * u64::from(inner.first().is_some_and(|hit| hit.start == span.start));
+        + 2 * u64::from(inner.first().is_some_and(|hit| hit.start == span.start))
+        + 4 * u64::from(is_narrowed);
     (whole.chain(namesakes.into_iter().map(namesake)).collect(), [group, coverage])
 }
 
-/// What the names inside an unlisted one may mean, and where the last of them ends.
+/// The stations and railways that a name spells in full. They stay themselves after an operator: JR常磐線.
+fn on_a_line(gazetteer: &Gazetteer, hit: &Hit) -> Vec<Candidate> {
+    let is_on_line = |meaning: &Meaning| {
+        let kind = gazetteer.kind(meaning.entity).name;
+        matches!(kind, "station" | "railway") && matches!(meaning.form, Form::Name | Form::Alias)
+    };
+    let meanings = spelled(gazetteer, hit.name).filter(is_on_line);
+    meanings.map(|meaning| Candidate { meaning, is_namesake: false }).collect()
+}
+
+/// What the names inside an unlisted one may mean, where the last ends, and whether one narrowed them.
 ///
 /// A name that lies in the one before narrows it, as 芝山 does in 船橋芝山高校.
-fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>, usize) {
+fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>, usize, bool) {
+    let mut is_narrowed = false;
     let (mut meanings, mut end, mut is_owned) = (Vec::<Meaning>::new(), 0, false);
     for hits in inner.chunk_by(|a, b| a.start == b.start) {
         // The 立 of 金沢市立 belongs to neither name.
@@ -166,7 +187,7 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
         let lies_in_last = |inner: &Meaning| {
             let level = gazetteer.level(inner.entity);
             let holds = |outer: u32| match gazetteer.level(outer) {
-                Level::Prefecture => inner.form != Form::Local,
+                Level::Prefecture => inner.form != Form::Local || level < Level::Town,
                 outer_level => outer_level <= Level::Ward && outer_level < level,
             };
             meanings
@@ -177,7 +198,7 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
             |hit: &Hit| spelled(gazetteer, hit.name).filter(lies_in_last).collect::<Vec<_>>();
         let mut narrowed = hits.iter().rev().map(|hit| (hit, narrower(hit)));
         let last = if let Some((hit, inside)) = narrowed.find(|(_, inside)| !inside.is_empty()) {
-            meanings = inside;
+            (meanings, is_narrowed) = (inside, true);
             hit
         } else {
             // 明石南 is a town in 仙台, but 明石南高校 is the south school of 明石.
@@ -193,5 +214,5 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
         };
         (end, is_owned) = (last.end(), is_owned || gazetteer.profile(last.name).is_official);
     }
-    (meanings, end)
+    (meanings, end, is_narrowed)
 }

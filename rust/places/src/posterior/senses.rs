@@ -12,7 +12,7 @@ use crate::reader::context::Subject;
 use crate::reader::tagger::Span;
 use crate::regions::{NOWHERE, Outcome, PREFECTURES};
 use crate::text::Text;
-use crate::text::script::{is_dash, starts_with_any};
+use crate::text::script::is_unit;
 
 /// How many times likelier a meaning is in the place named just before it, as in 広島の府中.
 const WITHIN: f32 = 3000.0;
@@ -22,8 +22,6 @@ const BESIDE: f32 = 100.0;
 const SAME_MUNICIPALITY: f32 = 30.0;
 /// How many times likelier a meaning is at the point that the text was sent from, and how far that reaches.
 const AT_THE_GEOTAG: (f32, f32) = (1000.0, 15.0);
-/// The same for two stations that bound a section of a line: 福島―野田間.
-const IN_A_SECTION: (f32, f32) = (1e5, 10.0);
 /// The share of the favour of `near` that is left beside a name that surely lies elsewhere.
 const NEAR_BESIDE_AFAR: f32 = 0.03;
 /// What is left of an obscure meaning that lies outside all the user's regions.
@@ -67,19 +65,17 @@ pub(crate) enum Joint {
     Within,
     /// 広島・府中: one lies in the other, or the two are a list.
     Beside,
-    /// 福島―野田間
-    Section,
 }
 
 impl Joint {
     fn between(text: &Text, earlier: &Span, later: &Span) -> Self {
-        let (gap, after) = (earlier.found.span.end..later.found.span.start, later.found.span.end);
-        let is_section =
-            || starts_with_any(&text.folded[after..], &["間", "駅間", "ノ間"]).is_some();
-        match text.folded[gap] {
+        match text.folded[earlier.found.span.end..later.found.span.start] {
             [] | ['ノ'] | ['に', 'あ', 'る'] | ['内', 'ノ'] => Self::Within,
-            [c] if (is_dash(Some(&c)) || "〜~→・と".contains(c)) && is_section() => {
-                Self::Section
+            [' ']
+                if is_unit(text.folded[earlier.found.span.end - 1])
+                    && !later.found.source.is_listed() =>
+            {
+                Self::Within
             }
             ['・' | ' ' | '(' | ','] | [',', ' '] | [' ', 'i', 'n', ' '] => Self::Beside,
             _ => Self::Apart,
@@ -186,11 +182,7 @@ impl Senses {
             return;
         }
         let (gazetteer, regions) = (&*linker.gazetteer, &linker.regions);
-        let is_station = |sense: &Sense| gazetteer.level(sense.entity()) == Level::Station;
-        let counts = |sense: &&Sense| match joint {
-            Joint::Section => is_station(sense),
-            _ => sense.probability >= UNLIKELY && sense.outcome != NOWHERE,
-        };
+        let counts = |sense: &&Sense| sense.probability >= UNLIKELY && sense.outcome != NOWHERE;
         self.neighbours.clear();
         self.neighbours.extend(self.all[self.ranges[other].clone()].iter().filter(counts));
         // A place on a road may be in any prefecture that it crosses, however short its stretch.
@@ -200,16 +192,6 @@ impl Senses {
         let share = |test: &dyn Fn(&Sense) -> bool| {
             chance * neighbours.iter().filter(|n| test(n)).map(|n| n.probability).sum::<f32>()
         };
-        if joint == Joint::Section {
-            let (most, reach) = IN_A_SECTION;
-            let point = |sense: &Sense| sense.candidate.meaning.point;
-            let closeness = |s: &Sense| {
-                neighbours.iter().map(|n| nearness(point(s), point(n), reach)).fold(0.0, f32::max)
-            };
-            return favour(senses, 1.0, |s| {
-                if is_station(s) { 1.0 + most * closeness(s) } else { 1.0 }
-            });
-        }
         let most = if joint == Joint::Within { WITHIN } else { BESIDE };
         // Only a few places abroad are listed, so there an unlisted namesake is as likely as not.
         let room = match joint {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::context::{Role, Subject};
 use super::features::{Features, bucket, key};
 use super::tagger::Span;
+use crate::matchers::{Source, house_number};
 use crate::regions::NOWHERE;
 use crate::text::Text;
 use crate::text::letter::Letter;
@@ -52,7 +53,11 @@ impl Masked {
                 self.chars.extend(found.span.clone().map(|at| text.sign(at)));
             }
             self.places.push(start..self.chars.len());
-            done = found.span.end;
+            // A house number would stand between an address and its verb.
+            let house = matches!(found.source, Source::Address)
+                .then(|| house_number::after(&text.folded, found.span.end, true));
+            let house = house.flatten().filter(|number| number.start <= found.span.end + 1);
+            done = house.map_or(found.span.end, |number| number.end);
         }
         self.chars.extend((done..text.len()).map(|at| text.sign(at)));
         self.find_chains();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::script::{is_kanji, starts_with_any};
+use super::script::{is_kanji, is_katakana, starts_with_any};
 
 pub(super) const OPENINGS: [char; 3] = ['(', '《', '<'];
 const LONGEST_READING: usize = 24;
@@ -21,10 +21,13 @@ pub(super) fn find(chars: &[char], found: &mut Vec<Range<usize>>) {
     }
 }
 
-/// The length of hiragana in brackets, after a kanji.
+/// The length of kana in brackets, after a kanji. Katakana may be a name of its own, as in 首都(パリ),
+/// unless the kanji go on.
 fn reading(before: &[char], text: &[char]) -> Option<usize> {
-    let kana =
-        text[1..].iter().take(LONGEST_READING).take_while(|c| matches!(c, 'ぁ'..='ゖ')).count();
+    let inside = || text[1..].iter().take(LONGEST_READING);
+    let katakana = inside().take_while(|c| is_katakana(c)).count();
+    let hiragana = inside().take_while(|c| matches!(c, 'ぁ'..='ゖ')).count();
+    let kana = if is_kanji(text.get(katakana + 2)) { katakana.max(hiragana) } else { hiragana };
     let is_closed = matches!(text.get(1 + kana), Some(')' | '》'));
     (kana > 0 && is_closed && is_kanji(before.last())).then_some(kana + 2)
 }

@@ -55,6 +55,11 @@ pub(crate) fn is_numeral(c: char) -> bool {
     matches!(c, '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九' | '十')
 }
 
+/// Whether a character ends the whole name of a prefecture, municipality or ward.
+pub(crate) fn is_unit(c: char) -> bool {
+    matches!(c, '都' | '道' | '府' | '県' | '市' | '区' | '町' | '村')
+}
+
 /// How many digits a text starts with.
 pub(crate) fn digits(text: &[char]) -> usize {
     text.iter().take_while(|c| c.is_ascii_digit()).count()

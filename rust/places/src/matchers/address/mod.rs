@@ -59,6 +59,11 @@ impl Matcher for Addresses {
             };
             if let Some(found) = found.filter(|found| !is_outdone(found)) {
                 (covered, named) = (found.span.end, named.max(found.span.end));
+                // Its town may only start a longer name: 神戸市 霞ヶ丘小学校.
+                if text.script(covered).is_of_nouns() {
+                    let above = hits.iter().rev().find_map(|&hit| above_town(gazetteer, text, hit));
+                    above.into_iter().for_each(|above| matches.add(above));
+                }
                 matches.add_whole(found);
             }
         }
@@ -69,7 +74,7 @@ impl Matcher for Addresses {
 fn read(gazetteer: &Gazetteer, text: &Text, head: Hit, is_clear: bool) -> Option<Match> {
     let (profile, mut found) = (gazetteer.profile(head.name), None);
     if profile.reaches(Level::FormerMunicipality) {
-        found = Address::from_government(gazetteer, text, head);
+        found = Address::from_government(gazetteer, text, head, Level::Town);
     }
     if found.is_none() && profile.has(Level::GridStreet) {
         found = from_crossing(gazetteer, text, head);
@@ -79,6 +84,13 @@ fn read(gazetteer: &Gazetteer, text: &Text, head: Hit, is_clear: bool) -> Option
         found = from_town_alone(gazetteer, &text.folded, head);
     }
     found
+}
+
+/// The address that starts with a name, down to its municipality or ward.
+fn above_town(gazetteer: &Gazetteer, text: &Text, head: Hit) -> Option<Match> {
+    let alone = || Match::open(head.start..head.end(), Source::Name, head.name);
+    let is_official = gazetteer.profile(head.name).is_official;
+    Address::from_government(gazetteer, text, head, Level::Ward).or_else(|| is_official.then(alone))
 }
 
 /// An address, as far as it has been read.
@@ -92,11 +104,18 @@ struct Address<'a> {
     entities: Vec<u32>,
     /// The crossing of two of Kyoto's streets, if it names one.
     crossing: Option<Point>,
+    /// The narrowest level that it is read to.
+    lowest: Level,
 }
 
 impl<'a> Address<'a> {
     /// The address that starts with a prefecture, county, municipality or ward, and goes on.
-    fn from_government(gazetteer: &'a Gazetteer, text: &'a Text, head: Hit) -> Option<Match> {
+    fn from_government(
+        gazetteer: &'a Gazetteer,
+        text: &'a Text,
+        head: Hit,
+        lowest: Level,
+    ) -> Option<Match> {
         // Most names are followed by nothing of the kind, so look before listing their entities.
         let rest = &text.folded[head.end()..];
         let hits = text.hits_at(head.end() + separator(rest).0);
@@ -119,7 +138,8 @@ impl<'a> Address<'a> {
             entities.retain(|&entity| gazetteer.level(entity) <= Level::Municipality);
         }
         let (start, end, name) = (head.start, head.end(), head.name);
-        let mut address = Self { gazetteer, text, start, end, name, entities, crossing: None };
+        let mut address =
+            Self { gazetteer, text, start, end, name, entities, crossing: None, lowest };
         while address.descend() || address.follow_streets() {}
         (address.end > head.end()).then(|| address.finish())?
     }
@@ -145,7 +165,7 @@ impl<'a> Address<'a> {
                 }
                 Some(widest) => widest,
             };
-            if level > Level::Town {
+            if level > self.lowest {
                 // A station or a landmark, as in 京都府京都駅, is a mention of its own.
                 return false;
             }
@@ -222,7 +242,7 @@ impl<'a> Address<'a> {
 
     /// Reads any 丁目 or 小字 after the last name, and gives each meaning its point.
     fn finish(self) -> Option<Match> {
-        let Self { gazetteer, text, start, end, name, entities, crossing } = self;
+        let Self { gazetteer, text, start, end, name, entities, crossing, .. } = self;
         let (before, after) = text.folded[start..].split_at(end - start);
         let unrefined = || {
             let is_town = entities.iter().any(|&entity| gazetteer.level(entity) == Level::Town);
@@ -250,7 +270,16 @@ fn from_crossing(gazetteer: &Gazetteer, text: &Text, head: Hit) -> Option<Match>
     let streets = kyoto::directions(gazetteer, &text.folded[head.start..])?;
     let (start, end, crossing) = (head.start, head.start + streets.length, Some(streets.crossing));
     let entities = vec![streets.street];
-    let mut address = Address { gazetteer, text, start, end, name: head.name, entities, crossing };
+    let mut address = Address {
+        gazetteer,
+        text,
+        start,
+        end,
+        name: head.name,
+        entities,
+        crossing,
+        lowest: Level::Town,
+    };
     address.descend();
     address.finish()
 }

@@ -67,7 +67,7 @@ pub(super) fn refined(
     (longest > 0).then_some((if is_abbreviated { 0 } else { skipped + longest }, places))
 }
 
-/// Moves towns to the house whose number follows `end`, and keeps only those that list it, if any do.
+/// Moves towns to the house whose number follows `end`. If any has it, those whose list lacks it go.
 pub(super) fn to_houses(
     gazetteer: &Gazetteer,
     towns: &mut Vec<Meaning>,
@@ -88,9 +88,11 @@ pub(super) fn to_houses(
         let (part, houses) = houses_of(town)?;
         Some(Meaning { part: Some(part), point: houses::find(houses, &numbers)?, ..*town })
     };
-    let housed: Vec<Meaning> = towns.iter().filter_map(at_house).collect();
-    if !housed.is_empty() {
-        *towns = housed;
+    // A town whose houses were not imported may well have that number too.
+    let unlisted =
+        |town: &Meaning| houses_of(town).is_none_or(|(_, all)| all.is_empty()).then_some(*town);
+    if towns.iter().any(|town| at_house(town).is_some()) {
+        *towns = towns.iter().filter_map(|town| at_house(town).or(unlisted(town))).collect();
     }
 }
 
