@@ -30,7 +30,9 @@ WORTH = {
     "sightings": {"spans": 0.7, "roles": 0.3, "setting": 0.3},
     "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
-    "written": {"spans": 1, "meanings": 0.7, "roles": 1, "on_site": 0.3, "setting": 1},
+    "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},
+    "watchers": {"spans": 1, "meanings": 1, "roles": 0.3},
+    "written": {"spans": 1, "meanings": 0.7, "roles": 1, "on_site": 0.1, "setting": 1},
     "public": {"spans": 0.4},
     "swapped": {"spans": 0.4},
 }
@@ -131,12 +133,12 @@ def _by_their_labels(data: Path, held_out: set[int]) -> Iterator[Example]:
             code = code_of(row["label"])
             example = {"text": row["text"], "setting": _setting(code), "worth": {"setting": worth}}
             if name == "reports":
-                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 1}}
+                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 3}}
             yield example
     for row in _rows(data, "chats/all", held_out):
         if is_studied(row["author"]):
             writer = int(code_of(row["label"]))
-            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.3}}
+            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.15}}
 
 
 def _unmarked(data: Path, held_out: set[int]) -> Iterator[Example]:
@@ -163,17 +165,20 @@ def _with_points(data: Path, held_out: set[int]) -> Iterator[Example]:
     def at_point(text: str, row: dict[str, Any]) -> Example:
         return {"text": text, "point": [float(row["lat"]), float(row["lon"])]}
 
-    def named(row: dict[str, Any], code: str, worth: dict[str, float]) -> Example:
-        whole = Mark(0, len(row["name"]), "place", None, code)
-        return _marked(Marked("lists", row["name"], [whole], code), worth) | at_point(row["name"], row)
+    def named(row: dict[str, Any], code: str, worth: dict[str, float], owner: str = "") -> Example:
+        text = f"{owner} {row['name']}".strip()
+        spans = [(0, len(owner))] * bool(owner) + [(len(text) - len(row["name"]), len(text))]
+        marks = [Mark(start, end, "place", None, code) for start, end in spans]
+        return _marked(Marked("lists", text, marks, code), worth) | at_point(text, row)
 
     yield from (at_point(row["text"], row) for row in _rows(data, "sightings/train", held_out))
     yield from (at_point(row["name"], row) for row in reference("landmarks"))
     for row in reference("shelters"):
         yield at_point(row["address"], row)
         yield at_point(f"{row['municipality']} {row['name']}", row)
-        if code := code_of(row["municipality"]):
+        if (code := code_of(row["municipality"])) and row["name"].isalpha():
             yield named(row, code, {"meanings": 0.5})
+            yield named(row, code, {"spans": 0.2}, owner=row["municipality"])
     for row in reference("high_schools"):
         worth = {"spans": 0.1, "meanings": 0.5, "setting": 0.05}
         yield named(row, code_of(row["prefecture"]), worth)

@@ -62,9 +62,7 @@ pub(super) fn fit(
         }
     }
     let mut learner = fit_roles(&texts.iter().collect::<Vec<_>>(), of_roles).rescheduled(of_rest);
-    for at in learner.order(texts.len()) {
-        learn_the_rest(&mut learner, linker, &mut texts[at]);
-    }
+    learner.go_through(texts.len(), |learner, at| learn_the_rest(learner, linker, &mut texts[at]));
     learner.table()
 }
 
@@ -114,14 +112,15 @@ fn fit_roles(texts: &[&Text], schedule: Schedule) -> Learner<COLUMNS> {
         texts.iter().flat_map(|text| text.rows.iter().map(|row| (row, text.example.worth.roles)));
     let rows: Vec<_> = rows.filter_map(|(row, worth)| Some((row, row.role?, worth))).collect();
     let mut learner = Learner::new(BITS, schedule);
-    for (row, role, worth) in learner.order(rows.len()).into_iter().map(|at| rows[at]) {
+    learner.go_through(rows.len(), |learner, at| {
+        let (row, role, worth) = rows[at];
         let features = learner.thinned(&row.features);
         let roles = context::roles(&learner.score(&features), row.name_type);
         let slope = |at: usize| {
             if at < ON_SITE { worth * (roles[at] - f32::from(at == role as usize)) } else { 0.0 }
         };
         learner.step(&features, std::array::from_fn(slope));
-    }
+    });
     learner
 }
 

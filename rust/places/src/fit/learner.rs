@@ -8,7 +8,7 @@ use crate::reader::{Feature, Features, Model, Table};
 pub struct Schedule {
     /// The passes over the examples.
     pub epochs: usize,
-    /// The size of a step.
+    /// The size of the first step.
     pub rate: f32,
     /// The share of an example's features that each step leaves out, so that none is relied on.
     pub dropout: f32,
@@ -22,6 +22,8 @@ pub(super) struct Learner<const N: usize> {
     /// The sum of each weight's squared gradients.
     squares: Vec<[f32; N]>,
     schedule: Schedule,
+    /// The size of the next step.
+    rate: f32,
     state: u64,
 }
 
@@ -30,18 +32,23 @@ impl<const N: usize> Learner<N> {
     pub fn new(bits: u32, schedule: Schedule) -> Self {
         // Starting above zero keeps the first step of a rare feature small.
         let squares = vec![[0.3; N]; 1 << bits];
-        Self { weights: vec![[0.0; N]; 1 << bits], squares, schedule, state: 1 }
+        Self { weights: vec![[0.0; N]; 1 << bits], squares, schedule, rate: 0.0, state: 1 }
     }
 
-    /// The positions of so many examples, once for each epoch and in a new order each time.
-    pub fn order(&mut self, examples: usize) -> Vec<usize> {
+    /// Calls `learn` with the position of each of so many examples, in a new order for each epoch.
+    ///
+    /// The steps shrink to nothing meanwhile, so that the last examples count for no more than any.
+    pub fn go_through(&mut self, examples: usize, mut learn: impl FnMut(&mut Self, usize)) {
         let mut order: Vec<usize> = (0..self.schedule.epochs).flat_map(|_| 0..examples).collect();
         for epoch in order.chunks_mut(examples.max(1)) {
             for at in 1..epoch.len() {
                 epoch.swap(at, (self.random() * (at + 1) as f32) as usize % (at + 1));
             }
         }
-        order
+        for (done, &at) in order.iter().enumerate() {
+            self.rate = self.schedule.rate * (1.0 - done as f32 / order.len() as f32);
+            learn(self, at);
+        }
     }
 
     /// Some of the features, scaled up to make good the rest.
@@ -56,7 +63,7 @@ impl<const N: usize> Learner<N> {
         if gradient.iter().all(|slope| slope.abs() < 1e-3) {
             return;
         }
-        let Schedule { rate, decay, .. } = self.schedule;
+        let (rate, decay) = (self.rate, self.schedule.decay);
         for feature in &features.0 {
             let row = feature.row(self.weights.len());
             let (weights, squares) = (&mut self.weights[row], &mut self.squares[row]);

@@ -48,14 +48,15 @@ pub(super) fn fit(gazetteer: &Gazetteer, examples: &[Example], schedule: Schedul
         }
     }
     let mut learner = Learner::new(BITS, schedule);
-    for Row { options, right, worth } in learner.order(rows.len()).into_iter().map(|at| &rows[at]) {
+    learner.go_through(rows.len(), |learner, at| {
+        let Row { options, right, worth } = &rows[at];
         let mut chances: Vec<f32> =
             options.iter().map(|features| learner.score(features)[0]).collect();
         softmax(&mut chances);
         for (at, (features, chance)) in options.iter().zip(chances).enumerate() {
             learner.step(features, [worth * (chance - f32::from(at == *right))]);
         }
-    }
+    });
     learner.table()
 }
 

@@ -48,10 +48,10 @@ pub(super) fn fit(
     let texts: Vec<_> = counted.map(&mut rows_of).filter(|(rows, _)| !rows.is_empty()).collect();
     let (mut sieve, mut learner) =
         (Learner::new(SIEVE_BITS, schedule), Learner::new(BITS, schedule));
-    for at in learner.order(texts.len()) {
-        learn(&mut learner, &texts[at].0, texts[at].1);
-        texts[at].0.iter().for_each(|row| learn_to_sift(&mut sieve, row, texts[at].1));
-    }
+    learner.go_through(texts.len(), |learner, at| learn(learner, &texts[at].0, texts[at].1));
+    sieve.go_through(texts.len(), |sieve, at| {
+        texts[at].0.iter().for_each(|row| learn_to_sift(sieve, row, texts[at].1));
+    });
     (sieve.table(), learner.table())
 }
 

@@ -20,6 +20,8 @@ const WITHIN: f32 = 3000.0;
 const BESIDE: f32 = 100.0;
 /// How much more it gains for lying in that place's municipality, or in one that the user expects.
 const SAME_MUNICIPALITY: f32 = 30.0;
+/// The share of `WITHIN` that is left for another municipality of the same region.
+const OTHER_TOWN: f32 = 0.01;
 /// How many times likelier a meaning is at the point that the text was sent from, and how far that reaches.
 const AT_THE_GEOTAG: (f32, f32) = (1000.0, 15.0);
 /// The share of the favour of `near` that is left beside a name that surely lies elsewhere.
@@ -206,8 +208,14 @@ impl Senses {
             joint == Joint::Within && !fits && !senses.is_empty() && share(&|_| true) > 0.5;
         favour(senses, 1.0 + room, |sense| {
             let same_town = share(&|n| n.municipality != 0 && n.municipality == sense.municipality);
-            let in_region =
-                if sense.is_outshone && joint == Joint::Beside { 0.0 } else { agreement(sense) };
+            let is_other_town = |n: &Sense| {
+                n.outcome == sense.outcome && n.municipality != 0 && sense.municipality != 0
+            };
+            let in_region = match joint {
+                Joint::Beside if sense.is_outshone => 0.0,
+                Joint::Within => agreement(sense) - (1.0 - OTHER_TOWN) * share(&is_other_town),
+                _ => agreement(sense),
+            };
             1.0 + most * (in_region + SAME_MUNICIPALITY * same_town)
         });
     }

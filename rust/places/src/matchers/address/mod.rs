@@ -11,7 +11,7 @@ use crate::gazetteer::{Form, Gazetteer, Hit, Level, Point, Spelled};
 use crate::posterior::tally::largest;
 use crate::text::Text;
 use crate::text::letter::Letter;
-use crate::text::script::{digits, is_dash, is_kana, is_kanji, is_one_of, starts_with_any};
+use crate::text::script::{Script, digits, is_dash, is_kana, is_kanji, is_one_of, starts_with_any};
 
 /// Words that mark what follows as a town or a part of one.
 const OAZA: &[&str] = &["大字", "小字", "字"];
@@ -60,7 +60,7 @@ impl Matcher for Addresses {
             if let Some(found) = found.filter(|found| !is_outdone(found)) {
                 (covered, named) = (found.span.end, named.max(found.span.end));
                 // Its town may only start a longer name: 神戸市 霞ヶ丘小学校.
-                if text.script(covered).is_of_nouns() {
+                if matches!(text.script(covered), Script::Kanji | Script::Katakana) {
                     let above = hits.iter().rev().find_map(|&hit| above_town(gazetteer, text, hit));
                     above.into_iter().for_each(|above| matches.add(above));
                 }

@@ -45,7 +45,10 @@ pub(super) fn refined(
             if part.chars().map(fold).all(|c| written.next() == Some(c)) && !part.is_empty() {
                 let end = spelled[part.chars().count() - 1].1;
                 // A 小字 of one character, such as ロ or 南, needs its mark or its house number.
-                if part.chars().count() == 1 && skipped == 0 && digits(&text[end..]) == 0 {
+                if part.chars().count() == 1
+                    && !after[..skipped].contains(&'字')
+                    && digits(&text[end..]) == 0
+                {
                     continue;
                 }
                 if end > longest {
