@@ -14,7 +14,7 @@ from geoloc_rs.regions import codes
 KYOTO = 26100
 # Other ways to write the start or the end of a name of each kind.
 VARIANTS = {
-    "school": {"高校$": ["高等学校"]},
+    "school": {"高校$": ["高等学校"], "(?<=...)高校$": ["高"]},
     "interchange": {"IC$": ["インター", "インターチェンジ"], "JCT$": ["ジャンクション"]},
     "service_area": {"SA$": ["サービスエリア"], "PA$": ["パーキングエリア", "パーキング"]},
     "roadside_station": {"^道の駅(.+)": [r"道の駅「\1」", r"道の駅 \1", r"道の駅・\1"]},

@@ -23,16 +23,16 @@ Example = dict[str, Any]
 # How much a marked text counts for each model. The places of `visitors` and `sightings` lie in one
 # prefecture, as those of `near` do, so they would make obscure meanings look likely.
 WORTH = {
-    "reports": {"spans": 1, "meanings": 1, "roles": 1},
+    "reports": {"spans": 1, "meanings": 1, "roles": 2},
     "chats": {"spans": 1, "meanings": 1, "roles": 1, "setting": 0.5},
-    "news": {"spans": 1, "meanings": 1, "roles": 0.5, "on_site": 0.3, "setting": 1},
+    "news": {"spans": 1, "meanings": 1, "roles": 0.2, "on_site": 0.3, "setting": 1},
     "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.1, "setting": 0.3},
-    "sightings": {"spans": 0.7, "roles": 0.3, "setting": 0.3},
+    "sightings": {"spans": 0.7, "roles": 0.1, "setting": 0.3},
     "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},
     "watchers": {"spans": 1, "meanings": 1, "roles": 0.3},
-    "written": {"spans": 1, "meanings": 0.7, "roles": 1, "on_site": 0.1, "setting": 1},
+    "written": {"spans": 1, "meanings": 0.7, "roles": 0.6, "on_site": 0.05, "setting": 1},
     "public": {"spans": 0.4},
     "swapped": {"spans": 0.4},
 }
@@ -68,6 +68,7 @@ HOUSE_NUMBER = re.compile(
 )
 # It starts after the 旧 of a former municipality.
 FORMER = re.compile("旧.+[市区町村]")
+OWNER = re.compile("^.+?[都府県市町]立")
 ROAD = re.compile("[道線RＲ]")
 
 
@@ -133,12 +134,12 @@ def _by_their_labels(data: Path, held_out: set[int]) -> Iterator[Example]:
             code = code_of(row["label"])
             example = {"text": row["text"], "setting": _setting(code), "worth": {"setting": worth}}
             if name == "reports":
-                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 3}}
+                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 4}}
             yield example
     for row in _rows(data, "chats/all", held_out):
         if is_studied(row["author"]):
             writer = int(code_of(row["label"]))
-            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.15}}
+            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.1}}
 
 
 def _unmarked(data: Path, held_out: set[int]) -> Iterator[Example]:
@@ -182,3 +183,6 @@ def _with_points(data: Path, held_out: set[int]) -> Iterator[Example]:
     for row in reference("high_schools"):
         worth = {"spans": 0.1, "meanings": 0.5, "setting": 0.05}
         yield named(row, code_of(row["prefecture"]), worth)
+        for ending in "高校", "高":
+            short = OWNER.sub("", row["name"]).replace("高等学校", ending)
+            yield named(row | {"name": short}, code_of(row["prefecture"]), {"meanings": 0.3})

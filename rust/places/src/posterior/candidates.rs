@@ -9,6 +9,10 @@ use crate::text::Text;
 
 /// The prominence that a place loses under an alias that is another's own name.
 const BORROWED_NAME: f32 = 1.5;
+/// The terms of [`Candidates::commonness`].
+const MANY_BEARERS: f32 = 5.0;
+const CLIPPED: f32 = 6.0;
+const KNOWN_TO_ALL: f32 = 4.5;
 
 /// A meaning, and how the span comes to have it.
 #[derive(Clone, Copy)]
@@ -44,6 +48,16 @@ impl Candidates {
         Self { list, source: found.source.key(), has_bearer, make_up, top }
     }
 
+    /// How many times likelier than usual it is that some unlisted place has this name too.
+    ///
+    /// That is so if many places bear it, as with 本町, or if it is only another name cut short.
+    pub fn commonness(&self) -> f32 {
+        let bearers = self.list.iter().filter(|candidate| !candidate.is_namesake);
+        let is_clipped =
+            self.top < KNOWN_TO_ALL && self.list.iter().all(|c| c.meaning.form == Form::Alias);
+        1.0 + bearers.count() as f32 / MANY_BEARERS + f32::from(is_clipped) * CLIPPED
+    }
+
     /// Replaces `features` with those of one candidate, or of the unlisted place.
     pub fn describe(
         &self,
@@ -72,7 +86,6 @@ impl Candidates {
         features.weigh(key!("behind", *is_namesake), (self.top - prominence).max(0.0));
         features.add(key!("group", group, meaning.form == Form::Short, *is_namesake));
         features.add(key!("form", meaning.form as u64, *is_namesake));
-        features.weigh(key!("borrowed"), 2.0 * f32::from(is_borrowed));
         features.add(key!("abroad", is_abroad, *is_namesake));
         if *is_namesake {
             features.add(key!("lends its name", group, own_group));
@@ -204,7 +217,8 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
             // 明石南 is a town in 仙台, but 明石南高校 is the south school of 明石.
             let counts = |hit: &&Hit| !is_owned && gazetteer.profile(hit.name).stands_alone();
             let Some(longest) = hits.iter().rfind(counts) else { continue };
-            let is_settled = gazetteer.profile(longest.name).is_official;
+            let profile = gazetteer.profile(longest.name);
+            let is_settled = profile.is_official || profile.has(Level::Municipality);
             for hit in
                 hits.iter().filter(counts).filter(|hit| !is_settled || hit.name == longest.name)
             {

@@ -71,14 +71,10 @@ pub(crate) enum Joint {
 
 impl Joint {
     fn between(text: &Text, earlier: &Span, later: &Span) -> Self {
+        let ends_unit = |span: &Span| is_unit(text.folded[span.found.span.end - 1]);
         match text.folded[earlier.found.span.end..later.found.span.start] {
             [] | ['ノ'] | ['に', 'あ', 'る'] | ['内', 'ノ'] => Self::Within,
-            [' ']
-                if is_unit(text.folded[earlier.found.span.end - 1])
-                    && !later.found.source.is_listed() =>
-            {
-                Self::Within
-            }
+            [' '] if ends_unit(earlier) && !ends_unit(later) => Self::Within,
             ['・' | ' ' | '(' | ','] | [',', ' '] | [' ', 'i', 'n', ' '] => Self::Beside,
             _ => Self::Apart,
         }
@@ -306,14 +302,17 @@ fn plain_senses(
     }
     let expected = |sense: &Sense| {
         let in_region = match regions.list.get(usize::from(sense.outcome)) {
-            Some(region) if !sense.is_outshone => region.closeness,
+            Some(_) if sense.is_outshone => 1.0,
+            // Any region has a hamlet that some part of an unlisted name spells.
+            Some(region) if sense.candidate.is_namesake => region.closeness.sqrt(),
+            Some(region) => region.closeness,
             None if sense.outcome == NOWHERE && is_obscure(gazetteer, sense) => OUTSIDE,
             _ => 1.0,
         };
         let is_in_town = regions.near_municipalities.contains(&sense.municipality);
         if is_in_town { in_region * SAME_MUNICIPALITY } else { in_region }
     };
-    favour(&mut senses, 1.0 + ROOM * (regions.closest() - 1.0), expected);
+    favour(&mut senses, 1.0 + ROOM * candidates.commonness() * (regions.closest() - 1.0), expected);
     senses
 }
 

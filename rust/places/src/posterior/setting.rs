@@ -15,6 +15,7 @@ use std::ops::Range;
 
 use super::senses::{Joint, Senses};
 use super::tally::{Tally, largest};
+use crate::reader::hash;
 use crate::reader::tagger::Span;
 use crate::regions::{NOWHERE, Outcome, Regions};
 use crate::text::Text;
@@ -70,7 +71,12 @@ impl Setting {
                 stem = [0, 1].map(|offset| text.sign(span.found.span.start + offset));
             }
             self.support.clear();
-            for sense in senses.of(at).iter().filter(|sense| sense.outcome != NOWHERE) {
+            // A road has said all that it can by settling the name after it.
+            let is_spent = senses.subjects[at].group == const { hash("route") }
+                && senses.joints[at + 1] == Joint::Within
+                && senses.subjects[at + 1].outcome != NOWHERE;
+            for sense in senses.of(at).iter().filter(|sense| sense.outcome != NOWHERE && !is_spent)
+            {
                 self.support.add(sense.outcome, sense.probability.into());
             }
             let first = self.lifts.len();

@@ -11,10 +11,13 @@ const LONGEST_NEIGHBOUR: usize = 8;
 /// Names with more meanings than this are not checked against their neighbours.
 const MOST_MEANINGS: usize = 64;
 
-/// Replaces `features` with those of a match.
+/// Replaces `features` with those of a match. An address has none: only a rival can overrule it.
 pub(crate) fn describe(text: &Text, gazetteer: &Gazetteer, found: &Match, features: &mut Features) {
     let mut span = Span { text, gazetteer, found, standing: 0, features };
     span.features.clear();
+    if let Source::Address = found.source {
+        return;
+    }
     span.standing = span.standing();
     span.add_spelling();
     span.add_context();

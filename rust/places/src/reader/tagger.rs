@@ -11,8 +11,8 @@ use crate::text::Text;
 pub(crate) const COLUMNS: usize = 4;
 /// The log odds that a match starts with if a grammar, or the user, vouches for it.
 const CERTAIN: f32 = 16.0;
-/// The same for an address, which is seldom a coincidence.
-const ADDRESS: f32 = 5.0;
+/// The same for an address, which is seldom a coincidence, and for each of its characters.
+const ADDRESS: (f32, f32) = (3.0, 0.5);
 /// A match with lower log odds is not worth solving for.
 const HOPELESS: f32 = -5.0;
 /// A less likely span is not even weak evidence.
@@ -38,7 +38,7 @@ impl Span {
 pub(crate) fn prior(gazetteer: &Gazetteer, found: &Match) -> f32 {
     match found.source {
         Source::Name if gazetteer.profile(found.name).is_asserted => CERTAIN,
-        Source::Address => ADDRESS,
+        Source::Address => ADDRESS.0 + ADDRESS.1 * found.span.len() as f32,
         source if source.is_certain() => CERTAIN,
         _ => 0.0,
     }

@@ -60,9 +60,14 @@ impl Matcher for Addresses {
             if let Some(found) = found.filter(|found| !is_outdone(found)) {
                 (covered, named) = (found.span.end, named.max(found.span.end));
                 // Its town may only start a longer name: 神戸市 霞ヶ丘小学校.
-                if matches!(text.script(covered), Script::Kanji | Script::Katakana) {
-                    let above = hits.iter().rev().find_map(|&hit| above_town(gazetteer, text, hit));
-                    above.into_iter().for_each(|above| matches.add(above));
+                if text.script(covered) != Script::Mark {
+                    let to_ward =
+                        |&hit| Address::from_government(gazetteer, text, hit, Level::Ward);
+                    let above = hits.iter().rev().find_map(to_ward);
+                    above
+                        .filter(|above| above.span.end < covered)
+                        .into_iter()
+                        .for_each(|above| matches.add(above));
                 }
                 matches.add_whole(found);
             }
@@ -86,13 +91,6 @@ fn read(gazetteer: &Gazetteer, text: &Text, head: Hit, is_clear: bool) -> Option
     found
 }
 
-/// The address that starts with a name, down to its municipality or ward.
-fn above_town(gazetteer: &Gazetteer, text: &Text, head: Hit) -> Option<Match> {
-    let alone = || Match::open(head.start..head.end(), Source::Name, head.name);
-    let is_official = gazetteer.profile(head.name).is_official;
-    Address::from_government(gazetteer, text, head, Level::Ward).or_else(|| is_official.then(alone))
-}
-
 /// An address, as far as it has been read.
 struct Address<'a> {
     gazetteer: &'a Gazetteer,
@@ -109,7 +107,7 @@ struct Address<'a> {
 }
 
 impl<'a> Address<'a> {
-    /// The address that starts with a prefecture, county, municipality or ward, and goes on.
+    /// The address that starts with a prefecture, county, municipality or ward.
     fn from_government(
         gazetteer: &'a Gazetteer,
         text: &'a Text,
@@ -141,7 +139,7 @@ impl<'a> Address<'a> {
         let mut address =
             Self { gazetteer, text, start, end, name, entities, crossing: None, lowest };
         while address.descend() || address.follow_streets() {}
-        (address.end > head.end()).then(|| address.finish())?
+        (address.end > head.end() || lowest < Level::Town).then(|| address.finish())?
     }
 
     /// Reads the longest name that lies inside the last one, if there is one.
