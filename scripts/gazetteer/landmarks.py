@@ -34,6 +34,7 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
             aliases = entity.spellings if entity.kind == "school" else []
             for name in [entity.name, *(alias.text for alias in aliases)]:
                 known[name].append(entity)
+    towns = {(min(e.sites), e.name.removesuffix("町")): e for e in entities if e.kind == "town"}
     misplaced = []
     for row in own_rows("places/*.csv"):
         new = table.entity({**row, "lat": None, "lon": None})
@@ -51,6 +52,8 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
             if new.kind == "neighborhood" and station.sites.keys() == new.sites.keys():
                 new.lat, new.lon, new.ward = station.lat, station.lon, station.ward
                 new.precision = Precision.NEIGHBORHOOD
+        if GROUPS[new.kind] == "school" and new.precision <= Precision.WARD:
+            _move_to_namesake(new, towns)
         known[new.name].append(new)
         entities.append(new)
     _add_local_aliases(entities)
@@ -80,6 +83,14 @@ def _move(entity: Entity, lat: float, lon: float, outlines: Outlines) -> bool:
         if len(entity.sites) == 1:
             entity.ward = entity.ward or outlines.ward_at(min(entity.sites), lat, lon)
     return True
+
+
+def _move_to_namesake(school: Entity, towns: dict[tuple[int, str], Entity]) -> None:
+    """Put a school without a point in the town of its municipality that it is named after."""
+    town = towns.get((min(school.sites), school.name.removesuffix("高校")))
+    if town and town.precision == Precision.NEIGHBORHOOD and school.ward in (0, town.ward):
+        school.lat, school.lon, school.precision = town.lat, town.lon, town.precision
+        school.ward, school.town = town.ward, town.name
 
 
 def _add_local_aliases(entities: list[Entity]) -> None:

@@ -21,13 +21,13 @@ from reader.swaps import Swapper
 Example = dict[str, Any]
 
 # How much a marked text counts for each model. The places of `visitors` and `sightings` lie in one
-# prefecture, as those of `near` do, so they would make obscure meanings look likely.
+# prefecture, as those of `near` do, so in full they would make obscure meanings look likely.
 WORTH = {
     "reports": {"spans": 1, "meanings": 1, "roles": 2},
     "chats": {"spans": 1, "meanings": 1, "roles": 1, "setting": 0.5},
     "news": {"spans": 1, "meanings": 1, "roles": 0.2, "on_site": 0.3, "setting": 1},
     "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.1, "setting": 0.3},
-    "sightings": {"spans": 0.7, "roles": 0.1, "setting": 0.3},
+    "sightings": {"spans": 0.7, "meanings": 0.15, "roles": 0.1, "setting": 0.3},
     "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},

@@ -164,7 +164,7 @@ def test_every_span_holds_a_spelling_of_its_entity(text, repeats):
     for mention in where.mentions:
         assert end <= mention.start < mention.end
         assert where.text[mention.start : (end := mention.end)] == mention.surface
-    for surface, name in {(mention.surface, mention.entity) for mention in where.mentions}:
+    for surface, name in {(m.surface, m.entity) for m in where.mentions if m.id}:
         # A span takes whole characters, so it may hold more than the name, as in ㍿.
         (plain,) = _core.normalize([surface], True, 1)
         parts = (plain[a:b] for a in range(len(plain)) for b in range(len(plain), a, -1))

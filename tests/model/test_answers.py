@@ -147,7 +147,7 @@ def test_names_and_an_area_can_be_added_after_training(trained, tmp_path):
     (tmp_path / "names.csv").unlink()
     texts = ["星見荘別館に到着", "府中市に到着", "ヌプリポ"]
     assert gl.load(tmp_path / "model").predict(texts).tolist() == ["長野県", "広島県", "北海道"]
-    assert trained.locate(texts[:1])[0].mentions == []
+    assert not any(mention.id for mention in trained.locate(texts[:1])[0].mentions)
 
 
 def test_copies_give_the_same_answers_before_and_after_an_update(trained, posts, tmp_path):

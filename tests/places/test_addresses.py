@@ -184,7 +184,7 @@ def test_coordinates_come_back_as_they_were_written():
     [
         ("金沢市立田上小学校で運動会", "金沢市", "neighborhood"),
         ("東京都立小平西高等学校", "小平市", "municipality"),
-        ("京都府立京都すばる高等学校", "京都市", "municipality"),
+        ("京都府立京都すばる高等学校", "京都市", "ward"),
         ("東京都立荻窪高校", "杉並区", "neighborhood"),
         ("鳥取市立病院に入院", "鳥取市", "neighborhood"),
         ("三原市役所に来た", "三原市", "point"),

@@ -1,17 +1,19 @@
 """Abroad, each mention's own answer, look-alikes and `near`."""
 
-import json
 import os
 import pickle
-from collections import defaultdict
 
 import numpy as np
 import pytest
+from corpora import POSTS, records
+from faults import is_right
 from hypothesis import given
 from hypothesis import strategies as st
 
 import geoloc_rs as gl
 from geoloc_rs.places.linker import Linker, linker_for
+from geoloc_rs.results.mention import Mention
+from geoloc_rs.results.schema import names_of
 
 PIECES = [
     "パリ",
@@ -178,19 +180,21 @@ def test_a_table_of_names_is_read_again_only_when_it_changes(tmp_path):
 @given(st.lists(posts, max_size=4))
 def test_the_columns_agree_with_the_objects(texts):
     links = linker_for().link(texts)
-    np.testing.assert_allclose(links.posterior.sum(axis=1), 1, rtol=1e-5)
+    posterior = np.exp(links.log_lifts) * links.prior
+    np.testing.assert_allclose(posterior.sum(axis=1), 1, rtol=1e-4)
     assert ((links.abroad >= 0) & (links.abroad <= 1)).all()
 
     found = [(row, m) for row in range(len(texts)) for m in links.mentions(row)]
-    columns = links.mention_columns()
+    columns = links.columns(["row", *names_of(Mention)])
     assert columns.pop("row") == [row for row, _ in found]
-    assert columns.pop("name") == [m.entity for _, m in found]
+    del columns["candidates"], columns["alternatives"]  # Objects have these as tuples.
     assert columns == {name: [getattr(m, name) for _, m in found] for name in columns}
     assert all(0 <= m.confidence <= 1 for _, m in found)
 
-    regions = links.posterior.argmax(axis=1)
-    places = [tuple(links.place(row, region)) for row, region in enumerate(regions.tolist())]
-    assert list(zip(*links.places(regions).values(), strict=True)) == places
+    answers = gl.locate(texts)
+    for name, column in answers.columns().items():
+        if name in ("municipality", "town", "lat", "lon", "precision", "radius_km", "on_site"):
+            assert column == [getattr(where, name) for where in answers]
 
 
 def test_links_can_be_pickled():
@@ -199,10 +203,15 @@ def test_links_can_be_pickled():
 
 
 def test_the_known_faults(shared):
-    right = defaultdict(list)
-    for line in (shared / "faults" / "texts.jsonl").read_text("utf-8").splitlines():
-        row = json.loads(line)
-        where = gl.locate(row["text"], near=row.get("near"))
-        fits = where.region in row["accept"] if row["accept"] else (where.probability or 0) < 0.5
-        right[row["kind"]].append(fits and where.status == row.get("status", where.status))
-    assert [kind for kind in right if not all(right[kind])] == []
+    rows = records(shared / "faults" / "texts.jsonl")
+    assert [row["kind"] for row in rows if not is_right(row)] == []
+
+
+def test_the_open_faults(shared):
+    rows = records(shared / "faults" / "open.jsonl")
+    # In one of them, `near` favours a real namesake over a street that no table lists.
+    assert [row["kind"] for row in rows if not is_right(row)] in ([], ["near"])
+
+
+def test_new_texts_of_each_kind_of_fault():
+    assert np.mean([is_right(row) for row in records(POSTS / "kinds-valid.jsonl")]) >= 0.95

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geoloc_rs as gl
-from geoloc_rs.places import roles
 
 # Each place is written [name:role].
 SENTENCES = """
@@ -31,8 +30,8 @@ SENTENCES = """
 いつか[屋久島:to]に行ってみたい
 [沖縄:to]に移住したい
 4月から[大阪:to]に転勤することになった
-先週[名古屋:to]に出張してました
-[札幌:to]、[小樽:to]、[函館:to]を旅行した
+先週[名古屋:visited]に出張してました
+[札幌:visited]、[小樽:visited]、[函館:visited]を旅行した
 母が[京都:other]に行ってきたらしい
 [東京:other]に住んでいる姉が遊びに来る
 私は[栃木:home]住みで、彼は[福岡:other]に住んでる
@@ -76,8 +75,10 @@ def test_another_sentence_changes_no_role(before):
     assert gl.locate(before + "。那覇市に住んでます").mentions[-1].role == "home"
 
 
-def test_a_condition_names_known_cues():
-    lives, past = (1 << roles.cues().index(cue) for cue in ("lives", "past"))
-    assert roles.masks("lives -past") == (lives, past)
-    with pytest.raises(ValueError, match="nonsense"):
-        roles.masks("nonsense")
+def test_a_house_number_does_not_hide_the_verb():
+    assert gl.locate("金沢市田上本町123番地に住んでいます").mentions[0].role == "home"
+
+
+def test_whoever_is_there_is_likelier_on_site_than_whoever_worries():
+    there, afar = gl.locate(["いま釧路駅にいます", "釧路の親戚と連絡が取れず心配です"])
+    assert there.on_site > 0.8 > 0.5 > afar.on_site

@@ -68,6 +68,15 @@ fn rows(example: &Example, text: &Text, gazetteer: &Gazetteer, matches: &[Match]
         }
         // No matcher proposes the whole name, so a part of it is better than nothing.
         Some(mark) if mark.start <= origin.start && origin.end <= mark.end => Label::Unknown,
+        // A listed name that hides the marked one is the best that can be had.
+        Some(mark)
+            if found.source.is_listed()
+                && origin.start <= mark.start
+                && mark.end <= origin.end
+                && mark.name_type.is_some() =>
+        {
+            Label::Unknown
+        }
         Some(_) => Label::NoName,
     };
     let row = |(found, origin): (&Match, &Range<usize>)| {

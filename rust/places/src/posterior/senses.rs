@@ -18,6 +18,8 @@ use crate::text::script::is_unit;
 const WITHIN: f32 = 3000.0;
 /// The same for a place that only stands beside it, and may be the next in a list.
 const BESIDE: f32 = 100.0;
+/// The same for a place on the same way or list.
+const ALONG: f32 = 1.5;
 /// How much more it gains for lying in that place's municipality, or in one that the user expects.
 const SAME_MUNICIPALITY: f32 = 30.0;
 /// The share of `WITHIN` that is left for another municipality of the same region.
@@ -67,6 +69,8 @@ pub(crate) enum Joint {
     Within,
     /// 広島・府中: one lies in the other, or the two are a list.
     Beside,
+    /// 難波と日本橋, 難波から日本橋: a list or a way, whose places are often close.
+    Along,
 }
 
 impl Joint {
@@ -76,8 +80,14 @@ impl Joint {
             [] | ['ノ'] | ['に', 'あ', 'る'] | ['内', 'ノ'] => Self::Within,
             [' '] if ends_unit(earlier) && !ends_unit(later) => Self::Within,
             ['・' | ' ' | '(' | ','] | [',', ' '] | [' ', 'i', 'n', ' '] => Self::Beside,
+            ['と' | 'や' | '、' | '→' | '〜' | '~'] | ['か', 'ら'] => Self::Along,
             _ => Self::Apart,
         }
+    }
+
+    /// Whether one of the two places may hold the other.
+    pub fn is_close(self) -> bool {
+        matches!(self, Self::Within | Self::Beside)
     }
 }
 
@@ -110,7 +120,8 @@ impl Senses {
         self.subjects.clear();
         self.subjects.resize(spans.len(), Subject::default());
         for (at, span) in spans.iter().enumerate() {
-            let may_be_favoured = geotag.is_some() || self.joints[at..=at + 1] != [Joint::Apart; 2];
+            let may_be_favoured =
+                geotag.is_some() || self.joints[at..=at + 1].iter().any(|joint| joint.is_close());
             self.list(linker, text, &span.found, may_be_favoured);
             if let Some(geotag) = geotag {
                 let ((most, reach), senses) =
@@ -190,7 +201,11 @@ impl Senses {
         let share = |test: &dyn Fn(&Sense) -> bool| {
             chance * neighbours.iter().filter(|n| test(n)).map(|n| n.probability).sum::<f32>()
         };
-        let most = if joint == Joint::Within { WITHIN } else { BESIDE };
+        let most = match joint {
+            Joint::Within => WITHIN,
+            Joint::Beside => BESIDE,
+            _ => ALONG,
+        };
         // Only a few places abroad are listed, so there an unlisted namesake is as likely as not.
         let room = match joint {
             Joint::Within => {
@@ -208,7 +223,7 @@ impl Senses {
                 n.outcome == sense.outcome && n.municipality != 0 && sense.municipality != 0
             };
             let in_region = match joint {
-                Joint::Beside if sense.is_outshone => 0.0,
+                Joint::Beside | Joint::Along if sense.is_outshone => 0.0,
                 Joint::Within => agreement(sense) - (1.0 - OTHER_TOWN) * share(&is_other_town),
                 _ => agreement(sense),
             };

@@ -215,7 +215,7 @@ pub(crate) fn place_the_rest(
         belief: (1.0 - setting.unnamed) as f32,
     });
     for at in 0..verdicts.len() {
-        let earlier = verdicts[..at].last().filter(|_| joints[at] != Joint::Apart);
+        let earlier = verdicts[..at].last().filter(|_| joints[at].is_close());
         if let Some(other) = earlier.and_then(|v| v.choices.first()).copied().or(hall) {
             verdicts[at].lean_on(other);
         }
