@@ -94,7 +94,7 @@ def _move_to_namesake(school: Entity, towns: dict[tuple[int, str], Entity]) -> N
 
 
 def _add_local_aliases(entities: list[Entity]) -> None:
-    """Let a sight share a name that is another's without its town: 敦賀赤レンガ倉庫 is a 赤レンガ倉庫 too."""
+    """Let a sight share a famous name that it ends with: 敦賀赤レンガ倉庫 is a 赤レンガ倉庫."""
     sights = [each for each in entities if GROUPS[each.kind] in ("sight", "facility")]
     famous = {s.text for e in sights if e.prominence >= WELL_KNOWN for s in e.all_spellings()}
     for sight in sights:

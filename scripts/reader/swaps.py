@@ -10,6 +10,7 @@ from reader.labels import Mark, Marked
 
 SHORT_NAME = re.compile("[一-鿿]{2,3}(?<![県府都市区町村駅国])")
 PERSON = re.compile("[一-鿿]{2}(?=[一-鿿 　]{0,4}$)")
+KANJI = re.compile("[一-鿿]{2}(?=.{2})")
 KNOWN, WELL_KNOWN = 2.0, 2.8
 
 
@@ -35,6 +36,8 @@ class Swapper:
         self.known = [name for name in fame if fame[name] >= KNOWN and name not in words]
         self.ambiguous = [n for n in fame if fame[n] >= WELL_KNOWN and n in surnames | words]
         self.surnames = [name for name in fame if name in surnames]
+        stems = list(fame)
+        self.coined = [self._coin(name, stems) for name in self.facilities[::4]]
 
     def swapped(self, texts: Iterable[Marked]) -> Iterator[Marked]:
         """Each text that has a short place name or a person, with others in their places."""
@@ -48,11 +51,15 @@ class Swapper:
             if (text := text + marked.text[done:]) != marked.text:
                 yield Marked(marked.genre, text, marks)
 
+    def _coin(self, facility: str, stems: list[str]) -> str:
+        """A name like a facility's, which no table lists."""
+        return KANJI.sub(self._random.choice(stems), facility, count=1)
+
     def _other(self, mark: Mark, surface: str) -> str:
         choose = self._random.choice
         if mark.type == "person":
             return PERSON.sub(choose(choose([self.surnames, self.ambiguous])), surface, count=1)
         if mark.type != "place" or not SHORT_NAME.fullmatch(surface):
             return surface
-        pools = [self.known, self.ambiguous, self.facilities, self.readings]
-        return choose(self._random.choices(pools, [4, 4, 1.5, 0.5])[0])
+        pools = [self.known, self.ambiguous, self.facilities, self.coined, self.readings]
+        return choose(self._random.choices(pools, [4, 4, 1, 2, 0.5])[0])

@@ -192,7 +192,9 @@ def test_a_huge_text_is_read_in_pieces():
 @pytest.mark.parametrize(("few", "many"), [(1, 23), (23, 1)])
 def test_in_a_book_the_region_with_more_names_wins(few, many):
     gazetteer = gl.Gazetteer.builtin()
-    towns = [each for each in map(gazetteer.__getitem__, range(len(gazetteer))) if each.kind == "town"]
+    towns = [
+        each for each in map(gazetteer.__getitem__, range(len(gazetteer))) if each.kind == "town"
+    ]
 
     def names(prefecture, count):
         names = (town.name for town in towns if min(town.sites) // 1000 == prefecture)

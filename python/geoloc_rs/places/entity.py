@@ -25,7 +25,7 @@ class Form(IntEnum):
     READING = 3
     """Kana or romaji made from the name's reading."""
     LOCAL = 4
-    """Too common a word to count alone, and so read only after its municipality: 牧 in 高山村大字牧."""
+    """Too common a word to count alone, so read only after its municipality: 高山村大字牧."""
 
 
 class Precision(IntEnum):

@@ -44,7 +44,7 @@ impl Beginnings {
     pub fn may_be_longer(&self, [_, first, second, third, fourth]: &[Letter; 5]) -> bool {
         let pair = pair(first.folded, second.folded);
         let has = |hash: u64| !self.words[word(pair)] & bits(hash) == 0;
-        let has_gap = second.is_gap | third.is_gap | (fourth.folded == '字');
+        let has_gap = second.is_gap() | third.is_gap() | (fourth.folded == '字');
         has(pair) | has(triple(pair, third.folded)) | has_gap
     }
 }

@@ -21,9 +21,9 @@ pub(crate) struct Hit {
     /// The characters of the text that it covers.
     pub length: usize,
     /// How many of those are gaps: spaces, or the 大字 and 字 of an address.
-    pub gaps: usize,
+    pub gaps: u16,
     /// How many of them come before its last piece.
-    pub last_piece: usize,
+    pub last_piece: u16,
 }
 
 impl Hit {
@@ -89,7 +89,13 @@ impl Names {
             if let Some(child) = (!is_oaza).then(|| self.trie.child(node, c)).flatten() {
                 (node, at) = (child, at + 1);
                 let name = self.number(node);
-                hits.extend(name.map(|name| Hit { name, start, length: at, gaps, last_piece }));
+                hits.extend(name.map(|name| Hit {
+                    name,
+                    start,
+                    length: at,
+                    gaps: gaps as u16,
+                    last_piece: last_piece as u16,
+                }));
             } else if at > last_piece && (is_oaza || c == '字' || is_stray_space(text, at)) {
                 let skipped = 1 + usize::from(is_oaza);
                 (at, gaps) = (at + skipped, gaps + skipped);

@@ -319,7 +319,7 @@ mod tests {
     #[test]
     fn an_entity_comes_back_as_it_went_in() {
         let station = entity("金沢駅", "station", 17201);
-        let saved = Tables::from_bytes(&tables(&[station.clone()]).to_bytes()).unwrap();
+        let saved = Tables::from_bytes(&tables(std::slice::from_ref(&station)).to_bytes()).unwrap();
         assert_eq!(saved.entity(0), station);
         assert_eq!(saved.id(0), "station:17201:金沢駅");
     }

@@ -14,6 +14,8 @@ pub(crate) mod unlisted;
 
 use std::ops::Range;
 
+pub(crate) use name::WHOLE_LENGTH;
+
 use crate::gazetteer::{Form, Gazetteer, Kind, Point};
 use crate::text::Text;
 

@@ -6,7 +6,7 @@ use crate::text::Text;
 use crate::text::script::{Script, is_kanji};
 
 /// A name this long, unless all kana, is no accident. Nothing inside it is another name.
-const WHOLE_LENGTH: usize = 4;
+pub(crate) const WHOLE_LENGTH: usize = 4;
 /// The same for one in kana.
 const WHOLE_KANA_LENGTH: usize = 6;
 /// A listed look-alike this long, such as 鎌倉時代, hides the names inside it.
@@ -50,11 +50,14 @@ pub(super) fn is_match(text: &Text, gazetteer: &Gazetteer, hit: &Hit) -> bool {
 
 /// Whether a name with spaces in it is one name, as 和歌 山市 is, and not two words.
 fn spans_gaps(text: &Text, gazetteer: &Gazetteer, hit: &Hit) -> bool {
-    let (profile, letters) = (gazetteer.profile(hit.name), hit.length - hit.gaps);
+    let (profile, letters) = (gazetteer.profile(hit.name), hit.length - usize::from(hit.gaps));
     let (last, next) = (text.folded.get(hit.end() - 1), text.folded.get(hit.end()));
-    let runs_on = text.hits_at(hit.start + hit.last_piece).last().is_some_and(|other| {
-        other.gaps == 0 && other.end() > hit.end() && gazetteer.profile(other.name).stands_alone()
-    });
+    let runs_on =
+        text.hits_at(hit.start + usize::from(hit.last_piece)).last().is_some_and(|other| {
+            other.gaps == 0
+                && other.end() > hit.end()
+                && gazetteer.profile(other.name).stands_alone()
+        });
     let is_obscure = profile.has(Level::Town) || profile.has(Level::FormerMunicipality);
     let ends_word = !is_kanji(next) && is_kanji(last) || letters >= WHOLE_KANA_LENGTH;
     letters >= SHORTEST_SPACED[usize::from(is_obscure && !profile.is_official)]

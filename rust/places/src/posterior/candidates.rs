@@ -3,7 +3,7 @@
 //! The meanings compete in a softmax with one more: a place that no table lists.
 
 use crate::gazetteer::{Form, Gazetteer, Hit, Level, Precision, Spelled};
-use crate::matchers::{Match, Meaning, NO_NAME, Source, unlisted};
+use crate::matchers::{Match, Meaning, NO_NAME, Source, WHOLE_LENGTH, unlisted};
 use crate::reader::{Features, Model, bucket, key, softmax};
 use crate::text::Text;
 
@@ -218,7 +218,9 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
             let counts = |hit: &&Hit| !is_owned && gazetteer.profile(hit.name).stands_alone();
             let Some(longest) = hits.iter().rfind(counts) else { continue };
             let profile = gazetteer.profile(longest.name);
-            let is_settled = profile.is_official || profile.has(Level::Municipality);
+            let is_settled = profile.is_official
+                || profile.has(Level::Municipality)
+                || longest.length >= WHOLE_LENGTH;
             for hit in
                 hits.iter().filter(counts).filter(|hit| !is_settled || hit.name == longest.name)
             {

@@ -13,8 +13,6 @@ pub(crate) struct Letter {
     pub script: Script,
     /// Whether it looks like a character of another script.
     pub has_twin: bool,
-    /// Whether it may stand inside a name without being a part of it: a space, or the 字 of an address.
-    pub is_gap: bool,
     /// Whether it may end what stands before a town: 金沢市, 県立, 大字.
     pub may_precede_town: bool,
     /// Whether it may begin what marks a town: 3丁目, 地内.
@@ -49,12 +47,17 @@ impl Letter {
         LETTERS.get(c)
     }
 
+    /// Whether it may stand inside a name without being a part of it, as an address's 字 does.
+    #[inline(always)]
+    pub fn is_gap(self) -> bool {
+        (self.folded == ' ') | (self.folded == '字')
+    }
+
     fn new(c: char) -> Self {
         Self {
             folded: c,
             script: Script::of(c),
             has_twin: false,
-            is_gap: matches!(c, ' ' | '字'),
             may_precede_town: matches!(c, '市' | '区' | '町' | '村' | '立' | '字' | ' '),
             may_follow_town: matches!(c, '0'..='9' | ' ' | '字' | '地' | '集' | '町')
                 || is_numeral(c),

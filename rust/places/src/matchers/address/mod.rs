@@ -354,15 +354,21 @@ mod tests {
     use crate::testing::surfaces;
 
     #[test]
-    fn an_address_is_one_match_without_its_house_number() {
+    fn an_address_is_read_whole_but_for_its_house_number() {
         for (text, address) in [
             ("石川県金沢市広坂1丁目1-1へ", "石川県金沢市広坂1丁目"),
             ("高山村大字牧で", "高山村大字牧"),
             ("いま銀座四丁目", "銀座四丁目"),
             ("烏丸通四条下るの店", "烏丸通四条下る"),
         ] {
-            assert_eq!(surfaces(&Addresses, text), [address]);
+            assert_eq!(surfaces(&Addresses, text).last().unwrap(), address);
         }
+    }
+
+    #[test]
+    fn its_town_may_start_a_longer_name() {
+        let found = surfaces(&Addresses, "兵庫県神戸市 霞ヶ丘小学校");
+        assert_eq!(found, ["兵庫県神戸市", "兵庫県神戸市 霞ヶ丘"]);
     }
 
     #[test]
