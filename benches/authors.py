@@ -1,6 +1,6 @@
 """Print the tables of docs/authors.md: python benches/authors.py [TABLE...]
 
-The tables are `builtin`, `trained`, `others`, `dialect`, `speed` and `memory`. Every author of
+The tables are `builtin`, `trained`, `others`, `speed` and `memory`. Every author of
 `chats` is scored by weights that were fitted without that author's fold.
 """
 
@@ -14,8 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from corpora import POSTS, SHARED, WATCHER_REGIONS, read, records
-from dialect import KINKI, by_dialect_alone
+from corpora import SHARED, WATCHER_REGIONS, read
 from scipy.stats import binomtest
 
 import geoloc_rs as gl
@@ -24,14 +23,14 @@ from geoloc_rs.model import builtin, predictor
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 from fit_residence import Corpus, read_chats
+from reader.examples import is_studied
 
 FOLDS, SURE = 5, 0.8
 NAMES, MESSAGES, LABELS = read_chats(SHARED / "corpora" / "chats" / "all.jsonl.gz")
-CHECKSUMS = np.array([zlib.crc32(str(name).encode()) for name in NAMES])
-FOLD_OF = CHECKSUMS % FOLDS
-# Only the first half's messages were read while the patterns were written.
-STUDIED = CHECKSUMS // FOLDS % 2 == 0
-PARTS = {"All": np.ones(len(NAMES), bool), "Studied half": STUDIED, "Unseen half": ~STUDIED}
+FOLD_OF = np.array([zlib.crc32(name.encode()) % FOLDS for name in NAMES])
+# The reader learned from where these authors live, so the others are the fair test.
+STUDIED = np.array([is_studied(name) for name in NAMES])
+PARTS = {"All": np.ones(len(NAMES), bool), "Studied half": STUDIED, "Other half": ~STUDIED}
 HOMES = gl.prefectures().indices(LABELS)
 
 
@@ -143,19 +142,6 @@ def table_others():
     print(markdown_table([header, *body]), end="\n\n")
 
 
-def table_dialect():
-    """Single texts. docs/dialect.md has these figures, and benches/dialect.py more of them."""
-    lessons = records(SHARED / "corpora" / "dialect" / "kansai.jsonl.gz")
-    for name, in_dialect in ("Kansai lines", True), ("Their standard twins", False):
-        texts = [line["text"] for line in lessons if line["kansai"] == in_dialect]
-        found, alone = by_dialect_alone(texts)
-        inside = np.array([where.region in KINKI for where in found])
-        print(f"{name} put in 近畿: {share(inside)}; by dialect alone {share(inside & alone)}")
-    posts = records(POSTS / "dialect-test.jsonl")
-    right = [gl.locate(post["text"]).region in post["accept"] for post in posts]
-    print("Dialect posts put where that dialect is spoken:", share(np.array(right)), end="\n\n")
-
-
 def table_speed():
     texts, by = rows(np.arange(len(NAMES)))
     locator = gl.Locator.builtin(n_jobs=1)
@@ -180,5 +166,5 @@ def table_memory(authors=500_000, each=2):
 
 
 if __name__ == "__main__":
-    for table in sys.argv[1:] or ["builtin", "trained", "others", "dialect", "speed"]:
+    for table in sys.argv[1:] or ["builtin", "trained", "others", "speed"]:
         globals()[f"table_{table}"]()
