@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from itertools import chain, pairwise, repeat
+from itertools import chain, pairwise
 from typing import Annotated, Any, Literal, get_origin, get_type_hints
 
 import numpy as np
@@ -12,6 +12,7 @@ import geoloc_rs
 from geoloc_rs.model.predictor import Predictor
 from geoloc_rs.results.location import Location
 from geoloc_rs.results.locations import Locations
+from geoloc_rs.results.schema import records_of
 from geoloc_rs.support.arrays import runs_of
 from geoloc_rs.support.checks import listing
 from geoloc_rs.support.extras import needs
@@ -172,10 +173,8 @@ def _pieces(
     yield b"]}"
 
 
-def _plain_records(columns: dict[str, list[Any]]) -> Iterator[Record]:
-    names = [name for name in _PLAIN_FIELDS if name in columns]
-    rows = zip(*(columns[name] for name in names), strict=True)
-    return map(dict, map(zip, repeat(names), rows))
+def _plain_records(columns: dict[str, list[Any]]) -> list[Record]:
+    return records_of({name: columns[name] for name in _PLAIN_FIELDS if name in columns})
 
 
 def _feature(record: Record) -> Record:

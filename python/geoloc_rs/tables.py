@@ -346,7 +346,7 @@ def read_texts(table: Table, columns: Sequence[str]) -> pl.Series:
 def read_keys(table: Table, column: str) -> pl.Series:
     """Every row's author or group, without stray spaces."""
     keys = pl.concat(as_text(_identifiers(batch[column])) for batch in table.batches())
-    return keys.alias("key").str.strip_chars().fill_null("")
+    return keys.alias("key").str.strip_chars().str.normalize("NFC").fill_null("")
 
 
 def _identifiers(column: pl.Series) -> pl.Series:

@@ -96,6 +96,13 @@ def test_top_words_are_no_particles_numbers_or_pieces():
     assert {"北海道", "十勝川"} <= words <= {"北海道", "十勝川", "倉庫"}
 
 
+@pytest.mark.parametrize("features", [["char"], ["char", "word"]])
+def test_top_words_keep_dialect(features):
+    texts = [f"{text} {day}" for day in range(20) for text in ("なまら寒い", "今日は暑い")]
+    model = gl.Locator(features=features).fit(texts, ["北海道", "沖縄県"] * 20)
+    assert "なまら" in model.top_words()["北海道"]
+
+
 def test_no_piece_of_a_house_number_is_learned():
     homes = ["本町87に住む", "本町87番地", "河井町23-15で", "芝3の1の1です", "字北四十五です"]
     texts = [f"{home}、{word}" for home in homes for word in ("雪かき", "海開き", "ねむい")]

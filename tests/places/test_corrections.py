@@ -71,3 +71,23 @@ def test_further_columns_of_ids_are_kept(table):
     )
     [mention] = gl.locate("ぽんぽこ荘", gazetteer=names).mentions
     assert mention.external_ids == {"own": "007", "wikidata": "Q1", "shelter": "S 9", "施設": "12"}
+
+
+def test_a_row_of_totals_is_no_place(table):
+    names = table("name,lat,lon", "ぽんぽこ荘,36.06,136.22", "合計,36.06,136.22")
+    with pytest.warns(UserWarning, match="line 3: skipped a row of totals"):
+        assert len(ids("ぽんぽこ荘の合計", names)) == 1
+
+
+def test_headers_are_spelled_as_in_any_table_and_r_writes_na(table):
+    header = "名 称,住所,別名,緯度（度）,東経"
+    names = table(header, "ぽんぽこ荘,福井県,NA,36.25,136.25", "たぬき亭,福井県福井市,NA,NA,NA")
+    inn, diner = gl.locate(["ぽんぽこ荘に泊まる", "たぬき亭で昼"], gazetteer=names)
+    assert (inn.lat, inn.lon, diner.municipality) == (36.25, 136.25, "福井市")
+    assert ids("NAに来た", names) == []
+
+
+def test_a_fault_of_the_whole_table_blames_no_other_row(table):
+    names = table("name,location", f"{'長' * 300},東京都", "本社,東京都")
+    with pytest.raises(ValueError, match=r"names\.csv: a name may have"):
+        ids("本社", names)

@@ -170,6 +170,26 @@ def test_the_registry_as_a_spreadsheet_saves_it():
     assert [entity.name for entity in gazetteer] == ["西新宿", "架空台", "鞍月"]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("delimiter", ",\t;")
+def test_the_registry_with_other_separators_and_a_title(delimiter, line_end):
+    for table, rows in REGISTRY.items():
+        text = line_end.join(["住所の一覧", *rows]).replace(",", delimiter)
+        text = text.replace(f"{delimiter}00002", f"{delimiter}2.0")
+        Path(table).write_bytes(
+            text.replace("139.", "139." if delimiter == "," else "139,").encode()
+        )
+    gazetteer, notes = build(REGISTRY)
+    assert list(gazetteer) == list(build(registry(*REGISTRY)).gazetteer)
+    assert "  1 row skipped, in no known municipality: line 8" in notes
+
+
+def test_shelters_with_other_headers_and_decimal_commas():
+    rows = "共通id;施設・場所名;緯度（度）;経度（度）", "E1;ぽんぽこ交流会館;36,51;136,61"
+    [hall] = build(write("list.csv", *rows)).gazetteer
+    assert (hall.external_ids, point(hall)) == ("gsi=E1", (36.51, 136.61))
+
+
 def test_several_lists_join_and_keep_their_credits():
     same = feature((136.61, 36.51), **{"施設・場所名": "中央公民館"})
     inn = feature((136.66, 36.57), name="ぽんぽこ旅館")

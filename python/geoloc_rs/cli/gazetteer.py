@@ -35,5 +35,6 @@ def build(
     with progress.shown():
         places, notes = importing.build(files, credits=credit, shinra=shinra, n_jobs=n_jobs)
     places.save(output)
-    note(*notes)
+    for line in notes:
+        note(line)
     show(f"saved {len(places):,} entities in {output}")

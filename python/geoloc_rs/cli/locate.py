@@ -11,11 +11,11 @@ from geoloc_rs.cli.command import Command
 from geoloc_rs.cli.feed import following, warm_up
 from geoloc_rs.cli.terminal import json_line, show
 from geoloc_rs.io.options import ReadOptions
-from geoloc_rs.results.location import Location
+from geoloc_rs.results.location import RANKED, Location
 from geoloc_rs.results.locations import Locations
 from geoloc_rs.results.mention import Mention
 
-_RANKED, _SHARES, _SHOWN_CHARACTERS = 5, 3, 200
+_SHARES, _SHOWN_CHARACTERS = 3, 200
 _WORTH_SHOWING = 0.02
 
 
@@ -64,7 +64,7 @@ def _facts(location: Location, threshold: float) -> Iterator[tuple[str, str]]:
         yield "region", f"{location.region} {location.probability:.1%}"
     others = [
         f"{name} {share:.1%}"
-        for name, share in location.ranking[:_RANKED]
+        for name, share in location.ranking[:RANKED]
         if name != location.region and share >= _WORTH_SHOWING
     ]
     if others:

@@ -79,7 +79,7 @@ class Profiles:
                     at = author, positions[region]
                     odds[at] = max(odds[at], own * share)
                 if mention.role == "home" and mention.country not in (None, "JP"):
-                    odds_abroad[author] = own
+                    odds_abroad[author] = max(odds_abroad[author], own)
         lifts = np.asarray(1 + odds / linker.prior, np.float32)
         return cls(places, lifts, odds_abroad / (1 + odds_abroad + odds.sum(axis=1)))
 

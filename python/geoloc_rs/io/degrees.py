@@ -8,7 +8,7 @@ from contextlib import suppress
 from geoloc_rs.support.checks import listing
 
 # How R, databases and people write a missing number.
-_MISSING = ("", "NA", "N/A", "NULL", "-")
+MISSING = ("", "NA", "N/A", "NULL", "-")
 # Degrees need no thousands' comma, so a comma is a decimal point.
 _LOOK_ALIKES = str.maketrans(",，−º˚゜′’″”", "..-°°°''\"\"")
 _ANGLE = re.compile(
@@ -31,7 +31,7 @@ def read_degrees(cell: str | None) -> float:
         [35.5, 35.5, -35.5, nan]
     """
     text = unicodedata.normalize("NFKC", (cell or "").translate(_LOOK_ALIKES)).strip().upper()
-    if text in _MISSING:
+    if text in MISSING:
         return math.nan
     with suppress(ValueError):
         return _angle(found) if (found := _ANGLE.fullmatch(text)) else float(text)

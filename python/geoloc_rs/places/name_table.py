@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from geoloc_rs import _core
 from geoloc_rs.io.atomic import StrPath
-from geoloc_rs.io.degrees import read_degrees
+from geoloc_rs.io.degrees import MISSING, read_degrees
+from geoloc_rs.io.headers import USUAL, matching
 from geoloc_rs.places.entity import LOOK_ALIKES, Entity, Form, Precision, Spelling, Strike
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.regions import codes, prefectures
@@ -23,13 +25,14 @@ COLUMNS = {
     "kind": ("kind", "種類"),
     "prominence": ("prominence",),
     "aliases": ("aliases", "alias", "別名"),
-    "lat": ("lat", "latitude", "緯度"),
-    "lon": ("lon", "lng", "longitude", "経度"),
+    "lat": ("lat", *USUAL["lat"].split()),
+    "lon": ("lon", *USUAL["lon"].split()),
     "id": ("id",),
     "replaces": ("replaces",),
 }
 # A further column of ids is called wikidata, or ends as shelter_id and 施設コード do, but not paid.
 _EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|([^=|]+?)[ _-]?(?:(?<![a-z])(?:id|code)|コード)")
+_TOTALS = {"合計", "小計", "総計", "計", "total", "subtotal"}
 # A user who lists a name means it.
 _USERS_PROMINENCE = 5.0
 _ADDRESS = re.compile(r"(東京都|北海道|(?:京都|大阪)府|.{2,3}?県)\s*(.*)")
@@ -179,25 +182,34 @@ def read_places(path: StrPath) -> Gazetteer:
     from geoloc_rs.io.tables import open_tables
 
     with open_tables([path]) as table:
-        columns = {name: column for column, names in COLUMNS.items() for name in names}
-        headers = {header: header.strip().casefold() for header in table.columns}
-        renamed = {header: columns.get(plain, plain) for header, plain in headers.items()}
+        renamed = {header: header.strip().casefold() for header in table.columns}
+        for column, names in COLUMNS.items():
+            renamed |= dict.fromkeys(matching(table.columns, *names), column)
         if "name" not in renamed.values():
             raise ValueError(
                 f"{path} needs a column called name; it has {', '.join(table.columns)}"
             )
-        number = 0
+        number: int | None = None  # The row that is being read, if any.
 
-        def rows() -> Iterable[dict[str, str]]:
+        def rows() -> Iterator[dict[str, str]]:
             nonlocal number
-            for number, row in enumerate(table.read().iter_rows(named=True)):  # noqa: B007
-                cells = reversed(row.items())
-                yield {renamed[header]: str(cell) for header, cell in cells if cell is not None}
+            for number, row in enumerate(table.read().iter_rows(named=True)):
+                cells = {
+                    renamed[header]: str(cell).strip()
+                    for header, cell in reversed(row.items())
+                    if cell is not None and str(cell).strip() not in MISSING
+                }
+                if cells.get("name", "").casefold() in _TOTALS:
+                    warnings.warn(f"{table.place(number)}: skipped a row of totals", stacklevel=2)
+                else:
+                    yield cells
+            number = None
 
         try:
             return BuiltinPlaces().corrections(rows())
         except ValueError as error:
-            raise ValueError(f"{table.place(number)}: {error}") from error
+            where = path if number is None else table.place(number)
+            raise ValueError(f"{where}: {error}") from error
 
 
 def _external_ids(row: Mapping[str, str | None]) -> str:

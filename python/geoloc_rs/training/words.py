@@ -66,7 +66,8 @@ def _words_among(merits: dict[str, float], recipe: Recipe, linker: Linker) -> di
     whole = {term.rstrip(WHOLE) for term in merits if term.endswith(WHOLE) or len(term) > longest}
     runs = [*filter(_JAPANESE.search, [*whole, *_chained(merits, longest)])] if longest else []
     joined, inner = " ".join(runs), set(" ".join(mecab.words(runs) if runs else []).split())
-    in_dialect = {runs[at] for at in linker.link(runs).dialect["text"]} & whole
+    alone = list(whole)
+    in_dialect = {alone[at] for at in linker.link(alone).dialect["text"]}
 
     def is_word(word: str) -> bool:
         if not any(map(str.isalpha, word)) or _TOO_SHORT.fullmatch(word):

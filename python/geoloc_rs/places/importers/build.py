@@ -75,8 +75,8 @@ def build(
                     dumps.append(name)
                     continue
                 reports.append(report := Report(source))
-                if registry.is_registry(source):
-                    addresses.add(report)
+                if header := registry.header_in(head):
+                    addresses.add(report, header)
                 else:
                     rows = _places(report, head)
                     report.rows += len(rows)

@@ -5,18 +5,27 @@ Names and points come in separate files, which join on the registry's ids.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from geoloc_rs.io.source import LINE, Source
+from geoloc_rs.io.source import LINE
 from geoloc_rs.places.entity import HOUSE
 from geoloc_rs.places.gazetteer import Gazetteer
-from geoloc_rs.places.importers.rows import DAMAGE, IS_NEAR_JAPAN, Report, first_of
+from geoloc_rs.places.importers.rows import (
+    DAMAGE,
+    IS_NEAR_JAPAN,
+    Header,
+    Report,
+    degrees,
+    find_header,
+    first_of,
+)
 
 _CREDIT = "「アドレス・ベース・レジストリ」（デジタル庁）を加工して作成"
-_CHUNK = 1 << 24  # bytes
+_CHUNK = 1 << 23  # characters
 _NAMES = ("oaza_cho", "chome", "koaza")
 _NUMBERS = {"block": "blk_num", "house": "rsdt_num", "unit": "rsdt_num2"}
 _IDS = ("lg_code", "machiaza_id", "blk_id", "rsdt_id", "rsdt2_id")
@@ -43,9 +52,10 @@ class Area(NamedTuple):
         return self.id // _AREAS_PER_CITY // 10
 
 
-def is_registry(source: Source) -> bool:
-    """Whether a file has the columns of one of the registry's tables."""
-    return "lg_code" in _header(source)
+def header_in(head: bytes) -> Header | None:
+    """The header in the start of a file, if it is that of one of the registry's tables."""
+    lines = head.splitlines()
+    return find_header((line.decode("utf-8-sig", "replace") for line in lines), "lg_code")
 
 
 class Registry:
@@ -55,9 +65,9 @@ class Registry:
         self._tables: defaultdict[str, list[tuple[pl.DataFrame, Report]]] = defaultdict(list)
         self._names: list[pl.DataFrame] = []
 
-    def add(self, report: Report) -> None:
+    def add(self, report: Report, header: Header) -> None:
         """Read one file."""
-        columns = set(_header(report.source))
+        columns = set(header.columns)
         of_houses = "rsdt_id" in columns
         if not of_houses and ("machiaza_id" not in columns or columns & {"blk_id", "prc_id"}):
             report.source.facts.append("a table of the Address Base Registry that is not used")
@@ -67,7 +77,7 @@ class Registry:
         report.source.facts.append(f"the Address Base Registry's {table}")
         report.credit = _CREDIT
         frames = []
-        for chunk in _chunks(report):
+        for chunk in _chunks(report, header):
             rows = _with_ids(chunk, report)
             if of_points:
                 frames.append(_points(rows, report))
@@ -98,9 +108,8 @@ class Registry:
     def _check_pairs(self) -> None:
         for level in "town", "house":
             for given, other in ("names", "points"), ("points", "names"):
-                if (files := self._tables[f"{level} {given}"]) and not self._tables[
-                    f"{level} {other}"
-                ]:
+                files = self._tables[f"{level} {given}"]
+                if files and not self._tables[f"{level} {other}"]:
                     raise ValueError(
                         f"{files[0][1].source.name} holds only the {level}s' {given}; "
                         f"give the file of their {other} too: one of the two has _pos in its name"
@@ -126,13 +135,10 @@ class Registry:
 
 def _with_ids(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
     """The rows in force, with one number for their `area` and one for their `key` within it."""
-
-    def number(column: str) -> pl.Expr:
-        return first_of(rows, column).cast(pl.UInt32, strict=False).cast(pl.Int64)
-
-    city, area = number("lg_code"), number("machiaza_id")
+    ids = (_digits(rows, name).cast(pl.UInt32, strict=False).cast(pl.Int64) for name in _IDS)
+    city, area, *within = ids
     is_known = (city // 10).is_in(list(Gazetteer.builtin().units))
-    block, house, unit = (number(name).fill_null(0) for name in _IDS[2:])
+    block, house, unit = (number.fill_null(0) for number in within)
     rows = report.keep(rows, first_of(rows, "ablt_date").is_null(), "abolished")
     rows = report.keep(rows, is_known, "in no known municipality")
     rows = report.keep(rows, area < _AREAS_PER_CITY, "with a bad id")
@@ -142,10 +148,13 @@ def _with_ids(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
     )
 
 
+def _digits(rows: pl.DataFrame, column: str) -> pl.Expr:
+    """A whole number as text. In a column with gaps, pandas writes 2 as 2.0."""
+    return first_of(rows, column).str.strip_suffix(".0")
+
+
 def _points(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
-    lat, lon = (
-        first_of(rows, name).cast(pl.Float32, strict=False) for name in ("rep_lat", "rep_lon")
-    )
+    lat, lon = (degrees(rows, name).cast(pl.Float32) for name in ("rep_lat", "rep_lon"))
     rows = report.keep(rows.with_columns(lat=lat, lon=lon), IS_NEAR_JAPAN, "with no point in Japan")
     return rows.select("area", "key", "lat", "lon")
 
@@ -158,7 +167,7 @@ def _with_names(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
 
 
 def _numbers(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
-    texts = {name: first_of(rows, column) for name, column in _NUMBERS.items()}
+    texts = {name: _digits(rows, column) for name, column in _NUMBERS.items()}
     texts["unit"] = texts["unit"].fill_null("0")
     numbers = {name: text.cast(pl.UInt16, strict=False) for name, text in texts.items()}
     rows = rows.select(LINE, "area", "key", **numbers)
@@ -174,27 +183,22 @@ def _by_city(names: pl.DataFrame, points: pl.DataFrame) -> Iterator[pl.DataFrame
         yield rows.join(own, ["area", "key"], "left", maintain_order="left_right")
 
 
-def _header(source: Source) -> list[str]:
-    line = source.head(4096).partition(b"\n")[0].decode("utf-8-sig", "replace")
-    return [name.strip('"\r ').lower() for name in line.split(",")]
-
-
-def _chunks(report: Report) -> Iterator[pl.DataFrame]:
+def _chunks(report: Report, header: Header) -> Iterator[pl.DataFrame]:
     """The rows of a file as texts, with their lines. There are too many for `io`."""
-    columns, file = _header(report.source), report.source.file
-    used = [name for name in _USED if name in columns]
-    # A spreadsheet saves the names in CP932.
-    encoding = report.source.encoding if "oaza_cho" in columns else "UTF-8"
-    file.seek(0)
-    file.readline()
-    header = ",".join(columns).encode() + b"\n"
-    while chunk := file.read(_CHUNK) + file.readline():
-        # The registry quotes nothing, and so one stray quotation mark must not swallow other rows.
-        rows = pl.read_csv(
-            header + chunk.decode(encoding, "replace").encode().replace(b'"', b""),
-            columns=used,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-        )
-        yield rows.with_row_index(LINE, report.rows + 2)
-        report.rows += len(rows)
+    if "oaza_cho" not in header.columns:
+        report.source.encoding = "UTF-8"  # Looking for Japanese in it would read it all.
+    names = header.delimiter.join(header.columns)
+    with report.source.text() as file:
+        list(islice(file, header.line))
+        while chunk := file.read(_CHUNK) + file.readline():
+            # The registry quotes nothing, so a stray quotation mark must not swallow other rows.
+            lines = f"{names}\n{chunk}".encode().replace(b'"', b"")
+            rows = pl.read_csv(
+                lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n"),
+                separator=header.delimiter,
+                columns=[name for name in _USED if name in header.columns],
+                infer_schema=False,
+                truncate_ragged_lines=True,
+            )
+            yield rows.with_row_index(LINE, header.line + report.rows + 1)
+            report.rows += len(rows)

@@ -1,7 +1,10 @@
 """What the importers share: the columns of a list of places, and the count of its bad rows."""
 
+import csv
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -60,6 +63,25 @@ class Report:
         return lines
 
 
+class Header(NamedTuple):
+    """The line that names the columns of a CSV file. The names are in lower case."""
+
+    line: int
+    delimiter: str
+    columns: list[str]
+
+
+def find_header(lines: Iterable[str], column: str) -> Header | None:
+    """The first line that has this column. No line after it is read."""
+    for number, line in enumerate(map(str.lower, lines), 1):
+        if column in line:
+            delimiter = max(",\t;", key=line.count)
+            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter))]
+            if column in names:
+                return Header(number, delimiter, names)
+    return None
+
+
 def as_places(rows: pl.DataFrame) -> pl.DataFrame:
     """Some of the columns of `PLACES`, with nulls in the rest."""
     return pl.concat([pl.DataFrame(schema=PLACES), rows], how="diagonal_relaxed")[PLACES.names()]
@@ -70,6 +92,12 @@ def first_of(rows: pl.DataFrame, *columns: str) -> pl.Expr:
     cells = [pl.col(name).str.strip_chars() for name in columns if name in rows]
     cells = [pl.when(cell != "").then(cell) for cell in cells]
     return pl.coalesce(*cells, pl.repeat(None, pl.len(), dtype=pl.String))
+
+
+def degrees(rows: pl.DataFrame, *columns: str) -> pl.Expr:
+    """`first_of` as a coordinate, which may be in full width or have a decimal comma."""
+    text = first_of(rows, *columns).str.normalize("NFKC").str.replace(",", ".", literal=True)
+    return text.cast(pl.Float64, strict=False)
 
 
 def external_ids(**ids: pl.Expr) -> pl.Expr:

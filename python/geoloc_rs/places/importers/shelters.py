@@ -6,8 +6,16 @@ from contextlib import suppress
 
 import polars as pl
 
+from geoloc_rs.io.headers import matching
 from geoloc_rs.io.source import LINE
-from geoloc_rs.places.importers.rows import Report, as_places, external_ids, first_of
+from geoloc_rs.places.importers.rows import (
+    Report,
+    as_places,
+    degrees,
+    external_ids,
+    find_header,
+    first_of,
+)
 from geoloc_rs.places.name_table import BuiltinPlaces
 from geoloc_rs.regions import codes
 
@@ -16,14 +24,12 @@ NAME = "施設・場所名"
 
 def from_csv(report: Report) -> pl.DataFrame:
     """The rows of a CSV file as texts. Unlike `io`, this goes on past a broken one."""
-    lines = enumerate(report.source.lines(), 1)
-    first = next((text for _, text in lines if NAME in text), NAME)
-    delimiter = max(",\t;", key=first.count)
-    header = [name.strip() for name in next(csv.reader([first], delimiter=delimiter))]
-    if NAME not in header:
+    lines = report.source.lines()
+    if (found := find_header(lines, NAME)) is None:
         raise ValueError(f"{report.source.name} has no column called {NAME}")
+    top, delimiter, header = found
     rows, broken = [], []
-    for line, text in _records(lines, delimiter, len(header)):
+    for line, text in _records(enumerate(lines, top + 1), delimiter, len(header)):
         cells = []
         with suppress(csv.Error):
             cells = next(csv.reader([text], delimiter=delimiter))
@@ -61,9 +67,9 @@ def read(rows: pl.DataFrame, report: Report) -> pl.DataFrame:
         LINE,
         name=NAME,
         kind=pl.lit("shelter"),
-        lat=first_of(rows, "lat", "緯度").str.normalize("NFKC").cast(pl.Float64, strict=False),
-        lon=first_of(rows, "lon", "経度").str.normalize("NFKC").cast(pl.Float64, strict=False),
-        external_ids=external_ids(gsi=first_of(rows, "共通ID")),
+        lat=degrees(rows, *matching(rows.columns, "lat", "緯度")),
+        lon=degrees(rows, *matching(rows.columns, "lon", "経度")),
+        external_ids=external_ids(gsi=first_of(rows, *matching(rows.columns, "共通ID"))),
         unit=city + ward,
     )
     return as_places(places.join(_units(places["unit"]), "unit", "left", maintain_order="left"))
