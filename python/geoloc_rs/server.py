@@ -54,7 +54,12 @@ class Problem(BaseModel):
 
 
 def create_app(predictor: Predictor) -> FastAPI:
-    """The application that `geoloc-rs serve` runs."""
+    """The application that `geoloc-rs serve` runs.
+
+    Example:
+        >>> list(create_app(Predictor.builtin()).openapi()["paths"])
+        ['/locate', '/health']
+    """
     answer = _answer_schema()
     credits = predictor.linker.gazetteer.credits
     credit = {"attribution": "; ".join(credits)} if credits else {}

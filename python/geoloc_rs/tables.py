@@ -103,7 +103,7 @@ def predict_frame(
         locator: A fitted `Locator`.
         frame: A Polars or pandas frame.
         columns: The column, or columns, of the text.
-        details: Also add the status, municipality, ward, town, point, runner-up and mentions.
+        details: Add every column of `Locations.to_polars`.
 
     Returns:
         A new frame of the same library, with the same rows and index.

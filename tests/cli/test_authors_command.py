@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import geoloc_rs as gl
+from geoloc_rs.io.tables import open_tables
+from geoloc_rs.tables import read_keys
 
 
 def home(profile, *texts):
@@ -108,3 +110,9 @@ def test_nothing_finer_than_a_region_is_written_of_an_author(run, write, command
     assert last["region"] == "石川県"
     written = " ".join(last.values())
     assert not any(detail in written for detail in ("金沢", "田上", "17201", "36.5", "1155"))
+
+
+def test_an_author_is_the_same_however_their_kana_is_composed(tmp_path):
+    (path := tmp_path / "posts.csv").write_text("user,text\nぽん,雨\nほ\u309aん,雪\n", "utf-8")
+    with open_tables(path) as table:
+        assert read_keys(table, "user").to_list() == ["ぽん", "ぽん"]

@@ -38,8 +38,9 @@ class Batch(NamedTuple):
 def is_feed(stream: BufferedReader, options: ReadOptions | None = None) -> bool:
     """Whether a stream holds plain lines or JSON Lines, and not a table or a JSON document.
 
-    It is a feed unless the options ask for a table, or its first line declares a whole file.
-    This waits for the first bytes, and leaves them in the stream for either kind of reader.
+    It is a feed unless the options ask for a table, or its start declares a whole file, as a
+    header that names the text column does. This waits for the first bytes, and leaves them in the
+    stream for either kind of reader.
     """
     options = options or ReadOptions()
     encoding = options.encoding or "UTF-8"
@@ -53,7 +54,12 @@ def is_feed(stream: BufferedReader, options: ReadOptions | None = None) -> bool:
     if JSON_START.match(text) or first.strip() in ("{", "["):
         goes_on = line_end and first.rstrip().endswith(("{", "[", ","))
         return first.startswith("{") and not goes_on
-    return not first or options.header_row == 0 or not find_dialect(first, options).names_text
+    if not first or options.header_row == 0:
+        return True
+    # Spreadsheets save tables in CP932.
+    readings = text, head.decode(options.encoding or "CP932", "replace")
+    dialects = (find_dialect(each, options) for each in readings)
+    return not any(dialect.names_text and dialect.is_table for dialect in dialects)
 
 
 class Feed:

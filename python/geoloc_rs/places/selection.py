@@ -22,6 +22,13 @@ def select_linker(
         gazetteer: As for `Linker`.
         rules: "context" weighs a text's names together; "paper" takes the most linked candidate.
         finder: "matcher" looks for the gazetteer's names; "ginza" needs that extra.
+
+    Returns:
+        An object with `mentions(texts)` and `to_state()`.
+
+    Example:
+        >>> select_linker(rules="paper").mentions(["札幌駅に着いた"])[0][0].regions
+        {'北海道': 1.0}
     """
     check_choice("rules", rules, RULES)
     check_choice("finder", finder, FINDERS)
@@ -32,7 +39,12 @@ def select_linker(
 
 
 def restore_linker(state: Mapping[str, Any]) -> AnyLinker:
-    """The inverse of `to_state`, for any linker that `select_linker` gives."""
+    """The inverse of `to_state`, for any linker that `select_linker` gives.
+
+    Example:
+        >>> restore_linker(select_linker().to_state()).mentions(["札幌駅へ"])[0][0].entity
+        '札幌駅'
+    """
     if state.get("rules") == "paper":
         return PaperLinker.from_state(state)
     return (GinzaLinker if state.get("finder") == "ginza" else Linker).from_state(state)

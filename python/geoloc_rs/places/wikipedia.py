@@ -39,6 +39,17 @@ def build(
         dumps: CirrusSearch content dumps or pages-articles XML: gzip, bzip2 or plain.
         shinra: SHINRA's labels, to say which pages are geographic in place of their own signs.
         n_jobs: The number of threads; -1 is one for each core.
+
+    Returns:
+        The gazetteer, to save or to merge onto the built-in one.
+
+    Example:
+        >>> with open("jawiki.xml", "w", encoding="utf-8") as file:
+        ...     print("<mediawiki><page><title>星見山</title><ns>0</ns><id>1</id>", file=file)
+        ...     print("<revision><text>星見山は、長野県にある山。</text></revision>", file=file)
+        ...     print("</page></mediawiki>", file=file)
+        >>> gl.locate("星見山に登った", gazetteer=build("jawiki.xml")).region
+        '長野県'
     """
     paths = [os.fspath(p) for p in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
     if not paths:

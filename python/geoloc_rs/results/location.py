@@ -29,7 +29,7 @@ class Location:
         ward: The ward of a designated city, likewise.
         town: The town (町字), likewise.
         lat: Latitude of the most exact place that the mentions settle, else of the region's office.
-            An author gets a region only, and so no coordinates.
+            A text set abroad has those of its place there. An author has none.
         lon: Its longitude.
         precision: What the coordinates stand for: "point", "neighborhood", "ward", "municipality"
             or "region".

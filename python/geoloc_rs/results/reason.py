@@ -12,6 +12,11 @@ class Reason:
             region that it would choose alone.
         kind: "mention", "word", "characters", "dialect", "text", "profile" or "transformer".
         weight: The log odds that it gave the answer; negative if it spoke against it.
+
+    Example:
+        >>> [reason] = gl.locate("金沢駅に着いた").reasons
+        >>> reason.text, reason.kind, reason.weight > 0
+        ('金沢駅', 'mention', True)
     """
 
     text: str

@@ -26,7 +26,6 @@ from geoloc_rs.evaluation.explore.places import (
     hide_homes,
     mainland,
     place_all,
-    records,
 )
 from geoloc_rs.evaluation.explore.surroundings import surroundings
 from geoloc_rs.evaluation.explore.times import bar_edges, read_times
@@ -36,6 +35,7 @@ from geoloc_rs.places.private import masked
 from geoloc_rs.regions import prefectures
 from geoloc_rs.results.locations import Locations
 from geoloc_rs.results.mention import ROLES
+from geoloc_rs.results.schema import records_of
 from geoloc_rs.support.arrays import Mask
 from geoloc_rs.support.checks import check_length
 from geoloc_rs.support.columns import Texts, as_texts
@@ -111,8 +111,8 @@ def write_explorer(
     japan = prefectures()
     focus = None if prefecture is None else japan.names[japan.indices([prefecture])[0]]
 
-    tree, mentions = PlaceTree(), list(records(found.mention_columns()))
-    answers = list(records(found.columns()))
+    tree, mentions = PlaceTree(), records_of(found.mention_columns())
+    answers = records_of(found.columns())
     # Masking comes before a text is cut short: half a number is no match.
     texts = masked(texts, show_addresses=show_addresses)
     if not show_addresses:

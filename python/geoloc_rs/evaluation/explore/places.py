@@ -204,11 +204,6 @@ def place_all(answers: list[Record], mentions: list[Record], tree: PlaceTree) ->
     return placements
 
 
-def records(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
-    """Columns as a dict for each row."""
-    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-
-
 def _answer_leaf(answer: dict[str, Any], mentions: list[dict[str, Any]], tree: PlaceTree) -> Node:
     if answer["status"] == "abroad":
         return Node("country", answer["country"], ABROAD)

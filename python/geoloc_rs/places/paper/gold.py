@@ -27,6 +27,14 @@ def read_links(
         cells: A list of links for each text. An empty cell has none.
         texts: The texts that the links index.
         gazetteer: As for `Linker`. It gives the regions of an entity whose link has none.
+
+    Returns:
+        A list of mentions for each text, in order.
+
+    Example:
+        >>> [[link]] = read_links([[{"surface": "札幌", "entity": "札幌市"}]], ["いま札幌"])
+        >>> link.start, link.regions
+        (2, {'北海道': 1.0})
     """
     cells, texts = as_list(cells, "links"), as_texts(texts)
     check_length(cells, "lists of links", len(texts))
