@@ -27,7 +27,7 @@ WORTH = {
     "chats": {"spans": 1, "meanings": 1, "roles": 1, "setting": 0.5},
     "news": {"spans": 1, "meanings": 1, "roles": 0.2, "on_site": 0.3, "setting": 1},
     "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.1, "setting": 0.3},
-    "sightings": {"spans": 0.7, "meanings": 0.35, "roles": 0.1, "setting": 0.3},
+    "sightings": {"spans": 0.7, "meanings": 0.5, "roles": 0.1, "setting": 0.3},
     "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},

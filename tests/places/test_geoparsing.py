@@ -197,6 +197,26 @@ def test_the_columns_agree_with_the_objects(texts):
             assert column == [getattr(where, name) for where in answers]
 
 
+def test_an_unlisted_province_in_katakana_is_abroad():
+    where = gl.locate("ンゴロンベ州で列車事故があった")
+    assert (where.status, where.country, where.mentions[0].id) == ("abroad", None, None)
+
+
+@pytest.mark.parametrize("facility", ["霞ヶ丘小学校", "本山ふれあいセンター", "伊豆味公民館"])
+def test_a_municipality_holds_the_facility_after_it(facility):
+    assert gl.locate(f"兵庫県神戸市 {facility}").municipality == "神戸市"
+
+
+def test_an_operator_leaves_a_line_its_id():
+    with_operator, alone = (gl.locate(f"{jr}常磐線が止まった").mentions[0] for jr in ("ＪＲ", ""))
+    assert (with_operator.surface, with_operator.id) == ("ＪＲ常磐線", alone.id)
+
+
+def test_near_leaves_room_for_an_unlisted_namesake():
+    assert gl.locate("かずら橋を渡った", near="福井県").probability < 0.7
+    assert gl.locate("本町の信号が消えている", near="宮城県").municipality is None
+
+
 def test_links_can_be_pickled():
     links = linker_for().link(["パリから札幌へ"])
     assert pickle.loads(pickle.dumps(links)).mentions(0) == links.mentions(0)

@@ -286,7 +286,7 @@ fn fill_rows(
 
 /// Runs a closure compiled for this processor's SIMD level. It must be `FnOnce` to be inlined.
 #[inline(always)]
-fn at_best_level<R>(kernel: impl FnOnce() -> R) -> R {
+pub fn at_best_level<R>(kernel: impl FnOnce() -> R) -> R {
     Arch::new().dispatch(kernel)
 }
 

@@ -16,6 +16,9 @@ use crate::reader::masked::Masked;
 use crate::reader::tagger::{Span, Tagger};
 use crate::text::Text;
 
+/// A text is given no municipality in a region that is less likely.
+const LEAST_FOR_A_TOWN: f64 = 1.0 / 3.0;
+
 #[derive(Default)]
 pub(crate) struct Worker {
     pub text: Text,
@@ -88,7 +91,9 @@ impl Worker {
         finding.abroad = setting.abroad as f32;
         finding.country = setting.likeliest(regions, true).map(|(country, _)| country);
         let region = setting.likeliest(regions, false);
-        if let Some((region, _)) = region.filter(|&(_, probability)| probability > 0.5 * at_home) {
+        if let Some((region, _)) =
+            region.filter(|&(_, probability)| probability > LEAST_FOR_A_TOWN * at_home)
+        {
             let gains = setting.pointers.iter().enumerate().map(|(at, p)| (p.gain, senses.of(at)));
             finding.municipality = self.vote.settle(gains, region, regions.prior(region));
         }

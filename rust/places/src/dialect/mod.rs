@@ -137,7 +137,8 @@ impl Dialect {
     fn best(&self, chars: &[char], start: usize) -> Option<(usize, &Rule)> {
         let before = chars[..start].last().map_or(BREAK, |&c| class(fold(c)));
         let nodes = self.trie.walk(chars[start..].iter().copied().map(fold));
-        let fitting = (start + 1..).zip(nodes).filter_map(|(end, node)| {
+        let fitting = nodes.enumerate().filter_map(|(last, node)| {
+            let end = start + last + 1;
             let fits = |rule: &&Rule| {
                 rule.before & before != 0 && rule.after & class_after(&chars[end..]) != 0
             };

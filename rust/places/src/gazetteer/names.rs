@@ -67,8 +67,8 @@ impl Names {
         &self,
         folded: impl IntoIterator<Item = char>,
     ) -> impl Iterator<Item = (usize, u32)> {
-        let nodes = (1..).zip(self.trie.walk(folded));
-        nodes.filter_map(|(length, node)| Some((length, self.number(node)?)))
+        let nodes = self.trie.walk(folded).enumerate();
+        nodes.filter_map(|(last, node)| Some((last + 1, self.number(node)?)))
     }
 
     /// Warms the cache for the names that folded text starts with.

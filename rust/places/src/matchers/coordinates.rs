@@ -19,17 +19,23 @@ const ABROAD_KM: f32 = 60.0;
 const BARE_DECIMALS: i32 = 3;
 
 /// What a link to a map holds, and how far before its coordinates.
-const MAP_LINKS: &[&str] = &["map", "geo:", "ll="];
+const MAP_LINKS: &[&str] = &["map", "earth", "geo:", "ll="];
 const LONGEST_LINK: usize = 400;
 
 /// Two angles, and what stands between them. NFKC has made ″ into ′′, and ˚ and ゜ into a space and a ring.
 static PAIR: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"([0-9]{1,3}(?:\.[0-9]+)?)";
     let angle = format!(
-        r#"{number}(?:(?:[度°o]| [\u030a\u309a]) ?(?:{number}[分'′’‘] ?(?:{number}(?:秒|["”“]|′′|''|’’|‘‘)?)?)?)?"#
+        r#"{number}(?:(?:[度°od]| ?deg| [\u030a\u309a]) ?(?:{number}(?:[分'′’‘m]| \u0301) ?(?:{number}(?:[秒s"”“]| \u030b|′′|''|’’|‘‘)?)?)?)?"#
     );
-    Regex::new(&format!("^{angle}(%2c%20|%2c|!4d|[^0-9]{{1,14}}){angle}"))
+    Regex::new(&format!("^{angle}(%2c%20|%2c|%7e|!4d|[^0-9]{{1,14}}){angle}"))
         .expect("the pattern is valid")
+});
+
+/// The same groups, where only letters show that the numbers are angles: 35-19-01N 139-32-09E.
+static LETTERED_PAIR: LazyLock<Regex> = LazyLock::new(|| {
+    let angle = r"([0-9]{1,3})[-: ]([0-9]{1,2})[-: ]([0-9]{1,2}(?:\.[0-9]+)?)";
+    Regex::new(&format!("^{angle} ?(n[,/ ]*){angle}")).expect("the pattern is valid")
 });
 
 /// An angle, and the size of its last digit, in degrees.
@@ -65,26 +71,24 @@ fn is_map_link(before: &[char]) -> bool {
 /// The pair at the start of `text`, which is a digit. `before` is the text up to there.
 fn read(gazetteer: &Gazetteer, before: &[char], text: &[char]) -> Option<Match> {
     let whole = digits(text);
-    if whole > 3
-        || !matches!(
-            text[whole..],
-            ['.' | '度' | '°' | 'o', ..] | [' ', '\u{30a}' | '\u{309a}', ..]
-        )
-        || before.last() == Some(&'.')
-    {
-        return None;
-    }
+    let pattern = match text[whole..] {
+        _ if whole > 3 || before.last() == Some(&'.') => return None,
+        ['.' | '度' | '°' | 'o' | 'd', ..] | [' ', 'd' | '\u{30a}' | '\u{309a}', ..] => &PAIR,
+        ['-' | ':' | ' ', ..] if text.iter().take(LONGEST / 4).any(|&c| c == 'n') => &LETTERED_PAIR,
+        _ => return None,
+    };
     let written: String = text.iter().take(LONGEST).collect();
-    let pair = PAIR.captures(&written)?;
+    let pair = pattern.captures(&written)?;
     let (first, between, second) = (angle(&pair, 1)?, &pair[4], angle(&pair, 5)?);
     let step = first.step.max(second.step);
-    let is_labelled =
-        ["経", "緯", "lon", "lng", "lat", "%2c", "!4d"].iter().any(|label| between.contains(label))
-            || matches!(
-                between.trim_matches([' ', ',', '、', '/', '°']),
-                "n" | "s" | "e" | "w" | "n e" | "北" | "南" | "東"
-            );
-    let is_bare = between.trim_matches([' ', ',', '、', '/', '-', '+']).is_empty();
+    let is_labelled = ["経", "緯", "lon", "lng", "lat", "%2c", "%7e", "!4d"]
+        .iter()
+        .any(|label| between.contains(label))
+        || matches!(
+            between.trim_matches([' ', ',', '、', '/', '°']),
+            "n" | "s" | "e" | "w" | "n e" | "北" | "南" | "東"
+        );
+    let is_bare = between.trim_matches([' ', ',', '、', '/', '-', '+', '~']).is_empty();
     if !(is_labelled && step < 0.5 || is_bare && step <= 1.01 * 0.1_f64.powi(BARE_DECIMALS)) {
         return None;
     }
@@ -143,6 +147,9 @@ mod tests {
     fn reads_a_pair_in_many_spellings() {
         for text in [
             "N35.01 E135.77",
+            "35-00-36N 135-46-12E",
+            "35 deg 0' 36\" N, 135 deg 46' 12\" E",
+            "https://example.com/maps?cp=35.0100~135.7700",
             "35˚ 00’ 36’’N 135˚ 46’ 12’’E",
             "https://maps.example.com/?q=35.0100%2C135.7700",
             "https://example.com/map#15/35.0100/135.7700/",
@@ -155,7 +162,7 @@ mod tests {
 
     #[test]
     fn other_pairs_of_numbers_are_not_read() {
-        for text in ["35.01, 135.77", "https://example.com/35.0100/135.7700"] {
+        for text in ["35.01, 135.77", "35:00:36 135:46:12", "https://example.com/35.0100/135.7700"] {
             assert!(matches(&gazetteer(), &Coordinates, text).is_empty(), "{text}");
         }
     }

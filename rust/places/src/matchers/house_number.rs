@@ -68,6 +68,7 @@ pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<us
     }
     let mut start = end + starts_with_any(&text[end..], &[" ", "ノ", "-"]).unwrap_or(0);
     let koaza = letters(&text[start..], LONGEST_KOAZA);
+    let is_town = is_town || text[start..start + koaza].contains(&'字');
     start += koaza;
     if let Some((_, length)) = small_number(&text[start..])
         && let Some(chome) =

@@ -2,16 +2,19 @@
 //!
 //! The meanings compete in a softmax with one more: a place that no table lists.
 
-use crate::gazetteer::{Form, Gazetteer, Hit, Level, Precision, Spelled};
+use crate::gazetteer::{Form, Gazetteer, Hit, Kind, Level, Precision, Spelled};
 use crate::matchers::{Match, Meaning, NO_NAME, Source, WHOLE_LENGTH, unlisted};
 use crate::reader::{Features, Model, bucket, key, softmax};
-use crate::text::Text;
+use crate::text::script::Script;
+use crate::text::{Folder, Text};
 
 /// The prominence that a place loses under an alias that is another's own name.
 const BORROWED_NAME: f32 = 1.5;
+/// The entity that an unlisted province or town in katakana may lie in.
+const SOMEWHERE_ABROAD: &str = "外国のどこか";
 /// The terms of [`Candidates::commonness`].
 const MANY_BEARERS: f32 = 5.0;
-const CLIPPED: f32 = 6.0;
+const CLIPPED: f32 = 15.0;
 const KNOWN_TO_ALL: f32 = 4.5;
 
 /// A meaning, and how the span comes to have it.
@@ -156,7 +159,7 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     if let Some(meanings) = operated.map(|hit| on_a_line(gazetteer, hit)).find(|m| !m.is_empty()) {
         return (meanings, [0; 2]);
     }
-    let (namesakes, end, is_narrowed) = namesakes(text, gazetteer, &inner);
+    let (mut namesakes, end, is_narrowed) = namesakes(text, gazetteer, &inner);
 
     let namesake = |meaning: Meaning| {
         let point = meaning.point.at_most(Precision::Neighborhood);
@@ -169,7 +172,15 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     let whole = whole.map(|meaning| Candidate { meaning, is_namesake: false });
     // A high school takes the name of a city, and a primary school that of a hamlet.
     let ending = text.folded[stem_end..span.end].iter().fold(key!("ending"), |key, &c| key.with(c));
-    let group = kind.map_or(0, |kind| if kind.name == "school" { ending.0 } else { kind.keys[1] });
+    let katakana = text.scripts[span.clone()].iter().filter(|&&s| s == Script::Katakana).count();
+    let is_division = kind.is_some_and(|kind| kind.level <= Level::Ward || kind.name == "area");
+    let may_be_abroad = is_division && katakana >= 3 && namesakes.is_empty();
+    if may_be_abroad {
+        let name = gazetteer.names.find(Folder::default().fold(SOMEWHERE_ABROAD));
+        namesakes.extend(name.into_iter().flat_map(|name| spelled(gazetteer, name)));
+    }
+    let by_ending = |kind: &Kind| kind.name == "school" || may_be_abroad;
+    let group = kind.map_or(0, |kind| if by_ending(kind) { ending.0 } else { kind.keys[1] });
     let coverage = u64::from(end >= stem_end)
         + 2 * u64::from(inner.first().is_some_and(|hit| hit.start == span.start))
         + 4 * u64::from(is_narrowed);
@@ -215,7 +226,9 @@ fn namesakes(text: &Text, gazetteer: &Gazetteer, inner: &[Hit]) -> (Vec<Meaning>
             hit
         } else {
             // 明石南 is a town in 仙台, but 明石南高校 is the south school of 明石.
-            let counts = |hit: &&Hit| !is_owned && gazetteer.profile(hit.name).stands_alone();
+            let counts = |hit: &&Hit| {
+                !(is_owned || is_narrowed) && gazetteer.profile(hit.name).stands_alone()
+            };
             let Some(longest) = hits.iter().rfind(counts) else { continue };
             let profile = gazetteer.profile(longest.name);
             let is_settled = profile.is_official

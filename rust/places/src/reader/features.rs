@@ -3,6 +3,7 @@
 //! A feature is the hash of a template's name and of whatever fills the template. So there is no
 //! list of features and no limit to their number, and the weights hold no text.
 
+use geoloc_core::fusion::at_best_level;
 use serde::{Deserialize, Serialize};
 
 /// A stored weight counts sixteenths of a log odd.
@@ -115,12 +116,19 @@ impl<const N: usize> Model<N> for Table<N> {
     #[inline]
     fn score(&self, features: &Features) -> [f32; N] {
         let (rows, _) = self.0.as_chunks::<N>();
-        let mut sums = [0.0; N];
-        for feature in &features.0 {
-            let row = rows[feature.row(rows.len())];
-            sums = std::array::from_fn(|at| sums[at] + feature.value * f32::from(row[at] as i8));
-        }
-        sums.map(|sum| sum * STEP)
+        at_best_level(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; N];
+                for feature in &features.0 {
+                    let row = rows[feature.row(rows.len())];
+                    for (sum, weight) in sums.iter_mut().zip(row) {
+                        *sum += feature.value * f32::from(weight as i8);
+                    }
+                }
+                sums.map(|sum| sum * STEP)
+            },
+        )
     }
 }
 

@@ -5,9 +5,9 @@ use geoloc_core::text::Normalized;
 use super::letter::Letter;
 use super::script::{is_kana, is_kanji, is_katakana};
 
-/// Each group folds to its first character: connecting kana, kana that scanners confuse, old and
+/// Each group folds to its first character: connecting kana, characters that scanners confuse, old and
 /// variant kanji, the radicals that PDF text has for kanji, and the macrons and dashes of romaji.
-const GROUPS: &str = "ケヶヵがガ ノの之 ツッ 市巿 千干 ばぱ びぴ ぶぷ べぺ ぼぽ 崎﨑嵜碕 高髙 長⻑ 青⻘ 西⻄ 亀龜⻲ 竜龍⻯ 鬼⻤ 黄⻩ 麦⻨ 斉齊⻫ 斎齋 民⺠ \
+const GROUPS: &str = "ケヶヵがガ ノの之 ツッ 市巿 千干 土士 津律 ばぱ びぴ ぶぷ べぺ ぼぽ 崎﨑嵜碕 高髙 長⻑ 青⻘ 西⻄ 亀龜⻲ 竜龍⻯ 鬼⻤ 黄⻩ 麦⻨ 斉齊⻫ 斎齋 民⺠ \
     釜竈竃 沢澤 浜濱 島嶋嶌 桧檜 曽曾 国國 広廣 県縣 滝瀧 条條 辺邊邉 淵渕 舘館 桜櫻 関關 徳德 恵惠 真眞 \
     万萬 芦蘆 籠篭 薮藪 鴬鶯 諌諫 梼檮 祢禰 峰峯 岳嶽 塚塚 仏佛 宝寶 会會 横橫 黒黑 瀬瀨 駅驛 \
     亜亞 悪惡 圧壓 囲圍 為爲 医醫 壱壹 稲稻 飲飮 隠隱 営營 栄榮 衛衞 円圓 塩鹽 縁緣 応應 \
