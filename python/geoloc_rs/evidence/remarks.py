@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoloc_rs.evidence.source import Batch
-from geoloc_rs.places.links import Links
+from geoloc_rs.places.linker import Links
 from geoloc_rs.results.mention import ROLES
 from geoloc_rs.support.arrays import Doubles, Floats, Indices, Mask
 from geoloc_rs.support.columns import number

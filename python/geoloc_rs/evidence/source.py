@@ -10,8 +10,7 @@ import numpy as np
 from geoloc_rs.evidence.documents import Documents
 from geoloc_rs.evidence.geotags import Geotags
 from geoloc_rs.evidence.profiles import Profiles
-from geoloc_rs.places.linker import Linker
-from geoloc_rs.places.links import Links
+from geoloc_rs.places.linker import Linker, Links
 from geoloc_rs.results.mention import Mention
 from geoloc_rs.results.reason import Reason as Reason
 from geoloc_rs.support.arrays import Floats, Indices, Mask

@@ -7,7 +7,6 @@ import numpy as np
 
 from geoloc_rs.model.decision import decide
 from geoloc_rs.model.model import Model, Reading
-from geoloc_rs.places import links
 from geoloc_rs.results.location import RANKED, Location
 from geoloc_rs.results.locations import ABROAD, LOCATED, STATUS_NAMES
 from geoloc_rs.results.mention import Mention
@@ -16,6 +15,8 @@ from geoloc_rs.results.schema import names_of, records_of
 from geoloc_rs.support.arrays import Floats, Indices
 
 _DIGITS = 4
+# What the core takes in place of a region's position, for an answer that is abroad or unknown.
+_ELSEWHERE, _NOWHERE = -1, -2
 
 
 class Answers:
@@ -142,7 +143,7 @@ class Answers:
     @cached_property
     def _answered(self) -> Indices:
         """Each document's region if it is located, and else what stands in for one."""
-        otherwise = np.where(self.statuses == ABROAD, links.ABROAD, links.NOWHERE)
+        otherwise = np.where(self.statuses == ABROAD, _ELSEWHERE, _NOWHERE)
         return np.where(self.statuses == LOCATED, self.guesses, otherwise)
 
     @cached_property

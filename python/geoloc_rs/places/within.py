@@ -7,13 +7,13 @@ import numpy as np
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.near import Near, expected, labels_of
 from geoloc_rs.regions import codes, prefectures
+from geoloc_rs.regions.sphere import KM_PER_DEGREE
 from geoloc_rs.results.locations import Locations
 from geoloc_rs.support.arrays import Mask
 
 _CONFIDENT = 0.5
 # 富士山 and 中部 concern each of their prefectures, but 西日本 is too wide to concern any.
 _MOST_PREFECTURES = 12
-_KM_IN_A_DEGREE = 100
 
 
 class _Named(NamedTuple):
@@ -112,5 +112,5 @@ class Within:
             return named.group == "area" and len(wholes) == 1
         from geoloc_rs.regions.municipalities import around  # Shapely is slow to import.
 
-        reached = around(named.lat, named.lon, named.radius_km / _KM_IN_A_DEGREE)
+        reached = around(named.lat, named.lon, named.radius_km / KM_PER_DEGREE)
         return not self._codes.isdisjoint(each.code for each in reached)

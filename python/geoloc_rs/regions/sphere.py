@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from geoloc_rs.support.arrays import Doubles, Indices, Mask
 
+KM_PER_DEGREE = 100  # In Japan it is 111 to the north, and about 90 to the east.
 EARTH_KM = 6371.0088
 SWAPPED = "latitude and longitude look swapped"
 

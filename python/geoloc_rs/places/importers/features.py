@@ -13,15 +13,10 @@ import shapely
 from geoloc_rs.io.source import LINE, mended
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.importers import osm, tags
-from geoloc_rs.places.importers.rows import (
-    KM_PER_DEGREE,
-    Report,
-    as_places,
-    external_ids,
-    first_of,
-)
+from geoloc_rs.places.importers.rows import Report, as_places, external_ids, first_of
 from geoloc_rs.places.name_table import COLUMNS
 from geoloc_rs.regions import prefectures
+from geoloc_rs.regions.sphere import KM_PER_DEGREE
 
 _NAMES = ("name:ja", "names.primary", *COLUMNS["name"], "施設名", "施設名称", "title")
 # 国土数値情報 numbers its columns, and each edition numbers them anew.

@@ -16,9 +16,10 @@ from geoloc_rs.places.common_names import COMMON_FACILITY
 from geoloc_rs.places.entity import JOINED, Entity, Form, Precision, Spelling
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.importers import spellings
-from geoloc_rs.places.importers.rows import DAMAGE, IS_NEAR_JAPAN, KM_PER_DEGREE, Report
+from geoloc_rs.places.importers.rows import DAMAGE, IS_NEAR_JAPAN, Report
 from geoloc_rs.regions import municipalities
 from geoloc_rs.regions.outlines import Outlines
+from geoloc_rs.regions.sphere import KM_PER_DEGREE
 
 _PROMINENCE = 0.5
 _LONGEST_NAME = 200

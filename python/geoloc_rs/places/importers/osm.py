@@ -7,8 +7,9 @@ from typing import Any
 import polars as pl
 
 from geoloc_rs.io.source import LINE
-from geoloc_rs.places.importers.rows import KM_PER_DEGREE, PLACES, Report, as_places
+from geoloc_rs.places.importers.rows import PLACES, Report, as_places
 from geoloc_rs.places.importers.tags import KEYS, kind_of
+from geoloc_rs.regions.sphere import KM_PER_DEGREE
 from geoloc_rs.support.extras import needs
 
 CREDIT = "© OpenStreetMap contributors (ODbL)"

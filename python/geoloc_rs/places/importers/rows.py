@@ -28,7 +28,6 @@ PLACES = pl.Schema(
 )
 IS_NEAR_JAPAN = pl.col("lat").is_between(20, 46) & pl.col("lon").is_between(122, 154)
 DAMAGE = "\ufffd"  # It stands for bytes that are no character.
-KM_PER_DEGREE = 100  # In Japan it is 111 to the north, and about 90 to the east.
 _ROWS_NAMED = 5
 
 
