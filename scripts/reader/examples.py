@@ -32,7 +32,7 @@ WORTH = {
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},
     "watchers": {"spans": 1, "meanings": 1, "roles": 0.3},
-    "written": {"spans": 1, "meanings": 0.7, "roles": 0.6, "on_site": 0.05, "setting": 1},
+    "written": {"spans": 1, "meanings": 0.7, "roles": 0.6, "on_site": 0.3, "setting": 1},
     "public": {"spans": 0.4},
     "swapped": {"spans": 0.4},
 }
@@ -134,12 +134,12 @@ def _by_their_labels(data: Path, held_out: set[int]) -> Iterator[Example]:
             code = code_of(row["label"])
             example = {"text": row["text"], "setting": _setting(code), "worth": {"setting": worth}}
             if name == "reports":
-                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 4}}
+                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 6}}
             yield example
     for row in _rows(data, "chats/all", held_out):
         if is_studied(row["author"]):
             writer = int(code_of(row["label"]))
-            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.1}}
+            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.03}}
 
 
 def _unmarked(data: Path, held_out: set[int]) -> Iterator[Example]:
