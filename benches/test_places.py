@@ -1,4 +1,4 @@
-"""The built-in locator against pygeonlp, and its start-up against importing scikit-learn."""
+"""The built-in locator against pygeonlp and GiNZA, and its start-up against importing scikit-learn."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from corpora import POSTS, read, records
 
 import geoloc_rs as gl
 
-PEER_ROWS = 2000
+PEER_ROWS, GINZA_ROWS = 2000, 300
 
 
 @pytest.fixture(scope="module")
@@ -23,11 +23,11 @@ def geoparse(tmp_path_factory):
     return api.geoparse
 
 
-@pytest.mark.parametrize("kind", ["watchers", "posts"])
+@pytest.mark.parametrize("kind", ["watchers", "reports", "posts"])
 @pytest.mark.parametrize("cores", [1, 2])
 def test_throughput(race, geoparse, kind, cores):
     posts = [post["text"] for post in records(POSTS / "test.jsonl")] * 100
-    texts = posts if kind == "posts" else read("watchers", "test").texts
+    texts = posts if kind == "posts" else read(kind, "train").texts[:45_000]
     locator = gl.Locator.builtin(n_jobs=cores)
     race(
         f"locate {len(texts):,} {kind}, n_jobs={cores}",
@@ -42,10 +42,27 @@ def test_one_at_a_time(race, geoparse):
     texts = [post["text"] for post in records(POSTS / "test.jsonl")]
     race(
         f"locate {len(texts)} posts, one call each",
-        lambda: list(map(gl.locate, texts)),
+        lambda: [gl.locate(text).region for text in texts],
         rounds=7,
         peer_rounds=3,
         pygeonlp=lambda: list(map(geoparse, texts)),
+    )
+
+
+def test_against_ginza(race):
+    pytest.importorskip("ginza")
+    from geoloc_rs.places.paper import ginza
+
+    texts, model = read("reports", "train").texts, ginza.model()
+    locator = gl.Locator.builtin(n_jobs=1)
+    race(
+        f"the names in {len(texts):,} reports, one core",
+        lambda: locator.locate(texts).mentions_frame(),
+        rounds=7,
+        ginza=(
+            lambda: [doc.ents for doc in model.pipe(texts[:GINZA_ROWS])],
+            len(texts) / GINZA_ROWS,
+        ),
     )
 
 
