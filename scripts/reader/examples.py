@@ -68,6 +68,8 @@ HOUSE_NUMBER = re.compile(
 )
 # It starts after the 旧 of a former municipality.
 FORMER = re.compile("旧.+[市区町村]")
+# A festival is typed as a thing, but a text can be set there.
+EVENT = re.compile("祭|まつり|おどり|踊り|花火|マラソン")
 OWNER = re.compile("^.+?[都府県市町]立")
 ROAD = re.compile("[道線RＲ]")
 
@@ -95,7 +97,11 @@ def is_studied(author: str) -> bool:
 def _marked(marked: Marked, worth: dict[str, float]) -> Example:
     marks = [_mark(mark, marked) for mark in marked.marks if mark.type != "person"]
     places = [mark for mark in marked.marks if mark.type == "place"]
-    is_set = marked.setting not in (None, "JP") and any(m.role not in ELSEWHERE for m in places)
+    is_at_event = not places and any(
+        EVENT.search(marked.text[m.start : m.end]) for m in marked.marks
+    )
+    is_there = is_at_event or any(mark.role not in ELSEWHERE for mark in places)
+    is_set = marked.setting not in (None, "JP") and is_there
     setting = _setting(marked.setting) if is_set else "nowhere"
     return {"text": marked.text, "marks": marks, "setting": setting, "worth": worth}
 

@@ -233,5 +233,6 @@ def test_the_open_faults(shared):
     assert [row["kind"] for row in rows if not is_right(row)] in ([], ["near"])
 
 
-def test_new_texts_of_each_kind_of_fault():
-    assert np.mean([is_right(row) for row in records(POSTS / "kinds-valid.jsonl")]) >= 0.95
+@pytest.mark.parametrize("name", ["valid", "fresh-valid", "kinds-valid"])
+def test_model_written_posts(name):
+    assert np.mean([is_right(row) for row in records(POSTS / f"{name}.jsonl")]) >= 0.95

@@ -198,6 +198,7 @@ impl Masked {
         features.add(key!("type, formal", name_type, is_formal, is_abroad));
         features.add(key!("source of name", span.found.source.key(), is_formal));
         features.add(key!("group, formal", subject.group, is_formal, is_abroad));
+        features.weigh(key!("type, group", name_type, subject.group), 2.0);
         features.add(key!("joints", subject.joints[0], subject.joints[1]));
         features.add(key!("is spread", subject.outcome == NOWHERE, name_type, is_formal));
         features.add(key!("section", section as u64, name_type));
