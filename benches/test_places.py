@@ -1,4 +1,4 @@
-"""The built-in locator against pygeonlp and GiNZA, and its start-up against importing scikit-learn."""
+"""The built-in locator against pygeonlp and GiNZA, and its start-up against scikit-learn's."""
 
 import subprocess
 import sys

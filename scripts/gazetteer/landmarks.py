@@ -52,6 +52,9 @@ def add_landmarks(entities: list[Entity], outlines: Outlines) -> list[str]:
             if new.kind == "neighborhood" and station.sites.keys() == new.sites.keys():
                 new.lat, new.lon, new.ward = station.lat, station.lon, station.ward
                 new.precision = Precision.NEIGHBORHOOD
+        if new.kind == "neighborhood" and (town := towns.get((min(new.sites), new.name))):
+            # 銀座4丁目 is in the town, which is known for the district's sake.
+            town.prominence = max(town.prominence, new.prominence - 1)
         if GROUPS[new.kind] == "school" and new.precision <= Precision.WARD:
             _move_to_namesake(new, towns)
         known[new.name].append(new)
