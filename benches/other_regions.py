@@ -13,7 +13,7 @@ import geoloc_rs as gl
 def town_halls():
     """The 1,741 municipalities as regions, each at its town hall."""
     gazetteer = gl.Gazetteer.builtin()
-    offices = {code: gazetteer[index] for code, index in gazetteer.municipalities.items()}
+    offices = gazetteer.municipalities
     return gl.RegionSet.from_points(
         [f"{code:05} {office.name}" for code, office in offices.items()],
         [office.lat for office in offices.values()],
