@@ -252,7 +252,8 @@ def test_expected_counts(visit, tmp_path):
     counts = dict(zip(found.regions.names, found.expected_counts(), strict=True))
     assert children(page)["広島県"] == pytest.approx(counts["広島県"], abs=1)
     page.fill("#word", "札幌")
-    assert children(page)["北海道"] == pytest.approx(counts["北海道"], abs=2)
+    matching = gl.locate([text for text in texts if "札幌" in text])
+    assert children(page)["北海道"] == pytest.approx(matching.expected_counts()[0], abs=1)
 
 
 @pytest.mark.parametrize("texts", [[], [None, "ねむい"]])

@@ -162,7 +162,8 @@ mod tests {
 
     #[test]
     fn other_pairs_of_numbers_are_not_read() {
-        for text in ["35.01, 135.77", "35:00:36 135:46:12", "https://example.com/35.0100/135.7700"] {
+        for text in ["35.01, 135.77", "35:00:36 135:46:12", "https://example.com/35.0100/135.7700"]
+        {
             assert!(matches(&gazetteer(), &Coordinates, text).is_empty(), "{text}");
         }
     }
