@@ -273,7 +273,12 @@ class Locator(ClassifierMixin, TextEstimator):
         return Metrics.of(Outcomes.of(examples.y, predictor.locate_documents(examples.documents)))
 
     def score(self, texts: Texts, labels: Column) -> float:  # type: ignore[override]
-        """The accuracy of `evaluate`, for scikit-learn's model selection."""
+        """The accuracy of `evaluate`, for scikit-learn's model selection.
+
+        Example:
+            >>> gl.Locator.builtin().score(["那覇空港", "札幌駅"], ["沖縄", "高知"])
+            0.5
+        """
         return self.evaluate(texts, labels).accuracy
 
     def top_words(self, count: int = 10) -> dict[str, list[str]]:

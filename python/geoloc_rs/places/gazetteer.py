@@ -149,7 +149,12 @@ class Gazetteer:
         return [(self[entity], _spelling(*row)) for entity, row in self.core.lookup(text)]
 
     def points(self, *kinds: str) -> Points:
-        """The entities of some kinds, or of all, in their order."""
+        """The entities of some kinds, or of all, in their order.
+
+        Example:
+            >>> "羽田空港" in gl.Gazetteer.builtin().points("airport").names
+            True
+        """
         names, lat, lon = self.core.points(list(kinds))
         return Points(names, np.array(lat, np.float32), np.array(lon, np.float32))
 

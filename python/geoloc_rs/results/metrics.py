@@ -70,11 +70,21 @@ class Metrics:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The scores as JSON values, so the radii are strings."""
+        """The scores as JSON values, so the radii are strings.
+
+        Example:
+            >>> gl.evaluate(["東京", "大阪"], ["東京", "京都"]).to_dict()["within_km"]["50"]
+            1.0
+        """
         return asdict(self) | {"within_km": {f"{km:g}": x for km, x in self.within_km.items()}}
 
     def rows(self) -> dict[str, str]:
-        """The scores that apply, titled and formatted for people."""
+        """The scores that apply, titled and formatted for people.
+
+        Example:
+            >>> gl.evaluate(["東京", "大阪"], ["東京", "京都"]).rows()["Accuracy"]
+            '50.0%'
+        """
         scores = [
             ("Rows", self.n, "{:,}"),
             ("Accuracy", self.accuracy, "{:.1%}"),

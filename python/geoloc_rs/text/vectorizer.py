@@ -58,23 +58,43 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):
         self.n_jobs = n_jobs
 
     def fit(self, texts: Texts, y: object = None) -> Self:
-        """Learn the terms."""
+        """Learn the terms.
+
+        Example:
+            >>> gl.Vectorizer("char").fit(["雪だ", "雪"]).frequencies_.tolist()
+            [2, 1]
+        """
         self.fit_transform(texts)
         return self
 
     def fit_transform(self, texts: Texts, y: object = None) -> sparse.csr_matrix:  # type: ignore[override]
-        """Learn the terms and return the rows, reading each text once."""
+        """Learn the terms and return the rows, reading each text once.
+
+        Example:
+            >>> gl.Vectorizer("char").fit_transform(["雪だ", "雪", "海"]).shape
+            (3, 3)
+        """
         recipe = Recipe(**{k: v for k, v in self.get_params().items() if k != "n_jobs"})
         self._vocabulary, rows = recipe.learn(as_texts(texts), self.n_jobs)
         return as_matrix(rows)
 
     def transform(self, texts: Texts) -> sparse.csr_matrix:
-        """The rows of `texts`, without terms that were not learned."""
+        """The rows of `texts`, without terms that were not learned.
+
+        Example:
+            >>> gl.Vectorizer("char").fit(["雪だ"]).transform(["海だ"]).nnz
+            1
+        """
         check_is_fitted(self)
         return as_matrix(self._vocabulary.rows(as_texts(texts), self.n_jobs))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The term of each column."""
+        """The term of each column.
+
+        Example:
+            >>> gl.Vectorizer("char").fit(["雪だ", "雪"]).get_feature_names_out().tolist()
+            ['雪', 'だ']
+        """
         check_is_fitted(self)
         return self._vocabulary.terms.copy()
 
