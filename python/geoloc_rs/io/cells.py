@@ -67,7 +67,21 @@ def series(name: str, values: Sequence[Any]) -> pl.Series:
     if dtype is None:
         return pl.Series(name, list(map(_text, values)), pl.String)
     # Strict Polars would not widen a whole number or a date, which `_dtype` found to be exact.
-    return pl.Series(name, values, dtype, strict=False)
+    try:
+        return pl.Series(name, values, dtype, strict=False)
+    except TypeError:  # Polars up to 2.0 is always strict about a list inside a record.
+        return pl.Series(name, [_widened(value, dtype) for value in values], dtype, strict=False)
+
+
+def _widened(value: Any, dtype: object) -> Any:
+    """A nested value with a float for each whole number that `dtype` holds as one."""
+    if value is None:
+        return None
+    if isinstance(dtype, pl.List):
+        return [_widened(each, dtype.inner) for each in value]
+    if isinstance(dtype, pl.Struct):
+        return {field.name: _widened(value.get(field.name), field.dtype) for field in dtype.fields}
+    return float(value) if dtype == pl.Float64 else value
 
 
 def record_columns(records: Sequence[Record]) -> list[pl.Series]:
