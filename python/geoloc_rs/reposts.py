@@ -23,7 +23,7 @@ def count_copies(texts: pl.Series, predictor: Predictor, geotags: Doubles | None
         [1, 0, -1]
     """
     texts = texts.fill_null("")
-    originals = pl.Series(_core.originals(texts.to_list(), threads(predictor.n_jobs)))
+    originals = pl.Series(_core.reposted(texts.to_list(), threads(predictor.n_jobs)))
     is_blank = texts.str.strip_chars() == ""
     alike = (originals.is_duplicated() & ~is_blank).arg_true().to_numpy()
     # Alerts about two towns may differ in nothing but the name, so a copy must name the same.

@@ -38,6 +38,26 @@ def test_the_first_copy_stays_and_an_alert_for_another_city_is_none(run, posts):
     assert description.startswith("3 located, 1 unlocated")
 
 
+REPORT = "輪島市の県道は停電のなか復旧が進み、今朝から大型車も通行できます"
+
+
+@pytest.mark.parametrize(
+    ("other", "is_copy"),
+    [
+        (f"【拡散希望】{REPORT}！！ #地震", True),
+        (f"RT @a: {REPORT[:-5]}…", True),
+        (REPORT + "ね", True),
+        (REPORT.replace("できます", "できません"), False),
+        (REPORT.replace("停電", "断水"), False),
+        (f"【解決済み】{REPORT}", False),
+        (f"これは誤りです RT @a: {REPORT}", False),
+    ],
+)
+def test_a_repost_says_nothing_new(other, is_copy):
+    copies = count_copies(pl.Series([REPORT, other]), Predictor.builtin())
+    assert copies.tolist() == ([1, REPOST] if is_copy else [0, 0])
+
+
 def test_mentions_keep_their_rows_and_reposts_are_not_called_elsewhere(run, posts):
     result = run("mentions", posts, "--drop-reposts", "--within", "石川県")
     assert [(row["row"], row["copies"]) for row in result.rows] == [("0", "2"), ("6", "0")]

@@ -33,7 +33,7 @@ mod _core {
     #[pymodule_export]
     use crate::places::{Linker, Links, Shortcut, Weights};
     #[pymodule_export]
-    use crate::text::{TermCounts, Vocabulary, normalize, originals, wording_hashes};
+    use crate::text::{TermCounts, Vocabulary, normalize, originals, reposted, wording_hashes};
     #[pymodule_export]
     use crate::wikipedia::read_wikipedia;
 

@@ -82,6 +82,14 @@ pub fn originals<'py>(
 }
 
 #[pyfunction]
+pub fn reposted<'py>(
+    texts: &Bound<'py, PyList>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
+    Ok(PyArray1::from_vec(texts.py(), with_batch(texts, |batch| text::reposted(batch, threads))?))
+}
+
+#[pyfunction]
 pub fn wording_hashes<'py>(
     texts: &Bound<'py, PyList>,
     threads: usize,

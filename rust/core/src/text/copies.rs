@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::post::Post;
 use super::{Batch, Normalized, is_letter};
 
 /// Texts are compared by their runs of this many letters, which are called shingles.
@@ -25,18 +26,41 @@ const TYPOS_WITH_OTHER_NUMBERS: usize = 40;
 ///
 /// The original is the shortest of its copies, and among equals the first.
 pub fn originals(texts: &Batch, threads: usize) -> Vec<u32> {
-    let wordings = read(texts, threads, |letters| (fingerprints(letters), letters.to_vec()));
+    let wordings = read(texts, threads, |_, letters| (fingerprints(letters), letters.to_vec()));
+    trace(&wordings, Vec::len, |copy, original| is_copy(copy, original))
+}
+
+/// The same, but only for copies that say nothing new, so that they may be dropped.
+pub fn reposted(texts: &Batch, threads: usize) -> Vec<u32> {
+    let wordings =
+        read(texts, threads, |chars, letters| (fingerprints(letters), Post::read(chars, letters)));
+    let is_repost = |copy: &Post, original: &Post| {
+        is_copy(&copy.letters, &original.letters) && copy.says_the_same_as(original)
+    };
+    trace(&wordings, |post| post.letters.len(), is_repost)
+}
+
+/// For each text, a hash of its wording that is the same in every process.
+pub fn wording_hashes(texts: &Batch, threads: usize) -> Vec<u64> {
+    read(texts, threads, |_, letters| hash(letters))
+}
+
+fn trace<T>(
+    wordings: &[([u64; FINGERPRINTS], T)],
+    length: impl Fn(&T) -> usize,
+    is_copy: impl Fn(&T, &T) -> bool,
+) -> Vec<u32> {
     let mut order: Vec<u32> = (0..wordings.len() as u32).collect();
-    order.sort_by_key(|&text| wordings[text as usize].1.len());
+    order.sort_by_key(|&text| length(&wordings[text as usize].1));
 
     let mut originals = vec![0; wordings.len()];
     // The latest original with a fingerprint is the nearest in length, and so the likeliest.
     let mut latest = HashMap::<u64, u32>::default();
     latest.reserve(wordings.len() * FINGERPRINTS);
     for text in order {
-        let (prints, letters) = &wordings[text as usize];
+        let (prints, wording) = &wordings[text as usize];
         let mut candidates = prints.iter().filter_map(|print| latest.get(print).copied());
-        let original = candidates.find(|&other| is_copy(letters, &wordings[other as usize].1));
+        let original = candidates.find(|&other| is_copy(wording, &wordings[other as usize].1));
         originals[text as usize] = original.unwrap_or(text);
         if original.is_none() {
             latest.extend(prints.iter().map(|&print| (print, text)));
@@ -45,13 +69,12 @@ pub fn originals(texts: &Batch, threads: usize) -> Vec<u32> {
     originals
 }
 
-/// For each text, a hash of its wording that is the same in every process.
-pub fn wording_hashes(texts: &Batch, threads: usize) -> Vec<u64> {
-    read(texts, threads, hash)
-}
-
-/// What `describe` makes of each text's letters and digits, without contacts or a repost's "RT".
-fn read<R: Send>(texts: &Batch, threads: usize, describe: impl Fn(&[char]) -> R + Sync) -> Vec<R> {
+/// What `describe` makes of each text without contacts or a repost's "RT", and of its letters.
+fn read<R: Send>(
+    texts: &Batch,
+    threads: usize,
+    describe: impl Fn(&[char], &[char]) -> R + Sync,
+) -> Vec<R> {
     let runs = texts.map(threads, |run| {
         let (mut text, mut letters) = (Normalized::default(), Vec::new());
         let described = run.map(|index| {
@@ -61,7 +84,7 @@ fn read<R: Send>(texts: &Batch, threads: usize, describe: impl Fn(&[char]) -> R 
             }
             letters.clear();
             letters.extend(chars.iter().filter(|&&c| is_letter(c)));
-            describe(if letters.is_empty() { chars } else { &letters })
+            describe(chars, if letters.is_empty() { chars } else { &letters })
         });
         described.collect::<Vec<_>>()
     });

@@ -5,13 +5,14 @@ mod contacts;
 mod copies;
 mod normalize;
 mod numbers;
+mod post;
 mod rows;
 mod terms;
 mod trie;
 mod vocabulary;
 
 pub use batch::Batch;
-pub use copies::{originals, wording_hashes};
+pub use copies::{originals, reposted, wording_hashes};
 pub use normalize::{Normalized, is_letter, normalize};
 pub use numbers::{Number, is_dash, is_digit};
 pub use rows::{Matrix, Weighting};
