@@ -282,6 +282,10 @@ def test_refusals(tmp_path):
         ("-5", 0),
         ("OR クマ NOT", 3),
         ("パリ or ねむい", 0),
+        ("クマ AND 金沢", 2),
+        ("(クマ 金沢) OR ねむい", 3),
+        ("-（パリ OR クマ）", 4),
+        ("クマ () (金沢", 2),
     ],
 )
 def test_search_takes_or_and_not(visit, written, search, matching):

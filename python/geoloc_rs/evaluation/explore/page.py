@@ -49,7 +49,7 @@ LONGEST_QUOTE = 5_000
 TILES = "https://cyberjapandata.gsi.go.jp/xyz/pale/"
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_SCRIPTS = ("count.js", "map.js", "share.js", "panel.js")
+_SCRIPTS = ("search.js", "count.js", "map.js", "share.js", "panel.js")
 
 
 def write_explorer(

@@ -24,33 +24,14 @@ const shares = data.shares && fromBase64(data.shares);
 const geotagged = new Set(data.geotagged);
 const quoted = texts.filter((text) => text !== null).length;
 
-const fold = (text) => text.normalize("NFKC").toLowerCase();
 let folded;
-
-/** The typed words as groups that must all hold. One term of a group is enough: a OR b. */
-function searchGroups() {
-  const groups = [];
-  let joins = false, wanted = true;
-  // A minus sign before a word is NOT too, but -5度 is a word.
-  for (const word of $("word").value.normalize("NFKC").replace(/(^|\s)-(?=[^\s\d])/g, " NOT ").split(/\s+/)) {
-    if (word === "OR") joins = groups.length > 0;
-    else if (word === "NOT") wanted = false;
-    else if (word) {
-      if (!joins) groups.push([]);
-      groups.at(-1).push({ word: fold(word), wanted });
-      [joins, wanted] = [false, true];
-    }
-  }
-  return groups;
-}
 
 /** Whether a row matches the search. One that is not quoted cannot be known to. */
 function wordTest() {
-  const groups = searchGroups();
-  if (!groups.length) return () => true;
+  const matches = parseSearch($("word").value);
+  if (!matches) return () => true;
   folded ??= texts.map((text) => fold(text ?? ""));
-  return (row) => texts[row] !== null
-    && groups.every((terms) => terms.some(({ word, wanted }) => folded[row].includes(word) === wanted));
+  return (row) => texts[row] !== null && matches(folded[row]);
 }
 
 /** The first and last minute of the chosen period. A date as its end includes that whole day. */
