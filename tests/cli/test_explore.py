@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import geoloc_rs as gl
+from geoloc_rs.places.private import masked
 
 
 def page_data(path="page.html"):
@@ -166,6 +167,36 @@ def test_addresses_are_shown_on_request_and_contacts_never(run, homes):
     assert data["texts"][:5] == list(HOMES)[:5]
     assert "8765" not in data["texts"][5] + data["texts"][6]
     assert any(node["point"] == pytest.approx([36.56876, 136.65876]) for node in data["nodes"][50:])
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("輪島市河井町7-8-9 090-1111-2222", "輪島市河井町7-8-9 ＊＊＊＊＊＊＊＊＊＊＊＊＊"),
+        ("輪島市河井町7番地 090 1111 2222", "輪島市河井町7番地 ＊＊＊ ＊＊＊＊ ＊＊＊＊"),
+        ("輪島市河井町 090-1111-2222", "輪島市河井町 ＊＊＊＊＊＊＊＊＊＊＊＊＊"),
+        ("港区芝 3111-2222", "港区芝 ＊＊＊＊＊＊＊＊＊"),
+        ("珠洲市宝立町鵜飼4321-765", "珠洲市宝立町鵜飼4321-765"),
+        ("北緯37.39362 東経136.90698", "北緯37.39362 東経136.90698"),
+    ],
+)
+def test_a_shown_address_is_told_from_a_telephone_number(text, shown):
+    assert masked([text], show_addresses=True) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("87-6 河井町, 輪島市, 石川県", "＊＊＊＊ 河井町, 輪島市, 石川県"),
+        ("87 河井町 輪島市", "＊＊ 河井町 輪島市"),
+        ("8-7 西新宿2丁目、新宿区", "＊＊＊ 西新宿2丁目、新宿区"),
+        ("8-7 Marunouchi, Chiyoda-ku, Tokyo", "＊＊＊ Marunouchi, Chiyoda-ku, Tokyo"),
+        ("10:30 河井町、輪島市", "10:30 河井町、輪島市"),
+        ("震度5 金沢市、輪島市", "震度5 金沢市、輪島市"),
+    ],
+)
+def test_the_number_that_leads_a_reversed_address_is_masked(text, shown):
+    assert masked([text]) == [shown]
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,24 @@ def test_mentions_tell_which_rows_had_a_geotag(run, write):
     assert [row["geotagged"] for row in run("mentions", posts).rows] == ["false", "false", "true"]
 
 
+def test_a_geotag_settles_where_the_writer_is_and_leaves_no_runner_up():
+    texts, points = ["仙台駅なう", "仙台が心配", "仙台駅なう"], np.array([NAHA, SENDAI, PARIS])
+    found = Predictor.builtin().locate(texts, geotags=points)
+    assert found.mention_columns()["on_site"] == [0, 1, 0]
+    assert found.columns()["runner_up"] == [where.runner_up for where in found] == [None] * 3
+
+
+def test_a_feed_keeps_its_columns_when_posts_with_geotags_come_later(start):
+    process = start("predict", "-", stdin=-1)
+    process.stdin.write('{"text": "札幌なう"}\n'.encode())
+    process.stdin.flush()
+    lines = [process.stdout.readline(), process.stdout.readline()]
+    lines.append(process.communicate(post("ゆれた", SENDAI).encode())[0])
+    rows = list(csv.DictReader(map(bytes.decode, lines)))
+    assert [row["region"] for row in rows] == ["北海道", "宮城県"]
+    assert list(rows[0]) == list(rows[1])
+
+
 def test_a_feed_uses_geotags_and_outlives_a_bad_one(start):
     lines = post("札幌なう", (140.88, 38.26)), post("ゆれた", SENDAI)
     process = start("predict", "-", stdin=-1)

@@ -65,7 +65,7 @@ output = click.option(
     "--output",
     "-o",
     metavar="FILE",
-    help=".csv, .tsv, .xlsx, .jsonl, .parquet or .geojson; else CSV on standard output.",
+    help=".csv, .tsv, .xlsx, .jsonl, .parquet or, for points, .geojson; else CSV is printed.",
 )
 rows = _all(
     _column("--lat-column", "lat", help="Latitudes that settle their rows' answers..."),

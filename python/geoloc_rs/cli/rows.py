@@ -75,8 +75,10 @@ def write_rows(
     if may_be_feed and is_feed(standard_input(), reading):
         tally = Tally(len(predictor.linker.regions))
         with following(reading) as feed, writing(None) as write:
+            header: list[str] = []
             for frame in answer_batches(predictor, _batches(feed, request), request, tally):
-                write(frame)
+                header = header or frame.columns
+                write(frame[header])
     else:
         with opened(files, reading) as table:
             texts = text_columns(table, reading.text_column)

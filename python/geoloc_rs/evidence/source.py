@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 
 from geoloc_rs.evidence.documents import Documents
-from geoloc_rs.evidence.geotags import Geotags
 from geoloc_rs.evidence.profiles import Profiles
 from geoloc_rs.places.linker import Linker, Links
 from geoloc_rs.results.mention import Mention
@@ -42,12 +41,6 @@ class Batch:
     def of(cls, documents: Documents, linker: Linker, n_jobs: int | None = None) -> Self:
         """Link the texts, once for all the sources."""
         return cls(documents, linker.link(documents.texts, n_jobs, documents.geotags), n_jobs)
-
-    @cached_property
-    def geotags(self) -> Geotags | None:
-        """The points that the texts were sent from, if they were given."""
-        points = self.documents.geotags
-        return None if points is None else Geotags(points, self.links.regions)
 
     @cached_property
     def profiles(self) -> Profiles | None:

@@ -36,7 +36,7 @@ class Answers:
         self._documents, self._links = reading.batch.documents, reading.batch.links
         self._names, self.by_author = regions.names, self._documents.by_author
         self.credits = model.linker.gazetteer.credits
-        self._geotagged = reading.batch.geotags.places if reading.batch.geotags else {}
+        self._geotagged = self._links.geotags.places if self._links.geotags else {}
         self.probabilities: Floats = reading.probabilities
         self.guesses, self.confidence, self.statuses = decide(reading, regions, decision, threshold)
 
@@ -78,6 +78,7 @@ class Answers:
         for row, settled in self._geotagged.items():
             for name, value in settled.items():
                 places[name][row] = value
+            columns["runner_up"][row] = columns["runner_up_probability"][row] = None
         return columns | places | {"mentions": self._surfaces()}
 
     def to_dicts(self) -> list[dict[str, Any]]:
@@ -111,7 +112,8 @@ class Answers:
         if name.startswith("runner_up"):
             region, probability = (column.item(document) for column in self._runners_up)
             value = self._names[region] if name == "runner_up" else probability
-            return value if self.statuses[document] == LOCATED else None
+            is_open = self.statuses[document] == LOCATED and document not in self._geotagged
+            return value if is_open else None
         return getattr(self, f"_{name}")(document)
 
     def _mentions(self, document: int) -> list[Mention]:

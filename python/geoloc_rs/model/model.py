@@ -126,7 +126,7 @@ class Model:
             probabilities /= probabilities.sum(axis=1, keepdims=True)
             found, abroad = found | (profiles.lifts > 1).any(axis=1), abroad.clip(profiles.abroad)
             found |= profiles.abroad > 0
-        if (geotags := batch.geotags) is not None:
+        if (geotags := batch.links.geotags) is not None:
             inside = geotags.positions >= 0
             probabilities[inside] = 0
             probabilities[inside, geotags.positions[inside]] = 1
@@ -146,8 +146,8 @@ class Model:
     def reasons(self, batch: Batch, regions: Indices, wanted: Mask) -> list[list[Reason]]:
         """What did most for or against each `wanted` document's region, strongest first."""
         fusion, alone = self._fusion(batch.documents), cache(batch.alone)
-        if batch.geotags is not None:
-            wanted = wanted & ~batch.geotags.is_given
+        if batch.links.geotags is not None:
+            wanted = wanted & ~batch.links.geotags.is_given
         reasons: dict[int, list[Reason]] = {at: [] for at in np.flatnonzero(wanted).tolist()}
 
         def weigh(name: str, regions: Indices, signals: Signals) -> Floats:

@@ -16,6 +16,7 @@ from geoloc_rs.io import archive
 from geoloc_rs.io.atomic import StrPath
 from geoloc_rs.places.dialect import FOUND, builtin_forms
 from geoloc_rs.places.gazetteer import Gazetteer
+from geoloc_rs.places.geotags import Geotags
 from geoloc_rs.places.layout import layout
 from geoloc_rs.places.near import Near, expected, labels_of
 from geoloc_rs.regions import RegionSet, japan, prefectures
@@ -70,7 +71,7 @@ class Linker:
             texts: The texts.
             n_jobs: The cores that share a large batch. They never change a result.
             geotags: The latitude and longitude that each text was sent from, or NaN. They favour
-                the meanings that lie near.
+                the meanings that lie near, and settle each mention's `on_site`.
 
         Returns:
             The probabilities and the mentions.
@@ -81,7 +82,9 @@ class Linker:
             ([True, True, False], 'FR')
         """
         texts = as_texts(texts)
-        return Links(self, texts, geotags, self.core.link(texts, geotags, threads(n_jobs)))
+        sent = None if geotags is None else Geotags(geotags, self.regions)
+        found = self.core.link(texts, sent and (sent.points, sent.positions), threads(n_jobs))
+        return Links(self, texts, sent, found)
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:
         """Find and link the place names of a batch.
@@ -140,13 +143,13 @@ class Links:
     Attributes:
         linker: What found them.
         texts: The batch.
-        geotags: The latitude and longitude that each text was sent from, or NaN.
+        geotags: Where the texts were sent from, if that was given.
         core: The results.
     """
 
     linker: Linker
     texts: list[str]
-    geotags: Doubles | None
+    geotags: Geotags | None
     core: _core.Links
 
     @property
@@ -199,7 +202,7 @@ class Links:
         return self.core.mention_columns(list(fields), weak)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.linker.link, (self.texts, None, self.geotags)
+        return self.linker.link, (self.texts, None, self.geotags and self.geotags.points)
 
 
 def _mentions(columns: dict[str, list[Any]]) -> list[Mention]:

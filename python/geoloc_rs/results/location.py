@@ -37,7 +37,7 @@ class Location:
         on_site: The chance that the writer is in that region as they write; None unless the text
             names a place there.
         geotagged: Whether the row's own coordinates settled the answer, and not its text.
-        runner_up: The next likeliest region, if it is located.
+        runner_up: The next likeliest region, if it is located, and not by a geotag.
         runner_up_probability: The probability of that.
         mentions: The place names in the text.
         reasons: What moved the answer most, strongest first.

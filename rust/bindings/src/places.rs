@@ -92,17 +92,17 @@ impl Linker {
     fn link(
         &self,
         texts: &Bound<'_, PyList>,
-        geotags: Option<PyReadonlyArray2<'_, f64>>,
+        geotags: Option<(PyReadonlyArray2<'_, f64>, PyReadonlyArray1<'_, isize>)>,
         threads: usize,
     ) -> PyResult<Links> {
-        let degrees: Vec<f64> =
-            geotags.iter().flat_map(|array| array.as_array().to_owned()).collect();
-        let point = |&[lat, lon]: &[f64; 2]| Point {
-            lat: lat as f32,
-            lon: lon as f32,
-            precision: Precision::Point,
-        };
-        let geotags: Vec<Point> = degrees.as_chunks().0.iter().map(point).collect();
+        let geotags = geotags.map_or_else(Vec::new, |(points, regions)| {
+            let degrees: Vec<f32> = points.as_array().iter().map(|&each| each as f32).collect();
+            let geotag = |(&[lat, lon], &region): (&[f32; 2], &isize)| places::Geotag {
+                point: Point { lat, lon, precision: Precision::Point },
+                region: region.try_into().ok(),
+            };
+            degrees.as_chunks().0.iter().zip(regions.as_array()).map(geotag).collect()
+        });
         with_batch(texts, |batch| self.0.link(batch, &geotags, threads))?.map(Links).or_raise()
     }
 }

@@ -52,7 +52,7 @@ pub use gazetteer::{
     Entity, Form, Gazetteer, Kind, NameType, Part, Point, Precision, Scope, Site, Spelling, Strike,
     Tables,
 };
-pub use linker::Linker;
+pub use linker::{Geotag, Linker};
 pub use reader::{Role, Weights};
 pub use regions::{Region, Regions};
 pub use text::folded;

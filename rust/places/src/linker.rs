@@ -18,6 +18,15 @@ use crate::worker::Worker;
 /// A worker that has read a longer text than this holds too much memory to keep.
 const LONGEST_KEPT: usize = 1 << 16;
 
+/// Where a text was sent from.
+#[derive(Clone, Copy)]
+pub struct Geotag {
+    /// The point.
+    pub point: Point,
+    /// The position of the region that holds it, if one does.
+    pub region: Option<u16>,
+}
+
 thread_local! {
     /// Filling a new worker's memory would take longer than linking a short text does.
     static WORKER: RefCell<Worker> = RefCell::default();
@@ -66,13 +75,13 @@ impl Linker {
     pub fn link(
         self: &Arc<Self>,
         texts: &Batch,
-        geotags: &[Point],
+        geotags: &[Geotag],
         threads: usize,
     ) -> Result<Links> {
         ensure!(geotags.is_empty() || geotags.len() == texts.len(), "each text", "needs a geotag");
         let runs = texts.map_short_runs(threads, |run| {
             let mut worker = WORKER.take();
-            let geotag = |text: usize| geotags.get(text).copied().filter(|point| point.exists());
+            let geotag = |text: usize| geotags.get(text).copied().filter(|tag| tag.point.exists());
             let findings: Vec<_> =
                 run.map(|text| worker.link(self, texts.chars(text), geotag(text))).collect();
             if worker.text.written.capacity() <= LONGEST_KEPT {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::answer::Finding;
 use crate::gazetteer::{Level, Point, Site};
-use crate::linker::Linker;
+use crate::linker::{Geotag, Linker};
 use crate::matchers::{Match, Matches, NO_NAME, Source, house_number, offset};
 use crate::posterior::anchor;
 use crate::posterior::municipality::Vote;
@@ -39,9 +39,9 @@ impl Worker {
         &mut self,
         linker: &Linker,
         written: impl Iterator<Item = char>,
-        geotag: Option<Point>,
+        geotag: Option<Geotag>,
     ) -> Option<Box<Finding>> {
-        self.read(linker, written, geotag);
+        self.read(linker, written, geotag.map(|geotag| geotag.point));
         let mut finding =
             Finding { house_numbers: self.house_numbers(linker), ..Finding::default() };
         if let Some(dialect) = &linker.dialect {
@@ -53,6 +53,9 @@ impl Worker {
                 self.reader.read(&linker.weights.contexts, &self.masked, &self.spans, subjects);
             self.setting.infer(&linker.regions, contexts.iter().map(|context| context.setting));
             self.conclude(linker, &mut finding);
+        }
+        if let Some(geotag) = geotag {
+            finding.verdicts.iter_mut().for_each(|verdict| verdict.settle_on_site(geotag.region));
         }
         let is_empty =
             self.spans.is_empty() && finding.dialect.is_empty() && finding.house_numbers.is_empty();
@@ -127,7 +130,7 @@ impl Worker {
         );
     }
 
-    /// The code points of each number after what may be an address, and of written coordinates.
+    /// The code points of each number beside what may be an address, and of written coordinates.
     fn house_numbers(&self, linker: &Linker) -> Vec<Range<usize>> {
         let (text, gazetteer) = (&self.text, &linker.gazetteer);
         // A match that the tagger passed over still counts, since a doubt is no reason to show it.
@@ -149,7 +152,10 @@ impl Worker {
             let further = house_number::further(&text.folded, first.end);
             [first].into_iter().chain(further).map(|span| text.origin(span))
         };
-        self.matches.list.iter().filter_map(number_after).flat_map(with_further).collect()
+        let leading =
+            text.numbers.iter().filter_map(|&at| house_number::leading(text, gazetteer, at));
+        let following = self.matches.list.iter().filter_map(number_after).flat_map(with_further);
+        following.chain(leading.map(|span| text.origin(span))).collect()
     }
 
     fn is_tagged(&self, found: &Match) -> bool {

@@ -66,9 +66,14 @@ impl Normalized {
         self
     }
 
-    /// The same, but house numbers stay.
-    pub fn blank_private_but_houses(&mut self) -> &mut Self {
-        numbers::blank(&mut self.blank_contacts().chars, false);
+    /// The same, but house numbers stay, as do the digits at code points that are `spared`.
+    pub fn blank_private_but_houses(&mut self, spared: &[bool]) -> &mut Self {
+        let with_numbers = self.blank_contacts().chars.clone();
+        let is_spared = |&at: &usize| spared[self.origins[at].start as usize];
+        let spared: Vec<usize> = (0..with_numbers.len()).filter(is_spared).collect();
+        spared.iter().for_each(|&at| self.chars[at] = ' ');
+        numbers::blank(&mut self.chars, false);
+        spared.iter().for_each(|&at| self.chars[at] = with_numbers[at]);
         self
     }
 

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use geoloc_core::text::Normalized;
-
 use super::{Mention, Place};
 use crate::dialect::Found;
 use crate::linker::Linker;
@@ -109,34 +107,6 @@ impl Links {
             let forms = self.finding(text).into_iter().flat_map(|finding| &finding.dialect);
             forms.map(move |&[_, start, end, form]| [text as u32, start, end, form])
         })
-    }
-
-    /// The code points of a text's house numbers and written coordinates.
-    pub fn house_numbers(&self, text: usize) -> &[Range<usize>] {
-        self.finding(text).map_or(&[], |finding| &finding.house_numbers)
-    }
-
-    /// A text as it was `written`, with ＊ for each code point of a contact or a private number.
-    pub fn masked(
-        &self,
-        text: usize,
-        written: impl Iterator<Item = char>,
-        shows_addresses: bool,
-    ) -> String {
-        let mut written: Vec<char> = written.collect();
-        let mut normalized = Normalized::default();
-        let whole = normalized.read(written.iter().copied()).chars.clone();
-        if shows_addresses {
-            normalized.blank_private_but_houses();
-        } else {
-            normalized.blank_private();
-            self.house_numbers(text).iter().for_each(|span| written[span.clone()].fill('＊'));
-        }
-        for at in (0..whole.len()).filter(|&at| normalized.chars[at] != whole[at]) {
-            let origin = normalized.origin(at..at + 1);
-            written[origin.start as usize..origin.end as usize].fill('＊');
-        }
-        written.into_iter().collect()
     }
 
     pub(crate) fn finding(&self, text: usize) -> Option<&Finding> {

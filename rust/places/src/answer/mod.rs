@@ -1,6 +1,7 @@
 //! What the linker says of each text and mention.
 
 mod links;
+mod masking;
 mod mention;
 mod place;
 pub(crate) mod radius;

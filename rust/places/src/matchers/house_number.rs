@@ -1,14 +1,17 @@
-//! Whatever number follows an address is a house number.
+//! Whatever number follows an address, or leads a reversed one, is a house number.
 
 use std::ops::Range;
 
 use geoloc_core::text::{Number, is_digit};
 
-use crate::text::script::{Script, digits, is_numeral, small_number, starts_with_any};
+use crate::gazetteer::{Gazetteer, Level};
+use crate::text::Text;
+use crate::text::script::{Script, digits, is_dash, is_numeral, small_number, starts_with_any};
 
 /// The most letters of a 小字 that may stand between a town and the number: 吉倉ヨ234.
 const LONGEST_KOAZA: usize = 8;
 const LONGEST_BUILDING: usize = 24;
+const LONGEST_TOWN: usize = 32;
 /// A number before one of these counts or measures something.
 const UNITS: &[&str] = &[
     "年",
@@ -70,11 +73,8 @@ pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<us
     let koaza = letters(&text[start..], LONGEST_KOAZA);
     let is_town = is_town || text[start..start + koaza].contains(&'字');
     start += koaza;
-    if let Some((_, length)) = small_number(&text[start..])
-        && let Some(chome) =
-            starts_with_any(&text[start + length..], &["丁目", " 丁目", "丁", "地割"])
-    {
-        return after(text, start + length + chome, true);
+    if let Some(length) = chome(&text[start..]) {
+        return after(text, start + length, true);
     }
     let first = *text.get(start).filter(|&&c| is_digit(c))?;
     let span = start..start + Number::read(&text[start..]).length;
@@ -99,6 +99,40 @@ pub(crate) fn further(text: &[char], end: usize) -> Option<Range<usize>> {
     let span = start..start + Number::read(&text[start..]).length;
     let is_quantity = starts_with_any(&text[span.end..], UNITS).is_some();
     (!span.is_empty() && (is_lot || is_room && !is_quantity)).then_some(span)
+}
+
+/// The span of the number at `start`, if a town and then a municipality follow it.
+///
+/// Few towns are listed in Latin letters, so there any name before a comma will do.
+pub(crate) fn leading(text: &Text, gazetteer: &Gazetteer, start: usize) -> Option<Range<usize>> {
+    let chars = &text.folded;
+    let past_comma = |at: usize| starts_with_any(&chars[at..], &[", ", ",", "、"]).map(|n| at + n);
+    let past_break = |at: usize| past_comma(at).or((chars.get(at) == Some(&' ')).then_some(at + 1));
+    let names = |at: usize, level: Level| {
+        text.hits_at(at).iter().filter(move |hit| gazetteer.profile(hit.name).has(level))
+    };
+    let is_municipality = |at: usize| {
+        names(at, Level::Municipality).chain(names(at, Level::Ward)).any(|hit| hit.length > 1)
+    };
+    let is_joined = |at: usize| chars[at].is_ascii_digit() || is_dash(chars.get(at));
+    let end = (start..chars.len()).take(LONGEST_TOWN).take_while(|&at| is_joined(at)).last()? + 1;
+    let town = past_break(end)?;
+    let is_address = if text.script(town) == Script::Latin {
+        let comma = chars[town..].iter().take(LONGEST_TOWN).position(|&c| c == ',')?;
+        past_comma(town + comma).is_some_and(is_municipality)
+    } else {
+        let past_chome = |end: usize| end + chome(&chars[end..]).unwrap_or(0);
+        let mut ends = names(town, Level::Town).filter_map(|hit| past_break(past_chome(hit.end())));
+        ends.any(is_municipality)
+    };
+    let is_time_or_date = matches!(chars[..start].last(), Some(':' | '/' | '.'));
+    (is_address && !is_time_or_date).then_some(start..end)
+}
+
+/// The length of the 2丁目 or the like that a text starts with.
+fn chome(text: &[char]) -> Option<usize> {
+    let (_, length) = small_number(text)?;
+    Some(length + starts_with_any(&text[length..], &["丁目", " 丁目", "丁", "地割"])?)
 }
 
 /// The length of the name of a 小字 or a building that a text starts with.

@@ -62,6 +62,15 @@ impl Verdict {
         self.best().filter(|best| !best.is_namesake).map(|best| best.meaning.entity)
     }
 
+    /// Replaces the guess of whether the writer is there, given the `region` that they are in.
+    pub fn settle_on_site(&mut self, region: Option<Outcome>) {
+        // A writer outside every region may still be at a place that is outside them too.
+        if region.is_some() || !self.shares.is_empty() {
+            let there = self.shares.iter().find(|&&(own, _)| Some(own) == region);
+            self.context.on_site = there.map_or(0.0, |&(_, share)| share);
+        }
+    }
+
     /// Places an unlisted name that its own letters do not place beside `other`.
     fn lean_on(&mut self, other: Choice) {
         if self.choices.is_empty() && self.name_type == NameType::Place {
