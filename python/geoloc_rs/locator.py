@@ -54,7 +54,7 @@ class Locator(ClassifierMixin, TextEstimator):
     Args:
         regions: A `RegionSet`, a file of regions, or each prefecture's group; by default the
             prefectures.
-        gazetteer: The path of your own names or gazetteer file, or a `Gazetteer` to use alone.
+        gazetteer: The paths of your own names or gazetteer files, or a `Gazetteer` to use alone.
         near: The regions, areas or municipalities that you expect.
         features: Which of "char", "word" and "space" to learn from; by default "char".
         transformer: An `EntityTransformer` to train as one more source of evidence.

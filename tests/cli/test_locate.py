@@ -54,6 +54,14 @@ def test_a_gazetteer_adds_names_or_stands_alone(run, write, model):
     assert run("locate", "ぽんぽこ広場なう", *own, "--gazetteer-only").json["region"] == "高知県"
 
 
+def test_every_gazetteer_that_is_given_counts(run, write):
+    write("a.csv", "name,prefecture", "ぽんぽこ広場,高知県", "こんこん広場,高知県")
+    write("b.csv", "name,prefecture", "こんこん広場,秋田県")
+    both = "--json", "--gazetteer", "a.csv", "--gazetteer", "b.csv"
+    assert run("locate", "ぽんぽこ広場なう", *both).json["region"] == "高知県"
+    assert run("locate", "こんこん広場なう", *both).json["region"] == "秋田県"
+
+
 def test_a_model_gives_reasons(run, model):
     _, out, _ = run("locate", "ほんまにあかん", "-m", model)
     assert "region        大阪府" in out

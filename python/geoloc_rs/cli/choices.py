@@ -18,7 +18,7 @@ class LocatorOptions:
     model: str | None = None
     regions: str | None = None
     name_property: str | None = None
-    gazetteer: str | None = None
+    gazetteer: Sequence[str] = ()
     gazetteer_only: bool = False
     near: Sequence[str] = ()
     decision: str | None = None
@@ -30,7 +30,7 @@ class LocatorOptions:
             raise ValueError("a model keeps the regions it was trained on, so leave out --regions")
         if self.name_property is not None and self.regions is None:
             raise ValueError("--name-property needs --regions FILE")
-        if self.gazetteer_only and self.gazetteer is None:
+        if self.gazetteer_only and not self.gazetteer:
             raise ValueError("--gazetteer-only needs --gazetteer FILE")
         check_decision(self.decision or "likeliest", self.threshold or 0)
         if self.n_jobs == 0:
@@ -39,7 +39,7 @@ class LocatorOptions:
     @property
     def files(self) -> list[str]:
         """The files that are read, and so must not be written."""
-        return [path for path in (self.model, self.regions, self.gazetteer) if path is not None]
+        return [path for path in (self.model, self.regions, *self.gazetteer) if path is not None]
 
     def region_set(self) -> RegionSet | None:
         """The regions, or None for the prefectures."""
@@ -49,7 +49,7 @@ class LocatorOptions:
         """The names to add, or to use alone."""
         if self.gazetteer_only:
             return as_gazetteer(self.gazetteer, Gazetteer.from_entities([]))
-        return self.gazetteer
+        return self.gazetteer or None
 
     def predictor(self) -> Predictor:
         """The model, or else the built-in locator, ready to answer."""

@@ -89,7 +89,10 @@ model = click.option(
 )
 gazetteer = _all(
     click.option(
-        "--gazetteer", metavar="FILE", help="More place names: a table, or a gazetteer file."
+        "--gazetteer",
+        metavar="FILE",
+        multiple=True,
+        help="More place names: a table, or a gazetteer file.",
     ),
     click.option("--gazetteer-only", is_flag=True, help="Know no names but those of --gazetteer."),
 )

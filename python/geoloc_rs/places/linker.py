@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +26,7 @@ from geoloc_rs.support.arrays import Doubles, Floats, Mask
 from geoloc_rs.support.columns import Texts, as_texts
 from geoloc_rs.support.resources import threads
 
-Knowledge = Gazetteer | StrPath | None
+Knowledge = Gazetteer | StrPath | Sequence[StrPath] | None
 
 
 class Linker:
@@ -34,7 +34,7 @@ class Linker:
 
     Args:
         gazetteer: A `Gazetteer` to use alone, or the path of a gazetteer file or a table of names
-            to add to the built-in one. A table's names override built-in ones.
+            to add to the built-in one, or a list of paths. A table's names override earlier ones.
         regions: The regions to answer with; by default the prefectures.
         near: The regions, areas such as 関東, or municipalities that the user expects. They settle
             shared names.
@@ -83,8 +83,8 @@ class Linker:
         """
         texts = as_texts(texts)
         sent = None if geotags is None else Geotags(geotags, self.regions)
-        found = self.core.link(texts, sent and (sent.points, sent.positions), threads(n_jobs))
-        return Links(self, texts, sent, found)
+        points = None if sent is None else (sent.points, sent.positions)
+        return Links(self, texts, sent, self.core.link(texts, points, threads(n_jobs)))
 
     def mentions(self, texts: Texts) -> list[list[Mention]]:
         """Find and link the place names of a batch.
@@ -220,15 +220,19 @@ def linker_for(
 
 
 def as_gazetteer(source: Knowledge, base: Gazetteer | None = None) -> Gazetteer:
-    """A gazetteer as it is, or a file added to `base`, by default the built-in one."""
+    """A gazetteer as it is, or files added to `base`, by default the built-in one."""
     if isinstance(source, Gazetteer):
         return source
     base = Gazetteer.builtin() if base is None else base
     if source is None:
         return base
-    status = os.stat(source)  # noqa: PTH116 (a Path would take longer than locating a text)
-    stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return _merged(base, os.fspath(source), stamp)
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    return _merged(base, tuple((os.fspath(path), _stamp(path)) for path in paths))
+
+
+def _stamp(path: StrPath) -> tuple[int, ...]:
+    status = os.stat(path)  # noqa: PTH116 (a Path would take longer than locating a text)
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @cache
@@ -242,10 +246,14 @@ def _shared(gazetteer: Gazetteer, regions: RegionSet, near: tuple[str, ...]) -> 
 
 
 @lru_cache(maxsize=2)
-def _merged(base: Gazetteer, path: str, _stamp: tuple[int, ...]) -> Gazetteer:
+def _merged(base: Gazetteer, files: tuple[tuple[str, tuple[int, ...]], ...]) -> Gazetteer:
+    return reduce(Gazetteer.merged, (_read(path) for path, _ in files), base)
+
+
+def _read(path: str) -> Gazetteer:
     if archive.is_archive(path):
-        return base.merged(Gazetteer.load(path))
+        return Gazetteer.load(path)
     # Reading a table takes Polars.
     from geoloc_rs.places.name_table import read_places
 
-    return base.merged(read_places(path))
+    return read_places(path)
