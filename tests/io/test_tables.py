@@ -168,7 +168,7 @@ def test_json_types_do_not_depend_on_batches(save, monkeypatch, batch, values, e
         ("a.json", '{"text": {"0": "札幌"}}', "one nested document"),
         ("a.jsonl", '{"a": 1, "b":' + "[" * 9999 + "]" * 9999 + "}", "nested too deeply"),
         ("a.jsonl", json_lines({str(n): n} for n in range(2001)), "2,000 different keys"),
-        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], "a.csv.gz is damaged"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "a.csv.gz is damaged"),
         ("a.xlsx", SAVED["book.xlsx"][:-99], "a.xlsx is damaged"),
         ("a.parquet", SAVED["table[1].parquet"][:-9], "a.parquet is damaged"),
         ("a.xlsx", "<html>", "is not a .xlsx file"),

@@ -12,6 +12,8 @@ FILLER = ["今日は", "雨が", "ごはん", "ねむい", "電車で", "仕事"
 def client():
     distributed = pytest.importorskip("distributed")
     with (
+        # Otherwise the timer of one test's lost worker may close the one that the next test kills.
+        pytest.importorskip("dask").config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
