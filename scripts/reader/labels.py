@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from geoloc_rs.evidence.profiles import HEADING
 from geoloc_rs.places.gazetteer import Gazetteer
 from geoloc_rs.places.name_table import BuiltinPlaces
 from geoloc_rs.regions import codes
@@ -90,7 +91,7 @@ def written() -> Iterator[Marked]:
     for path in sorted(READING.glob("written/*.txt")):
         for line in path.read_text("utf-8").splitlines():
             setting, markup = line.replace("¶", "\n").split("\t", 1)
-            text, marks = "", []
+            text, marks = HEADING if path.stem == "profiles" else "", []
             for plain, surface, fields in _pieces(markup):
                 text += plain + surface
                 if surface:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -16,6 +15,8 @@ from geoloc_rs.support.arrays import Floats
 # The odds that an author lives at a place, by its role in their profile. No corpus of profiles
 # with known homes was at hand, so these are not fitted. Any other role says nothing.
 _ODDS = {"home": 30.0, "here": 1.0, "other": 0.3, "origin": 0.3}
+# The reader learned profiles under this heading, where a name alone is a home.
+HEADING = "プロフィール・じこしょうかい: "
 _BETWEEN_PHRASES = re.compile(r"[\n/／|｜]")
 _ARROW = re.compile(r"\s*([-=]?[>＞]|[→⇒⇨☞▶▷➔-➾])\ufe0e?\ufe0f?\s*")
 
@@ -23,32 +24,17 @@ _ARROW = re.compile(r"\s*([-=]?[>＞]|[→⇒⇨☞▶▷➔-➾])\ufe0e?\ufe0f?
 def places_in(profiles: list[str], linker: Linker) -> list[list[Mention]]:
     """The places in each profile, with their roles.
 
-    A phrase of names alone, such as 横浜 or 福岡→東京, is read as if it went on to say 在住.
-
     Example:
         >>> [(each.surface, each.role) for each in places_in(["福岡→東京"], Linker())[0]]
-        [('福岡', 'from'), ('東京', 'home')]
+        [('福岡', 'origin'), ('東京', 'home')]
     """
     plain = (_ARROW.sub("→", profile) for profile in profiles)
     split = [list(map(str.strip, _BETWEEN_PHRASES.split(profile))) for profile in plain]
     phrases = list({phrase for own in split for phrase in own})
-    as_written = linker.mentions(phrases)
-    as_homes = linker.mentions([f"{phrase}在住" for phrase in phrases])
-    for mention in chain.from_iterable(as_homes):
-        if mention.role == "here":  # In "Tokyo, Japan" only the last name stands before 在住.
-            mention.role = "home"
-    read = {
-        phrase: homes if _is_names_alone(phrase, homes) else written
-        for phrase, written, homes in zip(phrases, as_written, as_homes, strict=True)
-    }
+    read = dict(zip(phrases, linker.mentions([HEADING + each for each in phrases]), strict=True))
     return [
         [each for phrase in own for each in read[phrase] if each.type == "place"] for own in split
     ]
-
-
-def _is_names_alone(phrase: str, mentions: list[Mention]) -> bool:
-    named = {at for mention in mentions for at in range(mention.start, mention.end)}
-    return all(at in named for at, character in enumerate(phrase) if character.isalpha())
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
 )
 # A profile's place counts as one region if this much of it lies there.
 _CLEAR_SHARE = 0.8
-_NOT_A_HOME = "origin", "from", "visited"
+_AT_HOME = "home", "here"
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ def labels_from_profiles(
 
 
 def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
-    mentions = [each for each in mentions if each.country and each.role not in _NOT_A_HOME]
+    mentions = [each for each in mentions if each.country and each.role in _AT_HOME]
     # Japan as a whole narrows nothing, but a place abroad is one more home.
     mentions = [mention for mention in mentions if mention.regions or mention.country != "JP"]
     if not mentions:
