@@ -238,3 +238,20 @@ def test_the_page_and_the_map_expect_the_same_counts(run, posts, model, write):
     on_page = np.frombuffer(base64.b64decode(page_data()["shares"]), np.uint8).reshape(-1, 47)
     assert on_page.sum(axis=0) / 255 == pytest.approx(on_map, abs=0.06)
     assert sum(on_map) > sum(map(bool, answered)) + 1
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["輪島市河井町{}", "港区芝3丁目{}", "七尾市和倉町{}にいます", "助けて 珠洲市宝立町鵜飼{}"],
+)
+@pytest.mark.parametrize(
+    "number", ["ハ-87-6", "イ-87", "、87-6", "（87）", "：87-6", " No.87", "で、番地は87", "87〜6"]
+)
+def test_a_house_number_that_is_set_off_from_its_town_is_masked(address, number):
+    (shown,) = masked([address.format(number)])
+    assert not set("876") & set(shown)
+
+
+@pytest.mark.parametrize("rest", ["で3人", "、10時から", "で震度6", "は1/3から断水"])
+def test_a_count_or_a_time_after_a_town_stays(rest):
+    assert masked([f"輪島市河井町{rest}"]) == [f"輪島市河井町{rest}"]

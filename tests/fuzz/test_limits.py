@@ -56,6 +56,8 @@ JOBS = {
         "1.0",
     ),
     "run of numerals": ("locate('港区芝' + '二' * 2_000_000).status", "'(located|unknown)'"),
+    "run of 丁目": ("locate('港区芝' + '一丁目' * 80_000).status", "'(located|unknown)'"),
+    "run of 番": ("locate('港区芝' + '一番' * 200_000).status", "'(located|unknown)'"),
     "long text": ("locate('a' * 100_000_001)", "ValueError: .*limit"),
 }
 

@@ -12,6 +12,9 @@ use crate::text::script::{Script, digits, is_dash, is_numeral, small_number, sta
 const LONGEST_KOAZA: usize = 8;
 const LONGEST_BUILDING: usize = 24;
 const LONGEST_TOWN: usize = 32;
+const LONGEST_NUMBER: usize = 64;
+/// The most characters that may stand between a town and a number that is set off from it.
+const LONGEST_GAP: usize = 12;
 /// A number before one of these counts or measures something.
 const UNITS: &[&str] = &[
     "年",
@@ -69,34 +72,57 @@ pub(crate) fn after(text: &[char], end: usize, is_town: bool) -> Option<Range<us
     if !text[end..].iter().take(LONGEST_KOAZA + 2).any(|&c| is_digit(c)) {
         return None;
     }
-    let mut start = end + starts_with_any(&text[end..], &[" ", "ノ", "-"]).unwrap_or(0);
-    let koaza = letters(&text[start..], LONGEST_KOAZA);
-    let is_town = is_town || text[start..start + koaza].contains(&'字');
-    start += koaza;
-    if let Some(length) = chome(&text[start..]) {
-        return after(text, start + length, true);
+    let koaza_after = |end: usize| {
+        let start = end + starts_with_any(&text[end..], &[" ", "ノ", "-"]).unwrap_or(0);
+        start..start + letters(&text[start..], LONGEST_KOAZA)
+    };
+    let mut koaza = koaza_after(end);
+    let mut is_town = is_town || text[koaza.clone()].contains(&'字');
+    if let Some(length) = chome(&text[koaza.end..]) {
+        (koaza, is_town) = (koaza_after(koaza.end + length), true);
     }
-    let first = *text.get(start).filter(|&&c| is_digit(c))?;
-    let span = start..start + Number::read(&text[start..]).length;
+    let first = *text.get(koaza.end).filter(|&&c| is_digit(c))?;
+    let span = number_at(text, koaza.end);
     let rest = &text[span.end..];
     let has_parts = text[span.clone()].iter().any(|&c| !is_digit(c) && c != '.');
     let is_marked = has_parts || matches!(rest.first(), Some('番' | '号'));
     let starts_word =
         is_numeral(first) && rest.first().is_some_and(|c| Script::of(*c) != Script::Mark);
     let is_quantity = starts_with_any(rest, UNITS).is_some() && !(has_parts && is_town);
-    let is_plain_house = (is_town || (koaza == 0 && first.is_ascii_digit())) && !starts_word;
+    let is_plain_house = (is_town || (koaza.is_empty() && first.is_ascii_digit())) && !starts_word;
     ((is_marked || is_plain_house) && !is_quantity).then_some(span)
+}
+
+/// The first number soon after a town, if it may be a house's: 河井町(23), 河井町で、番地は23-15.
+///
+/// It is too doubtful to give a point, but not to be masked.
+pub(crate) fn set_off(text: &[char], end: usize) -> Option<Range<usize>> {
+    let end = end + chome(&text[end..]).unwrap_or(0);
+    let length = text[end..].iter().take(LONGEST_GAP).position(char::is_ascii_digit)?;
+    let (gap, span) = (&text[end..end + length], number_at(text, end + length));
+    let has_parts = text[span.clone()].iter().any(|c| is_dash(Some(c)));
+    let is_labelled = gap.windows(2).any(|pair| matches!(pair, ['番', '地'] | ['n', 'o']));
+    let is_joined = gap.iter().all(|&c| Script::of(c) == Script::Mark) || is_dash(gap.last());
+    let is_quantity = starts_with_any(&text[span.end..], UNITS).is_some();
+    (has_parts || (is_labelled || is_joined) && !is_quantity).then_some(span)
+}
+
+fn number_at(text: &[char], start: usize) -> Range<usize> {
+    start..start + Number::read(&text[start..text.len().min(start + LONGEST_NUMBER)]).length
 }
 
 /// The number that may follow a house number which ends at `end`: the 12 of 3字12, or a room's.
 pub(crate) fn further(text: &[char], end: usize) -> Option<Range<usize>> {
+    if let ['〜' | '~', '0'..='9', ..] = text[end..] {
+        return Some(number_at(text, end + 1));
+    }
     let mut start =
         end + starts_with_any(&text[end..], &["番地 ", "番地", "号 ", "号", " "]).unwrap_or(0);
     let building = letters(&text[start..], LONGEST_BUILDING);
     let is_lot = text[start..start + building] == ['字'];
     start += building + usize::from(text.get(start + building) == Some(&' '));
     let is_room = (3..=4).contains(&digits(&text[start..]));
-    let span = start..start + Number::read(&text[start..]).length;
+    let span = number_at(text, start);
     let is_quantity = starts_with_any(&text[span.end..], UNITS).is_some();
     (!span.is_empty() && (is_lot || is_room && !is_quantity)).then_some(span)
 }
