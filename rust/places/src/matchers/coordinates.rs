@@ -19,7 +19,7 @@ const ABROAD_KM: f32 = 60.0;
 const BARE_DECIMALS: i32 = 3;
 
 /// What a link to a map holds, and how far before its coordinates.
-const MAP_LINKS: &[&str] = &["map", "earth", "geo:", "ll="];
+const MAP_LINKS: &[&str] = &["map", "earth", "geo:", "ll=", "lat="];
 const LONGEST_LINK: usize = 400;
 
 /// Two angles, and what stands between them. NFKC has made ″ into ′′, and ˚ and ゜ into a space and a ring.
@@ -49,16 +49,30 @@ pub(super) struct Coordinates;
 
 impl Matcher for Coordinates {
     fn find(&self, text: &Text, gazetteer: &Gazetteer, matches: &mut Matches) {
-        let plain = text.numbers.iter().map(|&start| text.folded.split_at(start));
-        let links = &text.with_contacts;
-        let is_hidden = |&at: &usize| links[at].is_ascii_digit() && text.folded[at] == ' ';
-        let linked =
-            (1..links.len()).filter(is_hidden).filter(|&at| !links[at - 1].is_ascii_digit());
-        let linked = linked.map(|at| links.split_at(at)).filter(|(before, _)| is_map_link(before));
-        for (before, rest) in plain.chain(linked) {
-            read(gazetteer, before, rest).into_iter().for_each(|pair| matches.add_whole(pair));
-        }
+        let splits = text.numbers.iter().map(|&start| text.folded.split_at(start));
+        let plain = splits.filter_map(|(before, rest)| read(gazetteer, before, rest));
+        plain.chain(in_links(text, gazetteer)).for_each(|pair| matches.add_whole(pair));
     }
+}
+
+/// The pins of links to maps, or the middle of the view of a link that has no pin.
+fn in_links(text: &Text, gazetteer: &Gazetteer) -> Vec<Match> {
+    let links = &text.with_contacts;
+    let is_hidden = |&at: &usize| links[at].is_ascii_digit() && text.folded[at] == ' ';
+    let starts = (1..links.len()).filter(is_hidden).filter(|&at| !links[at - 1].is_ascii_digit());
+    let splits = starts.map(|at| links.split_at(at)).filter(|(before, _)| is_map_link(before));
+    let pairs: Vec<_> = splits.filter_map(|(before, rest)| read(gazetteer, before, rest)).collect();
+
+    let is_one_link = |a: &Match, b: &Match| {
+        links.get(a.span.end..b.span.start).is_none_or(|gap| !gap.contains(&' '))
+    };
+    // A view is written /@35.1,139.2 or #map=9/35.1/139.2.
+    let is_pin = |pair: &Match| !matches!(links[..pair.span.start], [.., '@' | '/']);
+    let kept = pairs.chunk_by(is_one_link).flat_map(|link| {
+        let has_pin = link.iter().any(is_pin);
+        link.iter().filter(move |pair| is_pin(pair) || !has_pin)
+    });
+    kept.cloned().collect()
 }
 
 /// Whether a text ends inside a link to a map.
@@ -153,9 +167,12 @@ mod tests {
             "35˚ 00’ 36’’N 135˚ 46’ 12’’E",
             "https://maps.example.com/?q=35.0100%2C135.7700",
             "https://example.com/map#15/35.0100/135.7700/",
+            "https://example.com/maps/place/X/@35.0000,135.7600,12z/data=!3d35.0100!4d135.7700",
+            "https://example.com/?mlat=35.0100&mlon=135.7700#map=12/35.0000/135.7600",
         ] {
             let found = matches(&gazetteer(), &Coordinates, text);
-            let point = found.first().expect(text).meanings[0].point;
+            assert_eq!(found.len(), 1, "{text}");
+            let point = found[0].meanings[0].point;
             assert!((point.lat - 35.01).abs() + (point.lon - 135.77).abs() < 1e-3, "{text}");
         }
     }
