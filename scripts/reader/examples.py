@@ -20,19 +20,26 @@ from reader.swaps import Swapper
 
 Example = dict[str, Any]
 
+
+def known_writer(worth: float) -> dict[str, float]:
+    """The worth of a text that tells where its writer is, where others' roles only suggest it."""
+    return {"on_site": worth, "whereabouts": worth}
+
+
 # How much a marked text counts for each model. The places of `visitors` and `sightings` lie in one
 # prefecture, as those of `near` do, so in full they would make obscure meanings look likely.
 WORTH = {
     "reports": {"spans": 1, "meanings": 1, "roles": 2},
     "chats": {"spans": 1, "meanings": 1, "roles": 1, "setting": 0.5},
-    "news": {"spans": 1, "meanings": 1, "roles": 0.2, "on_site": 0.3, "setting": 1},
-    "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.1, "setting": 0.3},
+    "news": {"spans": 1, "meanings": 1, "roles": 0.2, "setting": 1} | known_writer(0.2),
+    "visitors": {"spans": 1, "meanings": 0.3, "roles": 1, "on_site": 0.03, "setting": 0.3},
     "sightings": {"spans": 0.7, "meanings": 0.5, "roles": 0.1, "setting": 0.3},
     "monuments": {"spans": 1, "meanings": 1, "roles": 0.1},
     "buildings": {"spans": 1, "meanings": 1, "roles": 0.1},
     "foundations": {"spans": 1, "meanings": 1, "roles": 0.1},
     "watchers": {"spans": 1, "meanings": 1, "roles": 0.3},
-    "written": {"spans": 1, "meanings": 0.7, "roles": 0.6, "on_site": 0.3, "setting": 1},
+    "written": {"spans": 1, "meanings": 0.7, "roles": 0.6, "on_site": 0.1, "setting": 1},
+    "questions": {"spans": 1, "meanings": 0.7, "roles": 1, "on_site": 0.6, "setting": 1},
     "public": {"spans": 0.4},
     "swapped": {"spans": 0.4},
 }
@@ -80,7 +87,9 @@ def examples(data: Path, gazetteer: Gazetteer, parts: tuple[str, ...]) -> Iterat
     held_out = {id(each.record) for part in unseen for each in labels.real(data, part)}
     own = [each for part in parts for each in labels.real(data, part)] + list(labels.written())
     public, swapper = list(labels.public(data)), Swapper(gazetteer)
-    yield from (_marked(each, WORTH[each.genre]) for each in own)
+    for each in own:
+        is_question = each.record.get("file") == "questions"
+        yield _marked(each, WORTH["questions" if is_question else each.genre])
     yield from (_marked(each, WORTH["public"]) for each in public)
     for each in swapper.swapped(own + own + public):
         yield _marked(each, WORTH["swapped"])
@@ -103,7 +112,17 @@ def _marked(marked: Marked, worth: dict[str, float]) -> Example:
     is_there = is_at_event or any(mark.role not in ELSEWHERE for mark in places)
     is_set = marked.setting not in (None, "JP") and is_there
     setting = _setting(marked.setting) if is_set else "nowhere"
+    if is_there and _is_in_an_area(marked, places):
+        setting = "named"
     return {"text": marked.text, "marks": marks, "setting": setting, "worth": worth}
+
+
+def _is_in_an_area(marked: Marked, places: list[Mark]) -> bool:
+    """Whether a text is set in 東北 or the like, so that its label could name no prefecture."""
+    names = {(marked.text[mark.start : mark.end], mark.place) for mark in places}
+    is_one_area = len(names) == 1 and all(code == "JP" and name != "日本" for name, code in names)
+    is_writer_there = any(mark.role in ("here", "home", "visited") for mark in places)
+    return is_one_area and (marked.setting == "JP" or (marked.setting is None and is_writer_there))
 
 
 def _mark(mark: Mark, marked: Marked) -> dict[str, Any]:
@@ -140,12 +159,12 @@ def _by_their_labels(data: Path, held_out: set[int]) -> Iterator[Example]:
             code = code_of(row["label"])
             example = {"text": row["text"], "setting": _setting(code), "worth": {"setting": worth}}
             if name == "reports":
-                example |= {"writer": int(code), "worth": {"setting": worth, "on_site": 6}}
+                example |= {"writer": int(code), "worth": {"setting": worth} | known_writer(6)}
             yield example
     for row in _rows(data, "chats/all", held_out):
         if is_studied(row["author"]):
             writer = int(code_of(row["label"]))
-            yield {"text": row["text"], "writer": writer, "worth": {"on_site": 0.03}}
+            yield {"text": row["text"], "writer": writer, "worth": known_writer(0.15)}
 
 
 def _unmarked(data: Path, held_out: set[int]) -> Iterator[Example]:

@@ -16,6 +16,7 @@ SCHEDULES = {
     "meanings": {"epochs": 12, "rate": 0.15, "dropout": 0, "decay": 0.0002},
     "roles": {"epochs": 20, "rate": 0.15, "dropout": 0.25, "decay": 0.0005},
     "settings": {"epochs": 8, "rate": 0.045, "dropout": 0.4, "decay": 0.006},
+    "whereabouts": {"epochs": 10, "rate": 0.3, "dropout": 0, "decay": 0},
 }
 # The corpora about all of Japan. The others would make their own corner of it look well known.
 NATIONWIDE = ("news/all", "chats/all", "watchers/train", "foundations/train", "buildings/train")

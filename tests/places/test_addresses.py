@@ -249,3 +249,22 @@ def test_mentions_of_any_jumble_are_apart_and_in_the_text(text):
     for mention in gl.locate(text).mentions:
         assert end <= mention.start < mention.end
         assert text[mention.start : (end := mention.end)] == mention.surface
+
+
+@pytest.mark.parametrize("text", ["九州に来た", "東北にいます", "国道4号を走っています"])
+def test_the_radius_of_a_wide_place_reaches_beyond_one_prefecture(text):
+    where = gl.locate(text)
+    (mention,) = where.mentions
+    assert where.precision == mention.precision == "region"
+    assert where.radius_km >= mention.radius_km > 120
+
+
+@pytest.mark.parametrize("distance", ["20キロ", "二十キロ", "２０ｋｍ", "約20,000m"])
+def test_an_offset_moves_the_point(distance):
+    station, moved = gl.locate(["帯広駅でクマ", f"帯広駅から北へ{distance}でクマ"])
+    assert (moved.lat - station.lat, moved.lon) == pytest.approx((0.18, station.lon), abs=0.005)
+    assert moved.radius_km > 5
+
+
+def test_a_distance_offshore_widens_the_radius():
+    assert gl.locate("銚子の沖合40キロで漁船が転覆").mentions[0].radius_km > 40

@@ -112,6 +112,26 @@ def test_a_shelter_is_found_after_its_municipality(encoding):
     assert (where.ward, where.mentions[-1].external_ids) == ("厚別区", {"gsi": "E8"})
 
 
+def test_a_common_name_is_found_once_its_municipality_is_known():
+    locate = locating(write("list.csv", HEADER, *SHELTERS))
+    for text in "中央公民館（小松市）", "小松市で断水。中央公民館に避難した":
+        assert point(locate(text)) == (36.41, 136.45)
+    for text in (
+        "中央公民館に避難",
+        "輪島市で断水。中央公民館に避難",
+        "金沢市と小松市。中央公民館へ",
+    ):
+        assert not any(mention.external_ids for mention in locate(text).mentions)
+    expected = gl.locate("中央公民館に避難", near="金沢市", gazetteer="built")
+    assert point(expected) == (36.51, 136.61)
+
+
+def test_a_table_of_mentions_joins_back_to_the_list():
+    locate = locating(write("list.csv", HEADER, *SHELTERS))
+    found = locate(["小松市の中央公民館", "兼六園にいます"]).mentions_frame()
+    assert found["external_ids"].to_list() == [None, "gsi=E2", "gsi=E7"]
+
+
 def test_a_list_replaces_nothing_and_makes_no_place_of_a_word():
     locate = locating(write("list.csv", HEADER, *SHELTERS))
     for text in (

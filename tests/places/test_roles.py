@@ -85,3 +85,18 @@ def test_a_house_number_does_not_hide_the_verb():
 def test_whoever_is_there_is_likelier_on_site_than_whoever_worries():
     there, afar = gl.locate(["いま釧路駅にいます", "釧路の親戚と連絡が取れず心配です"])
     assert there.on_site > 0.8 > 0.5 > afar.on_site
+
+
+def test_names_of_one_region_agree_on_whether_the_writer_is_there():
+    sendai, miyagi, tokyo = gl.locate("仙台にいます。宮城は停電。東京の家族が心配").mentions
+    assert sendai.on_site == pytest.approx(miyagi.on_site)
+    assert miyagi.on_site > 0.8 > 0.2 > tokyo.on_site
+
+
+@pytest.mark.parametrize("place", ["札幌", "奈良県", "那覇市"])
+@pytest.mark.parametrize(
+    "question", ["{}に住んでいるんですか？", "{}にお住まいですか？", "ご自宅は{}なんですか"]
+)
+def test_a_question_is_not_a_home(place, question):
+    (mention,) = gl.locate(question.format(place)).mentions
+    assert mention.role == "other"

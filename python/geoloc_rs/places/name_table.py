@@ -31,7 +31,9 @@ COLUMNS = {
     "replaces": ("replaces",),
 }
 # A further column of ids is called wikidata, or ends as shelter_id and 施設コード do, but not paid.
-_EXTERNAL_ID = re.compile(r"(wikidata|abr|osm)|([^=|]+?)[ _-]?(?:(?<![a-z])(?:id|code)|コード)")
+_EXTERNAL_ID = re.compile(
+    r"(wikidata|abr|osm|gsi|overture)|([^=|]+?)[ _-]?(?:(?<![a-z])(?:id|code)|コード)"
+)
 _TOTALS = {"合計", "小計", "総計", "計", "total", "subtotal"}
 # A user who lists a name means it.
 _USERS_PROMINENCE = 5.0

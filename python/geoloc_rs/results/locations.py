@@ -40,7 +40,7 @@ _MENTION_COLUMNS = [
     name
     for name in {**dict.fromkeys(_FIRST_OF_MENTIONS), **column_types(Mention)}
     if name != "entity"
-]
+] + ["external_ids"]
 _AUTHOR_COLUMNS = "status", "region", "probability", "runner_up", "runner_up_probability", "country"
 _TYPES: dict[str, type] = (
     {"row": int, "texts": int} | column_types(Location) | column_types(Mention)
@@ -179,7 +179,10 @@ class Locations(Sequence[Location]):
     def mention_columns(self) -> dict[str, list[Any]]:
         """`mentions_frame` as a list for each column, with no need for a data frame library."""
         fields = ["entity" if name == "name" else name for name in _MENTION_COLUMNS]
-        return dict(zip(_MENTION_COLUMNS, self.fields_of_mentions(fields).values(), strict=True))
+        columns = dict(zip(_MENTION_COLUMNS, self.fields_of_mentions(fields).values(), strict=True))
+        ids = columns["external_ids"]
+        columns["external_ids"] = ["|".join(map("=".join, own.items())) or None for own in ids]
+        return columns
 
     def fields_of_mentions(self, fields: list[str]) -> dict[str, list[Any]]:
         """A list for each of some fields of the mentions. One of them must be `row`."""

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::answer::Finding;
 use crate::gazetteer::{Level, Point, Site};
 use crate::linker::{Geotag, Linker};
-use crate::matchers::{Match, Matches, NO_NAME, Source, house_number, offset};
+use crate::matchers::{Match, Matches, NO_NAME, Source, facility, house_number, offset};
 use crate::posterior::anchor;
 use crate::posterior::municipality::Vote;
 use crate::posterior::senses::{Senses, is_ruled_out};
@@ -52,6 +52,8 @@ impl Worker {
             let contexts =
                 self.reader.read(&linker.weights.contexts, &self.masked, &self.spans, subjects);
             self.setting.infer(&linker.regions, contexts.iter().map(|context| context.setting));
+            self.reader
+                .place_the_writer(&linker.weights.contexts, (&self.setting, &linker.regions));
             self.conclude(linker, &mut finding);
         }
         if let Some(geotag) = geotag {
@@ -77,7 +79,8 @@ impl Worker {
             return;
         }
         senses.read(linker, text, spans, geotag);
-        if apply_local_corrections(linker, spans, senses) {
+        let has_facilities = identify_facilities(linker, spans, senses);
+        if apply_local_corrections(linker, spans, senses) || has_facilities {
             senses.read(linker, text, spans, geotag);
         }
         self.masked.read(text, spans);
@@ -147,6 +150,7 @@ impl Worker {
                 _ => return None,
             };
             house_number::after(&text.folded, found.span.end, is_town)
+                .or_else(|| is_town.then(|| house_number::set_off(&text.folded, found.span.end))?)
         };
         let with_further = |first: Range<usize>| {
             let further = house_number::further(&text.folded, first.end);
@@ -161,6 +165,30 @@ impl Worker {
     fn is_tagged(&self, found: &Match) -> bool {
         self.spans.binary_search_by_key(&found.span.end, |span| span.found.span.end).is_ok()
     }
+}
+
+/// Links unlisted names to the facilities of the municipalities in view. Says if any was linked.
+fn identify_facilities(linker: &Linker, spans: &mut [Span], senses: &Senses) -> bool {
+    let may_be_listed = |span: &Span| !span.found.source.is_listed() && span.found.name != NO_NAME;
+    if !spans.iter().any(may_be_listed) {
+        return false;
+    }
+    let listed = (0..spans.len()).filter(|&at| spans[at].found.source.is_listed());
+    let sure = listed.flat_map(|at| {
+        let chance = spans[at].chance;
+        senses.of(at).iter().filter(move |sense| chance * sense.probability > 0.5)
+    });
+    let mut named: Vec<u16> = sure.map(|sense| sense.municipality).filter(|&c| c != 0).collect();
+    named.sort_unstable();
+    named.dedup();
+    let in_view = if named.is_empty() { &linker.regions.near_municipalities } else { &named };
+    let mut has_changed = false;
+    for span in spans.iter_mut().filter(|span| may_be_listed(span)) {
+        if let Some(found) = facility::in_one_of(&linker.gazetteer, &span.found, in_view) {
+            (span.found, span.chance, has_changed) = (found, 1.0, true);
+        }
+    }
+    has_changed
 }
 
 /// Drops the spans that a correction rules out where the text's other names lie. Says if any went.
@@ -206,6 +234,6 @@ fn unjudged(text: &Text, span: &Span, context: Context) -> Verdict {
         relevance: 0.0,
         choices: Vec::new(),
         shares: Vec::new(),
-        offset: offset::read(&text.folded[span.found.span.end..]),
+        offset: offset::after(&text.folded, span.found.span.end),
     }
 }

@@ -3,7 +3,7 @@
 use super::record::{Pairs, Value, record, rounded};
 use crate::gazetteer::{Form, Point, Site};
 use crate::linker::Linker;
-use crate::matchers::Source;
+use crate::matchers::{Source, facility};
 use crate::posterior::candidates::Candidate;
 use crate::posterior::verdict::{Choice, Verdict};
 use crate::reader::Role;
@@ -205,13 +205,17 @@ impl<'a> Mention<'a> {
         self.verdict.choices.iter().filter_map(alternative).collect()
     }
 
-    /// What other databases call it. An imported list adds these to a built-in place of the same id.
+    /// What other databases call it. Imported lists add these to a built-in place.
     pub fn external_ids(&self) -> Pairs<'a, &'a str> {
         let (own, gazetteer) = (self.id(), &self.linker.gazetteer);
         let candidates = self.verdict.choices.iter().map(|choice| &choice.candidate);
         let same = candidates.filter(|candidate| own.is_some() && self.id_of(candidate) == own);
-        let listed =
-            same.flat_map(|c| gazetteer.external_ids(c.meaning.entity, c.meaning.part).split('|'));
+        let row = self.verdict.entity().zip(self.code()).and_then(|(known, municipality)| {
+            facility::row_for(gazetteer, self.verdict.name, known, municipality)
+        });
+        let listed = (row.map(|row| (row, None)).into_iter())
+            .chain(same.map(|candidate| (candidate.meaning.entity, candidate.meaning.part)))
+            .flat_map(|(entity, part)| gazetteer.external_ids(entity, part).split('|'));
         Pairs(listed.filter_map(|pair| pair.split_once('=')).collect())
     }
 

@@ -7,6 +7,8 @@ use crate::gazetteer::{Level, Point};
 use crate::linker::Linker;
 use crate::matchers::{Meaning, Source};
 use crate::posterior::candidates::Candidate;
+use crate::posterior::tally::largest;
+use crate::posterior::verdict::Verdict;
 use crate::regions::Outcome;
 
 /// The most exact place that a text's mentions settle, given its answer.
@@ -43,10 +45,16 @@ impl<'a> Place<'a> {
             let point = linker.point_of(&hall)?;
             Some((point, linker.own_radius(&hall, Source::Name, point)))
         };
+        let at_the_office =
+            || region.map(|at| (linker.regions.list[at].point, linker.region_radius(at)));
+        // An office stands in for a place that may lie far from it: 東北, or one of many 葵町.
+        let widened = |(office, km): (Point, f32)| {
+            let named = settled.and_then(|finding| linker.circle(chief_mention(finding)?));
+            (office, named.map_or(km, |(point, radius)| km.max(office.km_to(point) + radius)))
+        };
         let circle = anchor
             .and_then(|(verdicts, anchor)| linker.circle(&verdicts[anchor.point]))
-            .or_else(at_the_hall)
-            .or_else(|| region.map(|at| (linker.regions.list[at].point, linker.region_radius(at))));
+            .or_else(|| at_the_hall().or_else(at_the_office).map(widened));
         Self {
             linker,
             finding,
@@ -127,4 +135,13 @@ impl<'a> Place<'a> {
         let gazetteer = &self.linker.gazetteer;
         (code != 0).then(|| Some(gazetteer.name(gazetteer.unit(code)?)))?
     }
+}
+
+/// The mention that does most to put a text in its region.
+fn chief_mention(finding: &Finding) -> Option<&Verdict> {
+    let support = finding.verdicts.iter().filter_map(|verdict| {
+        let share = verdict.shares.iter().find(|&&(region, _)| Some(region) == finding.outcome)?.1;
+        Some((verdict, verdict.relevance * share))
+    });
+    largest(support).map(|(verdict, _)| verdict)
 }

@@ -9,10 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use crate::gazetteer::{Gazetteer, Level, Point, Precision};
+use crate::gazetteer::{Gazetteer, Level, Point, Precision, Site};
 use crate::linker::Linker;
 use crate::matchers::Source;
 use crate::posterior::candidates::Candidate;
+use crate::posterior::tally::largest;
 use crate::posterior::verdict::Verdict;
 use crate::regions::PREFECTURES;
 
@@ -27,8 +28,6 @@ const ABROAD_KM: f32 = 600.0;
 /// A radius reaches this share of a name's meanings, or else across Japan.
 const MOST_MEANINGS: f32 = 0.8;
 const JAPAN_KM: f32 = 900.0;
-/// A stated distance is off by up to this share of itself, since compass points are coarse.
-const OFFSET_ERROR: f32 = 0.3;
 
 /// What a point stands for.
 #[derive(Clone, Copy)]
@@ -86,15 +85,15 @@ impl Extents {
 }
 
 impl Linker {
-    /// A candidate's own point, or else that of the municipality or prefecture that holds it.
+    /// A candidate's own point, or else that of the municipality or prefectures that hold it.
     pub(crate) fn point_of(&self, candidate: &Candidate) -> Option<Point> {
         let (gazetteer, meaning) = (&self.gazetteer, candidate.meaning);
         if meaning.point.exists() {
             return Some(meaning.point);
         }
-        let code = gazetteer.unit_code(meaning.entity)?;
-        let hall = gazetteer.unit(code).map(|unit| gazetteer.point(unit)).filter(|p| p.exists());
-        hall.or_else(|| Some(PREFECTURES.get(usize::from(code / 1000).checked_sub(1)?)?.point))
+        let unit = gazetteer.unit_code(meaning.entity).and_then(|code| gazetteer.unit(code));
+        let hall = unit.map(|unit| gazetteer.point(unit)).filter(|point| point.exists());
+        hall.or_else(|| middle_of(gazetteer.sites(meaning.entity)))
     }
 
     /// The basis and the scale of a candidate's point.
@@ -151,11 +150,9 @@ impl Linker {
             belief >= MOST_MEANINGS
         });
         let radius = own.max(enough.map_or(JAPAN_KM, |&(km, _)| km));
-        Some(verdict.offset.map_or((centre, radius), |offset @ [north, east]| {
-            (
-                centre.moved(offset).at_most(Precision::Neighborhood),
-                radius + OFFSET_ERROR * north.hypot(east),
-            )
+        Some(verdict.offset.map_or((centre, radius), |offset| {
+            let moved = centre.moved(offset.north_and_east);
+            (moved.at_most(Precision::Neighborhood), radius + offset.error)
         }))
     }
 
@@ -204,6 +201,14 @@ impl Linker {
         }
         f32::from_bits(bits.load(Relaxed))
     }
+}
+
+/// The office of the prefecture that lies nearest to all of some sites.
+fn middle_of(sites: &[Site]) -> Option<Point> {
+    let office = |site: &Site| PREFECTURES[site.prefecture_index()].point;
+    let farthest =
+        |from: &Site| sites.iter().map(|to| office(from).km_to(office(to))).fold(0.0, f32::max);
+    largest(sites.iter().map(|site| (site, -farthest(site)))).map(|(site, _)| office(site))
 }
 
 /// How far apart the towns around a town lie.

@@ -1,4 +1,4 @@
-//! Fitting the context model: first the roles, and then `on_site` and the setting.
+//! Fitting the context model: the roles, then `on_site` and the setting, then the whereabouts.
 
 use super::example::{Example, Setting as Label};
 use super::learner::{Learner, Schedule};
@@ -6,13 +6,14 @@ use crate::NameType;
 use crate::linker::Linker;
 use crate::posterior::setting::Setting;
 use crate::reader::context::{self, COLUMNS, Context, ON_SITE, Presence, SETTING};
+use crate::reader::whereabouts::Whereabouts;
 use crate::reader::{Features, Model, Role, Table, sigmoid};
 use crate::regions::Outcome;
 use crate::worker::Worker;
 
 const BITS: u32 = 18;
-/// The second step learns from roles that were read by a model fitted on the other folds, since
-/// new texts' roles will be no surer than those.
+/// Each step learns from what the one before made of a text when it was fitted on the other folds,
+/// since it will be no surer of new texts.
 const FOLDS: usize = 4;
 
 /// One span.
@@ -29,12 +30,21 @@ struct Text<'a> {
     example: &'a Example,
     rows: Vec<Row>,
     setting: Setting,
+    whereabouts: Whereabouts,
+}
+
+/// One span, as the last step sees it.
+struct Claim {
+    pooled: f32,
+    features: Features,
+    on_site: f32,
+    worth: f32,
 }
 
 pub(super) fn fit(
     linker: &Linker,
     examples: &[Example],
-    [of_roles, of_rest]: [Schedule; 2],
+    [of_roles, of_rest, of_whereabouts]: [Schedule; 3],
 ) -> Table<COLUMNS> {
     let counts = |example: &&Example| {
         example.worth.roles + example.worth.on_site + example.worth.setting > 0.0
@@ -61,9 +71,18 @@ pub(super) fn fit(
             }
         }
     }
-    let mut learner = fit_roles(&texts.iter().collect::<Vec<_>>(), of_roles).rescheduled(of_rest);
-    learner.go_through(texts.len(), |learner, at| learn_the_rest(learner, linker, &mut texts[at]));
-    learner.table()
+    let mut claims = Vec::new();
+    for fold in 0..FOLDS {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        for (at, text) in texts.iter_mut().enumerate() {
+            if at % FOLDS == fold { &mut own } else { &mut others }.push(text);
+        }
+        let learner = fit_the_rest(Learner::new(BITS, of_rest), linker, others);
+        claims.extend(own.into_iter().flat_map(|text| pooled_claims(&learner, linker, text)));
+    }
+    let learner = fit_roles(&texts.iter().collect::<Vec<_>>(), of_roles).rescheduled(of_rest);
+    let learner = fit_the_rest(learner, linker, texts.iter_mut().collect());
+    fit_whereabouts(learner.rescheduled(of_whereabouts), &claims).table()
 }
 
 fn read<'a>(linker: &Linker, worker: &mut Worker, example: &'a Example) -> Option<Text<'a>> {
@@ -96,10 +115,13 @@ fn read<'a>(linker: &Linker, worker: &mut Worker, example: &'a Example) -> Optio
             on_site: by_writer.or(mark.and_then(|mark| mark.on_site)),
         }
     };
+    let mut whereabouts = Whereabouts::default();
+    whereabouts.read(&worker.spans, &worker.senses.subjects);
     Some(Text {
         example,
         rows: (0..worker.spans.len()).map(row).collect(),
         setting: worker.setting.clone(),
+        whereabouts,
     })
 }
 
@@ -124,6 +146,15 @@ fn fit_roles(texts: &[&Text], schedule: Schedule) -> Learner<COLUMNS> {
     learner
 }
 
+fn fit_the_rest(
+    mut learner: Learner<COLUMNS>,
+    linker: &Linker,
+    mut texts: Vec<&mut Text>,
+) -> Learner<COLUMNS> {
+    learner.go_through(texts.len(), |learner, at| learn_the_rest(learner, linker, texts[at]));
+    learner
+}
+
 /// One step for the `on_site` and the setting of one text.
 fn learn_the_rest(learner: &mut Learner<COLUMNS>, linker: &Linker, text: &mut Text) {
     let (regions, worth) = (&linker.regions, text.example.worth);
@@ -135,6 +166,9 @@ fn learn_the_rest(learner: &mut Learner<COLUMNS>, linker: &Linker, text: &mut Te
     let by_setting = match text.example.setting {
         Some(Label::Prefecture(code)) => {
             text.setting.gradient(regions, Some(&|o| o == region_of(code)))
+        }
+        Some(Label::Named) if text.setting.named.iter().next().is_some() => {
+            text.setting.gradient(regions, Some(&|o| text.setting.named.get(o) > 0.0))
         }
         Some(Label::Abroad) if text.setting.abroad > 0.0 => {
             text.setting.gradient(regions, Some(&|o| regions.is_abroad(o)))
@@ -149,4 +183,30 @@ fn learn_the_rest(learner: &mut Learner<COLUMNS>, linker: &Linker, text: &mut Te
         gradient[SETTING] = worth.setting * by_setting[at];
         learner.step(&features[at], gradient);
     }
+}
+
+/// What the last step is given for each span whose `on_site` is known.
+fn pooled_claims(learner: &Learner<COLUMNS>, linker: &Linker, text: &mut Text) -> Vec<Claim> {
+    let Text { example, rows, setting, whereabouts } = text;
+    let score =
+        |row: &Row| learner.score(&Features([&row.features.0[..], &row.standing.0].concat()));
+    let scores: Vec<_> = rows.iter().map(score).collect();
+    setting.infer(&linker.regions, scores.iter().map(|scores| sigmoid(scores[SETTING])));
+    whereabouts.pool(scores.iter().map(|scores| sigmoid(scores[ON_SITE])));
+    let claim = |(at, row): (usize, &Row)| {
+        let mut features = Features::default();
+        let pooled = whereabouts.describe(at, (setting, &linker.regions), &mut features);
+        Some(Claim { pooled, features, on_site: row.on_site?, worth: example.worth.whereabouts })
+    };
+    rows.iter().enumerate().filter_map(claim).collect()
+}
+
+fn fit_whereabouts(mut learner: Learner<COLUMNS>, claims: &[Claim]) -> Learner<COLUMNS> {
+    learner.go_through(claims.len(), |learner, at| {
+        let Claim { pooled, features, on_site, worth } = &claims[at];
+        let mut gradient = [0.0; COLUMNS];
+        gradient[ON_SITE] = worth * (sigmoid(pooled + learner.score(features)[ON_SITE]) - on_site);
+        learner.step(features, gradient);
+    });
+    learner
 }

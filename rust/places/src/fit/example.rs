@@ -24,7 +24,7 @@ pub struct Example {
     pub writer: Option<u16>,
     /// The latitude and longitude of the place that it is about.
     pub point: Option<[f32; 2]>,
-    /// How much it counts for the span tagger, the meanings, the roles, `on_site` and the setting.
+    /// How much it counts for each model.
     pub worth: Worth,
 }
 
@@ -37,6 +37,7 @@ pub struct Worth {
     pub meanings: f32,
     pub roles: f32,
     pub on_site: f32,
+    pub whereabouts: f32,
     pub setting: f32,
 }
 
@@ -67,6 +68,8 @@ pub struct Mark {
 pub enum Setting {
     /// In the prefecture of this code.
     Prefecture(u16),
+    /// In some region that its names point to, as a text in 東北 is.
+    Named,
     /// In any foreign country.
     Abroad,
     /// At none of the places that it names.

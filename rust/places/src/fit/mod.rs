@@ -33,6 +33,8 @@ pub struct Job {
     pub roles: Schedule,
     /// For `on_site` and the setting.
     pub settings: Schedule,
+    /// For weighing a text's names together for `on_site`.
+    pub whereabouts: Schedule,
 }
 
 /// Fits each model in turn, on what the ones before it make of the examples.
@@ -48,7 +50,8 @@ pub fn fit(gazetteer: &Arc<Gazetteer>, job: &Job) -> Result<Weights> {
         contexts: Table::new(&[Default::default()]),
         radii: Radii::default(),
     };
-    weights.contexts = contexts::fit(&linker(&weights)?, &job.examples, [job.roles, job.settings]);
+    let schedules = [job.roles, job.settings, job.whereabouts];
+    weights.contexts = contexts::fit(&linker(&weights)?, &job.examples, schedules);
     weights.radii = radii::fit(&Arc::new(linker(&weights)?), &job.examples);
     Ok(weights)
 }

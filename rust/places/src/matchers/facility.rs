@@ -1,8 +1,9 @@
 //! A listed facility after its municipality: 金沢市 中央公民館, 金沢市立田上小学校.
 //!
-//! Such a name may be too common to count alone, but the pair leaves no doubt.
+//! Such a name may be too common to count alone, but the pair leaves no doubt. It also counts once
+//! the rest of the text, or the user, has told the municipality.
 
-use super::{Match, Matcher, Matches, Meaning, Source};
+use super::{Match, Matcher, Matches, Meaning, NO_NAME, Source};
 use crate::gazetteer::{Form, Gazetteer, Hit, Level, Precision, Spelled};
 use crate::text::Text;
 use crate::text::script::{Script, starts_with_any};
@@ -53,6 +54,42 @@ fn owned_by(text: &Text, gazetteer: &Gazetteer, owner: &Hit) -> Option<Match> {
     // 金沢市立 is a part of the name, and 金沢市の is a mention of its own.
     let start = if rest.first() == Some(&'立') { owner.start } else { start };
     Match::settled(start..hit.end(), Source::Facility, hit.name, meanings)
+}
+
+/// An unlisted name as a listed facility, if just one of some `municipalities` has one so called.
+pub(crate) fn in_one_of(
+    gazetteer: &Gazetteer,
+    found: &Match,
+    municipalities: &[u16],
+) -> Option<Match> {
+    let rows = |code: u16| rows_in(gazetteer, found.name, code);
+    let mut holders = municipalities.iter().filter(|&&code| rows(code).next().is_some());
+    let only = *holders.next().filter(|_| holders.next().is_none())?;
+    let meanings = rows(only).map(|entity| Meaning::of(entity, gazetteer));
+    Match::settled(found.span.clone(), Source::Facility, found.name, meanings)
+}
+
+/// An imported list's own row for a facility that was `known` already, under this name.
+pub(crate) fn row_for(
+    gazetteer: &Gazetteer,
+    name: u32,
+    known: u32,
+    municipality: u16,
+) -> Option<u32> {
+    if name == NO_NAME || !is_facility(gazetteer, known) {
+        return None;
+    }
+    let mut rows = rows_in(gazetteer, name, municipality);
+    rows.next().filter(|&row| row != known && rows.next().is_none())
+}
+
+/// The facilities of one municipality that bear a name which only counts there.
+fn rows_in(gazetteer: &Gazetteer, name: u32, municipality: u16) -> impl Iterator<Item = u32> {
+    let local = gazetteer.spelled(name).iter().filter(|spelled| spelled.form == Form::Local);
+    local.map(|spelled| spelled.entity).filter(move |&entity| {
+        is_facility(gazetteer, entity)
+            && gazetteer.sites(entity).iter().any(|site| site.municipality() == municipality)
+    })
 }
 
 fn is_facility(gazetteer: &Gazetteer, entity: u32) -> bool {

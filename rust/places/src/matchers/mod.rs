@@ -3,7 +3,7 @@
 mod address;
 mod code;
 mod coordinates;
-mod facility;
+pub(crate) mod facility;
 pub(crate) mod house_number;
 mod list;
 mod name;

@@ -49,7 +49,9 @@ pub(crate) fn choose(
         let fits = |part: &Sense| {
             part.outcome == outcome && (is_alone || [0, municipality].contains(&part.municipality))
         };
-        let is_spot = point.precision > Precision::Region || gazetteer.sites(entity).is_empty();
+        let is_spot = point.precision > Precision::Region
+            || verdict.offset.is_some()
+            || gazetteer.sites(entity).is_empty();
         let counts =
             verdict.relevance > LEAST_RELEVANCE && is_spot && point.exists() && parts.any(fits);
         counts.then_some(Claim { at, point, level: gazetteer.level(entity) })

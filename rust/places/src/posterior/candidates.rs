@@ -155,8 +155,11 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     };
     let inner: Vec<Hit> =
         text.hits_in(span.start..stem_end).iter().filter(is_inner).copied().collect();
-    let operated = inner.iter().filter(|hit| hit.start > span.start + 1 && hit.end() == span.end);
-    if let Some(meanings) = operated.map(|hit| on_a_line(gazetteer, hit)).find(|m| !m.is_empty()) {
+    let at_the_end = inner.iter().filter(|hit| hit.end() == span.end);
+    let mut lines = at_the_end.map(|hit| (hit.start, on_a_line(gazetteer, hit)));
+    let longest = lines.find(|(_, meanings)| !meanings.is_empty());
+    // One letter before it is no operator, but a part of another name: 新高岡駅.
+    if let Some((_, meanings)) = longest.filter(|&(start, _)| start > span.start + 1) {
         return (meanings, [0; 2]);
     }
     let (mut namesakes, end, is_narrowed) = namesakes(text, gazetteer, &inner);

@@ -6,6 +6,7 @@ use super::setting::Setting;
 use super::tally::Tally;
 use crate::gazetteer::{Kind, NameType, Precision};
 use crate::linker::Linker;
+use crate::matchers::offset::Offset;
 use crate::matchers::{Meaning, Source};
 use crate::reader::context::Context;
 use crate::reader::tagger::Span;
@@ -48,8 +49,7 @@ pub(crate) struct Verdict {
     pub choices: Vec<Choice>,
     /// The share of each region that it may mean, the largest first.
     pub shares: Vec<(Outcome, f32)>,
-    /// The kilometres north and east of it that the text speaks of.
-    pub offset: Option<[f32; 2]>,
+    pub offset: Option<Offset>,
 }
 
 impl Verdict {

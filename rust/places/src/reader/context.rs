@@ -1,14 +1,17 @@
 //! The context model: what each place is to the writer, and whether they and the text are there.
 //!
-//! Every name is masked, so that the model learns from the words around it. It answers in two
-//! steps: first the role, and then, with the role among its features, the other two questions.
+//! Every name is masked, so that the model learns from the words around it. It answers in three
+//! steps: first the role; then, with the role among its features, the other two questions; and last
+//! `whereabouts.rs` weighs the names together for where the writer is.
 
 use super::features::{Features, Model, sigmoid, softmax};
 use super::masked::Masked;
 use super::tagger::Span;
+use super::whereabouts::Whereabouts;
 use crate::gazetteer::NameType;
+use crate::posterior::setting::Setting;
 use crate::posterior::tally::Tally;
-use crate::regions::{NOWHERE, Outcome};
+use crate::regions::{NOWHERE, Outcome, Regions};
 
 /// The weights' columns: each role but `Other`, whose log odds are 0, and then these two.
 pub(crate) const COLUMNS: usize = 8;
@@ -136,6 +139,7 @@ pub(crate) struct Reader {
     pub contexts: Vec<Context>,
     features: Features,
     presence: Presence,
+    whereabouts: Whereabouts,
 }
 
 impl Reader {
@@ -147,7 +151,7 @@ impl Reader {
         spans: &[Span],
         subjects: &[Subject],
     ) -> &[Context] {
-        let Self { contexts, features, presence } = self;
+        let Self { contexts, features, presence, .. } = self;
         masked.describe_text(features);
         let of_text = model.score(features);
         contexts.clear();
@@ -167,6 +171,17 @@ impl Reader {
             context.on_site = sigmoid(context.on_site + scores[ON_SITE]);
             context.setting = sigmoid(context.setting + scores[SETTING]);
         }
+        self.whereabouts.read(spans, subjects);
         contexts
+    }
+
+    /// Revises each span's `on_site`, once it is known where the text is set.
+    pub fn place_the_writer(&mut self, model: &impl Model<COLUMNS>, known: (&Setting, &Regions)) {
+        let Self { contexts, features, whereabouts, .. } = self;
+        whereabouts.pool(contexts.iter().map(|context| context.on_site));
+        for (at, context) in contexts.iter_mut().enumerate() {
+            let pooled = whereabouts.describe(at, known, features);
+            context.on_site = sigmoid(pooled + model.score(features)[ON_SITE]);
+        }
     }
 }

@@ -7,6 +7,7 @@ pub(crate) mod masked;
 pub(crate) mod sieve;
 pub(crate) mod span_features;
 pub(crate) mod tagger;
+pub(crate) mod whereabouts;
 
 use std::path::Path;
 
