@@ -268,3 +268,11 @@ def test_an_offset_moves_the_point(distance):
 
 def test_a_distance_offshore_widens_the_radius():
     assert gl.locate("銚子の沖合40キロで漁船が転覆").mentions[0].radius_km > 40
+
+
+@pytest.mark.parametrize(
+    ("road", "stop"), [("東名", "厚木インター"), ("九州道", "熊本IC"), ("東北道", "蓮田SA")]
+)
+def test_an_interchange_stays_itself_after_its_road(road, stop):
+    alone, after = gl.locate([f"{stop}で事故", f"{road}{stop}で事故"])
+    assert after.mentions[-1].id == alone.mentions[0].id is not None

@@ -190,11 +190,14 @@ fn of_unlisted(text: &Text, gazetteer: &Gazetteer, found: &Match) -> (Vec<Candid
     (whole.chain(namesakes.into_iter().map(namesake)).collect(), [group, coverage])
 }
 
-/// The stations and railways that a name spells in full. They stay themselves after an operator: JR常磐線.
+/// The railways and the stops on a line or road that a name spells in full.
+///
+/// They stay themselves after an operator or a road: JR常磐線, 名神西宮インター.
 fn on_a_line(gazetteer: &Gazetteer, hit: &Hit) -> Vec<Candidate> {
     let is_on_line = |meaning: &Meaning| {
         let kind = gazetteer.kind(meaning.entity).name;
-        matches!(kind, "station" | "railway") && matches!(meaning.form, Form::Name | Form::Alias)
+        matches!(kind, "station" | "railway" | "interchange" | "service_area")
+            && matches!(meaning.form, Form::Name | Form::Alias)
     };
     let meanings = spelled(gazetteer, hit.name).filter(is_on_line);
     meanings.map(|meaning| Candidate { meaning, is_namesake: false }).collect()
