@@ -58,6 +58,24 @@ def test_a_repost_says_nothing_new(other, is_copy):
     assert copies.tolist() == ([1, REPOST] if is_copy else [0, 0])
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("1-23に一人", "12-3に一人"),
+        ("水位は1.5m", "水位は15m"),
+        ("気温は3度", "気温は-3度"),
+        ("水道○ 電気×", "水道× 電気○"),
+        ("給水⭕", "給水❌"),
+        ("通れます。", "通れます？"),
+        ("通れます", "通れますか"),
+        ("まだ中にある", "まだ中にいる"),
+    ],
+)
+def test_one_mark_or_kana_can_make_another_report(one, other):
+    texts = pl.Series([f"{REPORT}。{ending}" for ending in (one, other, one, other)])
+    assert count_copies(texts, Predictor.builtin()).tolist() == [1, 1, REPOST, REPOST]
+
+
 def test_mentions_keep_their_rows_and_reposts_are_not_called_elsewhere(run, posts):
     result = run("mentions", posts, "--drop-reposts", "--within", "石川県")
     assert [(row["row"], row["copies"]) for row in result.rows] == [("0", "2"), ("6", "0")]

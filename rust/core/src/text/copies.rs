@@ -32,12 +32,14 @@ pub fn originals(texts: &Batch, threads: usize) -> Vec<u32> {
 
 /// The same, but only for copies that say nothing new, so that they may be dropped.
 pub fn reposted(texts: &Batch, threads: usize) -> Vec<u32> {
-    let wordings =
-        read(texts, threads, |chars, letters| (fingerprints(letters), Post::read(chars, letters)));
+    let posts = read(texts, threads, |chars, _| {
+        let post = Post::read(chars);
+        (fingerprints(&post.wording), post)
+    });
     let is_repost = |copy: &Post, original: &Post| {
-        is_copy(&copy.letters, &original.letters) && copy.says_the_same_as(original)
+        is_copy(&copy.wording, &original.wording) && copy.says_the_same_as(original)
     };
-    trace(&wordings, |post| post.letters.len(), is_repost)
+    trace(&posts, |post| post.wording.len(), is_repost)
 }
 
 /// For each text, a hash of its wording that is the same in every process.
