@@ -52,6 +52,14 @@ def test_a_text_set_abroad_gets_its_country_and_no_region(text, country):
     assert (where.status, where.country, where.region) == ("abroad", country, None)
 
 
+@pytest.mark.parametrize("text", ["パリとロンドンを回った", "ソウル、台北、バンコクを旅した"])
+def test_a_tour_abroad_has_the_point_of_a_stop_in_its_country(text):
+    where = gl.locate(text)
+    stops = [(stop.country, stop.lat, stop.lon) for stop in where.mentions]
+    assert where.status == "abroad"
+    assert (where.country, where.lat, where.lon) in stops
+
+
 @pytest.mark.parametrize(
     ("text", "region"),
     [

@@ -47,14 +47,15 @@ impl<'a> Place<'a> {
         };
         let at_the_office =
             || region.map(|at| (linker.regions.list[at].point, linker.region_radius(at)));
+        let named = || linker.circle(chief_mention(linker, settled?)?);
         // An office stands in for a place that may lie far from it: 東北, or one of many 葵町.
         let widened = |(office, km): (Point, f32)| {
-            let named = settled.and_then(|finding| linker.circle(chief_mention(finding)?));
-            (office, named.map_or(km, |(point, radius)| km.max(office.km_to(point) + radius)))
+            (office, named().map_or(km, |(point, radius)| km.max(office.km_to(point) + radius)))
         };
         let circle = anchor
             .and_then(|(verdicts, anchor)| linker.circle(&verdicts[anchor.point]))
-            .or_else(|| at_the_hall().or_else(at_the_office).map(widened));
+            .or_else(|| at_the_hall().or_else(at_the_office).map(widened))
+            .or_else(named);
         Self {
             linker,
             finding,
@@ -110,14 +111,9 @@ impl<'a> Place<'a> {
 
     /// The probability that the writer is in the region or country, if a mention lies there.
     pub fn on_site(&self) -> Option<f64> {
-        let (outcome, regions) = (self.outcome?, &self.linker.regions);
+        let outcome = self.outcome?;
         let chances = self.finding?.verdicts.iter().filter_map(|verdict| {
-            let share = if regions.is_abroad(outcome) {
-                let country = self.linker.gazetteer.country(verdict.best()?.meaning.entity)?;
-                (country == regions.country(outcome)).then_some(1.0)?
-            } else {
-                verdict.shares.iter().find(|&&(region, _)| region == outcome)?.1
-            };
+            let share = share_in(self.linker, verdict, outcome)?;
             Some(verdict.chance * share * verdict.context.on_site)
         });
         chances.reduce(f32::max).map(|chance| rounded(chance, 4))
@@ -137,11 +133,20 @@ impl<'a> Place<'a> {
     }
 }
 
-/// The mention that does most to put a text in its region.
-fn chief_mention(finding: &Finding) -> Option<&Verdict> {
+/// The mention that does most to put a text in its region or country.
+fn chief_mention<'a>(linker: &Linker, finding: &'a Finding) -> Option<&'a Verdict> {
     let support = finding.verdicts.iter().filter_map(|verdict| {
-        let share = verdict.shares.iter().find(|&&(region, _)| Some(region) == finding.outcome)?.1;
-        Some((verdict, verdict.relevance * share))
+        Some((verdict, verdict.relevance * share_in(linker, verdict, finding.outcome?)?))
     });
     largest(support).map(|(verdict, _)| verdict)
+}
+
+/// How much of a mention lies in a region or country, if any does.
+fn share_in(linker: &Linker, verdict: &Verdict, outcome: Outcome) -> Option<f32> {
+    if linker.regions.is_abroad(outcome) {
+        let country = linker.gazetteer.country(verdict.best()?.meaning.entity)?;
+        (country == linker.regions.country(outcome)).then_some(1.0)
+    } else {
+        verdict.shares.iter().find(|&&(region, _)| region == outcome).map(|&(_, share)| share)
+    }
 }
