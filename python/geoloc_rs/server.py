@@ -130,9 +130,11 @@ def _answer_schema() -> type[BaseModel]:
 
 
 def _check_query(request: Request, *known: str) -> None:
-    """A parameter such as `near` must not pass for one that took effect."""
+    """A parameter such as `near`, or a second `text`, must not pass for one that took effect."""
     if unknown := request.query_params.keys() - known:
         raise HTTPException(422, f"query: expected {listing(known)}, not {listing(unknown)}")
+    if len(request.query_params.multi_items()) > len(request.query_params):
+        raise HTTPException(422, "query: give each parameter once, and POST several texts")
 
 
 async def _body(request: Request) -> bytearray:

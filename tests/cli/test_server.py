@@ -126,6 +126,7 @@ def test_replies_follow_the_description(port):
         ("/locate", {"texts": [], "by": []}, 422, "by: Extra inputs"),
         ("/locate", {"texts": ["a" * (MOST_CHARACTERS + 1)]}, 422, "at most 100000 characters"),
         ("/locate?text=a&near=13", None, 422, "not 'near'"),
+        ("/locate?text=a&text=b", None, 422, "each parameter once"),
         ("/locate?detail=true", {"texts": []}, 422, "expected 'details', 'format', not 'detail'"),
         ("/docs", None, 404, "Not Found"),
     ],
