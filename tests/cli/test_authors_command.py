@@ -38,7 +38,8 @@ def test_a_stated_home_outweighs_a_check_in(profile, region):
 
 
 def test_a_fondness_says_little_and_no_place_nothing():
-    assert dict(home("心は沖縄").ranking)["沖縄県"] < 0.3
+    assert dict(home("心は沖縄", "京都なう").ranking)["沖縄県"] < 0.3
+    assert home("心は沖縄").status == home("京都旅行が趣味").status == "unknown"
     assert home("心は沖縄", "札幌に住んでいます").region == "北海道"
     assert home("布団の中").status == "unknown"
     assert home("", "京都なう").probability == gl.locate(["京都なう"], by=["a"])[0].probability

@@ -10,11 +10,13 @@ import numpy as np
 from geoloc_rs.places.linker import Linker
 from geoloc_rs.results.mention import Mention
 from geoloc_rs.results.reason import Reason
-from geoloc_rs.support.arrays import Floats
+from geoloc_rs.support.arrays import Floats, Mask
 
 # The odds that an author lives at a place, by its role in their profile. No corpus of profiles
 # with known homes was at hand, so these are not fitted. Any other role says nothing.
 _ODDS = {"home": 30.0, "here": 1.0, "other": 0.3, "origin": 0.3}
+# The roles that say where the author is now.
+AT_HOME = ("home", "here")
 # The reader learned profiles under this heading, where a name alone is a home.
 HEADING = "プロフィール・じこしょうかい: "
 _BETWEEN_PHRASES = re.compile(r"[\n/／|｜]")
@@ -68,6 +70,12 @@ class Profiles:
                     odds_abroad[author] = max(odds_abroad[author], own)
         lifts = np.asarray(1 + odds / linker.prior, np.float32)
         return cls(places, lifts, odds_abroad / (1 + odds_abroad + odds.sum(axis=1)))
+
+    @property
+    def found(self) -> Mask:
+        """Whether each one answers alone. A place that its author only likes or left does not."""
+        is_stated = [any(each.role in AT_HOME for each in own) for own in self.places]
+        return np.array(is_stated, bool) & ((self.lifts > 1).any(axis=1) | (self.abroad > 0))
 
     def reasons(self, name: str, region: int) -> Iterator[Reason]:
         """The place that did most for a region in the first profile."""

@@ -124,8 +124,7 @@ class Model:
         if (profiles := batch.profiles) is not None:
             probabilities *= profiles.lifts
             probabilities /= probabilities.sum(axis=1, keepdims=True)
-            found, abroad = found | (profiles.lifts > 1).any(axis=1), abroad.clip(profiles.abroad)
-            found |= profiles.abroad > 0
+            found, abroad = found | profiles.found, abroad.clip(profiles.abroad)
         if (geotags := batch.links.geotags) is not None:
             inside = geotags.positions >= 0
             probabilities[inside] = 0

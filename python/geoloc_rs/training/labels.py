@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoloc_rs.evidence.profiles import places_in
+from geoloc_rs.evidence.profiles import AT_HOME, places_in
 from geoloc_rs.places.linker import Linker, linker_for
 from geoloc_rs.regions import RegionSet, prefectures
 from geoloc_rs.results.mention import Mention
@@ -23,7 +23,6 @@ EMPTY, UNKNOWN, OUTSIDE, SEVERAL = (
 )
 # A profile's place counts as one region if this much of it lies there.
 _CLEAR_SHARE = 0.8
-_AT_HOME = "home", "here"
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +132,7 @@ def labels_from_profiles(
 
 
 def _one_region(value: str, mentions: list[Mention], regions: RegionSet) -> int | str:
-    mentions = [each for each in mentions if each.country and each.role in _AT_HOME]
+    mentions = [each for each in mentions if each.country and each.role in AT_HOME]
     # Japan as a whole narrows nothing, but a place abroad is one more home.
     mentions = [mention for mention in mentions if mention.regions or mention.country != "JP"]
     if not mentions:
