@@ -75,7 +75,8 @@ class Profiles:
     def found(self) -> Mask:
         """Whether each one answers alone. A place that its author only likes or left does not."""
         is_stated = [any(each.role in AT_HOME for each in own) for own in self.places]
-        return np.array(is_stated, bool) & ((self.lifts > 1).any(axis=1) | (self.abroad > 0))
+        is_placed = (self.lifts > 1).any(axis=1) | (self.abroad > 0)
+        return np.logical_and(is_stated, is_placed, dtype=bool)
 
     def reasons(self, name: str, region: int) -> Iterator[Reason]:
         """The place that did most for a region in the first profile."""
