@@ -264,6 +264,14 @@ def test_every_municipality_is_found_by_its_address():
     assert japan.at(found["lat"], found["lon"]).tolist() == japan.indices(found["region"]).tolist()
 
 
+@pytest.mark.parametrize(
+    "names", [("さくら市", "佐倉市"), ("みよし市", "三次市", "三好市"), ("鹿島市", "鹿嶋市")]
+)
+def test_municipalities_that_sound_alike_are_told_apart_by_their_spelling(names):
+    found = gl.locate([f"{name}で大雨が降っている" for name in names])
+    assert found.columns()["municipality"] == list(names)
+
+
 def test_a_notebook_shows_markup_as_text():
     page = gl.locate(["<script>札幌なう</script>"])._repr_html_()
     assert "<script>" not in page

@@ -30,6 +30,8 @@ const AT_THE_GEOTAG: (f32, f32) = (1000.0, 15.0);
 const NEAR_BESIDE_AFAR: f32 = 0.03;
 /// What is left of an obscure meaning that lies outside all the user's regions.
 const OUTSIDE: f32 = 0.01;
+/// What is left of a municipality that a span spells loosely, if it spells another one exactly.
+const LOOSELY_SPELLED: f32 = 0.05;
 /// The odds of an unlisted namesake grow by this share of any favour.
 const ROOM: f32 = 0.03;
 /// Nearness does not favour a place this far behind a namesake that is known nationally.
@@ -179,6 +181,7 @@ impl Senses {
             let senses = linker.senses_of(found.name, weigh);
             self.all
                 .extend(senses.iter().filter(|sense| in_full || sense.probability >= NEGLIGIBLE));
+            prefer_the_exact_spelling(&linker.gazetteer, text, found, &mut self.all[first..]);
         } else {
             self.all.extend(weigh());
         }
@@ -329,6 +332,26 @@ fn plain_senses(
     };
     favour(&mut senses, 1.0 + ROOM * candidates.commonness() * (regions.closest() - 1.0), expected);
     senses
+}
+
+/// Tells apart municipalities whose names sound or fold alike, such as 鹿島市 and 鹿嶋市.
+fn prefer_the_exact_spelling(
+    gazetteer: &Gazetteer,
+    text: &Text,
+    found: &Match,
+    senses: &mut [Sense],
+) {
+    if senses.len() < 2 || !gazetteer.profile(found.name).is_official {
+        return;
+    }
+    let written = &text.normalized.chars[found.span.clone()];
+    let is_municipality = |sense: &Sense| gazetteer.level(sense.entity()) == Level::Municipality;
+    let is_exact =
+        |sense: &Sense| gazetteer.name(sense.entity()).chars().eq(written.iter().copied());
+    if senses.iter().any(|sense| is_municipality(sense) && is_exact(sense)) {
+        let is_loose = |sense: &Sense| is_municipality(sense) && !is_exact(sense);
+        favour(senses, 1.0, |sense| if is_loose(sense) { LOOSELY_SPELLED } else { 1.0 });
+    }
 }
 
 fn is_obscure(gazetteer: &Gazetteer, sense: &Sense) -> bool {
