@@ -38,6 +38,8 @@ def test_a_stated_home_outweighs_a_check_in(profile, region):
 
 
 def test_a_fondness_says_little_and_no_place_nothing():
+    fond = gl.locate(["おはよう"], by=["a"], profiles=["心は沖縄"])
+    assert fond.probabilities[0, fond.regions.names.index("沖縄県")] < 0.3
     assert dict(home("心は沖縄", "京都なう").ranking)["沖縄県"] < 0.3
     assert home("心は沖縄").status == home("京都旅行が趣味").status == "unknown"
     assert home("心は沖縄", "札幌に住んでいます").region == "北海道"
