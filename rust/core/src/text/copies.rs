@@ -26,13 +26,16 @@ const TYPOS_WITH_OTHER_NUMBERS: usize = 40;
 ///
 /// The original is the shortest of its copies, and among equals the first.
 pub fn originals(texts: &Batch, threads: usize) -> Vec<u32> {
-    let wordings = read(texts, threads, |_, letters| (fingerprints(letters), letters.to_vec()));
+    let wordings = read(texts, threads, |chars| {
+        let wording = letters(chars);
+        (fingerprints(&wording), wording)
+    });
     trace(&wordings, Vec::len, |copy, original| is_copy(copy, original))
 }
 
 /// The same, but only for copies that say nothing new, so that they may be dropped.
 pub fn reposted(texts: &Batch, threads: usize) -> Vec<u32> {
-    let posts = read(texts, threads, |chars, _| {
+    let posts = read(texts, threads, |chars| {
         let post = Post::read(chars);
         (fingerprints(&post.wording), post)
     });
@@ -44,7 +47,7 @@ pub fn reposted(texts: &Batch, threads: usize) -> Vec<u32> {
 
 /// For each text, a hash of its wording that is the same in every process.
 pub fn wording_hashes(texts: &Batch, threads: usize) -> Vec<u64> {
-    read(texts, threads, |_, letters| hash(letters))
+    read(texts, threads, |chars| hash(&letters(chars)))
 }
 
 fn trace<T>(
@@ -71,26 +74,27 @@ fn trace<T>(
     originals
 }
 
-/// What `describe` makes of each text without contacts or a repost's "RT", and of its letters.
-fn read<R: Send>(
-    texts: &Batch,
-    threads: usize,
-    describe: impl Fn(&[char], &[char]) -> R + Sync,
-) -> Vec<R> {
+/// What `describe` makes of each text without contacts or a repost's "RT".
+fn read<R: Send>(texts: &Batch, threads: usize, describe: impl Fn(&[char]) -> R + Sync) -> Vec<R> {
     let runs = texts.map(threads, |run| {
-        let (mut text, mut letters) = (Normalized::default(), Vec::new());
+        let mut text = Normalized::default();
         let described = run.map(|index| {
             let mut chars = &text.read(texts.chars(index)).blank_contacts().chars[..];
             while let Some(rest) = chars.strip_prefix(&['r', 't', ' ']) {
                 chars = &rest[rest.iter().take_while(|c| matches!(c, ' ' | ':')).count()..];
             }
-            letters.clear();
-            letters.extend(chars.iter().filter(|&&c| is_letter(c)));
-            describe(chars, if letters.is_empty() { chars } else { &letters })
+            describe(chars)
         });
         described.collect::<Vec<_>>()
     });
     runs.into_iter().flatten().collect()
+}
+
+/// A text's letters and digits, or all of it if it has none.
+fn letters(chars: &[char]) -> Vec<char> {
+    let mut letters = chars.to_vec();
+    letters.retain(|&c| is_letter(c));
+    if letters.is_empty() { chars.to_vec() } else { letters }
 }
 
 fn hash(letters: &[char]) -> u64 {
